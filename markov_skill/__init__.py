@@ -1,0 +1,1 @@
+"""Exact odds for tabletop skill challenges and house rules."""

@@ -1,0 +1,31 @@
+"""How hard to work on a question: its limits, whether a fraction is a must, and who hears of progress."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+Progress = Callable[[str, int, int | None], None]
+"""Hears what is being done, how much of it is done, and of how much (None if unknown). It may raise to cancel."""
+
+
+def quiet(task: str, done: int, total: int | None) -> None:
+    """Ignores progress."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The limits that a user may raise."""
+
+    states: int = field(default=10_000_000, metadata={"meaning": "states held one by one"})
+    memory: int = field(default=3_000, metadata={"meaning": "megabytes for the chain and its numbers"})
+    steps: int = field(default=20_000, metadata={"meaning": "steps from the start to the farthest state"})
+    cases: int = field(default=300_000, metadata={"meaning": "different ways through the rules' steps"})
+    digits: int = field(default=50_000, metadata={"meaning": "digits of a fraction, past which it is an interval"})
+
+
+@dataclass(frozen=True)
+class Effort:
+    """With `exact`, the answer is a fraction however long it takes, never an interval."""
+
+    exact: bool = False
+    limits: Limits = Limits()
+    progress: Progress = quiet

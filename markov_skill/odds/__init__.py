@@ -1,0 +1,1 @@
+"""Joins the engine to the solver: a setup in, numbers out."""

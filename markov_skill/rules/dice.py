@@ -1,0 +1,214 @@
+"""Dice. Each kind can be rolled for real, by the simulator, and listed with its chances, for the engine."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache, cached_property, reduce
+from itertools import accumulate
+from math import comb
+from operator import add
+from random import Random
+
+from markov_skill.errors import InputError, LimitError
+
+MOST_DICE = 100
+MOST_SIDES = 1000
+MOST_TOTALS = 2000
+HORIZON = 400
+"""An exploding die's totals from here up are listed as one, which a rule can compare with but not count."""
+
+
+@dataclass(frozen=True)
+class Spread:
+    """The totals that dice can show, in rising order, and their weights. If `open`, the last is "that or more"."""
+
+    totals: tuple[int, ...]
+    weights: tuple[int, ...]
+    open: bool = False
+
+    @classmethod
+    def of(cls, weights: dict[int, int], cut: int | None = None) -> Spread:
+        """All totals from `cut` up become one."""
+        merged: Counter[int] = Counter()
+        for total, weight in weights.items():
+            merged[total if cut is None else min(total, cut)] += weight
+        totals = tuple(sorted(total for total, weight in merged.items() if weight))
+        return cls(totals, tuple(merged[total] for total in totals), totals[-1] == cut)
+
+    @cached_property
+    def _weight_before(self) -> list[int]:
+        return [0, *accumulate(self.weights)]
+
+    def chance(self, first: int, last: int) -> Fraction:
+        """The chance of a total from position `first` to position `last`."""
+        before = self._weight_before
+        return Fraction(before[last + 1] - before[first], before[-1])
+
+    def combine(self, other: Spread, rule: Callable[[int, int], int]) -> Spread:
+        """`rule` never falls when either total rises, so the result is known up to the lowest that an open end gives."""
+        weights: Counter[int] = Counter()
+        for mine, my_weight in zip(self.totals, self.weights, strict=True):
+            for theirs, their_weight in zip(other.totals, other.weights, strict=True):
+                weights[rule(mine, theirs)] += my_weight * their_weight
+        unsure = [
+            rule(one.totals[-1], total)
+            for one, another in ((self, other), (other, self))
+            if one.open
+            for total in another.totals
+            if another.open or rule(one.totals[-1], total) != rule(one.totals[-1] + total + 1, total)
+        ]
+        return Spread.of(weights, min(unsure, default=None))
+
+
+class Dice:
+    """Some dice read as one number. Build them from `d`, `+`, `highest`, `lowest`, `keep` and the methods here.
+
+    >>> str(d(6, 2) + 4), (d(6, 2) + 4).spread.totals[-1]
+    ('2d6 + 4', 16)
+    """
+
+    def __init__(self, text: str, roll: Callable[[Random], int], spread: Callable[[], Spread]) -> None:
+        self.text, self.roll, self._spread = text, roll, spread
+
+    def __repr__(self) -> str:
+        return self.text
+
+    @cached_property
+    def spread(self) -> Spread:
+        return self._spread()
+
+    def __add__(self, other: Dice | int) -> Dice:
+        return _joined(add, "{} + {}", self, other if isinstance(other, Dice) else constant(int(other)))
+
+    def times(self, count: int) -> Dice:
+        """The sum of so many of these."""
+        return keep(self, count, count)
+
+    def scored(self, scores: tuple[tuple[int, int], ...]) -> Dice:
+        """Each (least total, score) pair in rising order gives that score from that total up; under the first, 0."""
+        return _scored(self, scores)
+
+
+@cache
+def constant(total: int) -> Dice:
+    return Dice(str(total), lambda _: total, lambda: Spread((total,), (1,)))
+
+
+@cache
+def d(sides: int, count: int = 1) -> Dice:
+    """`count` dice of so many sides, added up."""
+    if sides < 1:
+        raise InputError(f"A die needs at least 1 side, not {sides}.")
+    if sides > MOST_SIDES:
+        raise LimitError(f"A d{sides} is past the limit of {MOST_SIDES} sides. Use a smaller die.")
+    if count != 1:
+        return d(sides).times(count)
+    faces = tuple(range(1, sides + 1))
+    return Dice(f"d{sides}", lambda rng: int(rng.random() * sides) + 1, lambda: Spread(faces, (1,) * sides))
+
+
+@cache
+def exploding(sides: int) -> Dice:
+    """A die that is rolled again and added whenever it shows its top face, without limit."""
+    if sides < 2:
+        raise InputError("An exploding die needs at least 2 sides, or it never stops.")
+    die = d(sides)
+
+    def roll(rng: Random) -> int:
+        total = 0
+        while (face := die.roll(rng)) == sides:
+            total += sides
+        return total + face
+
+    def spread() -> Spread:
+        depth = HORIZON // sides + 1
+        weights = {n * sides + face: sides ** (depth - n - 1) for n in range(depth) for face in range(1, sides)}
+        return Spread.of(weights | {depth * sides + 1: 1}, cut=depth * sides + 1)
+
+    return Dice(f"d{sides}!", roll, spread)
+
+
+@cache
+def _joined(rule: Callable[[int, int], int], text: str, one: Dice, other: Dice) -> Dice:
+    def spread() -> Spread:
+        _check_totals(text.format(one, other), len(one.spread.totals) + len(other.spread.totals))
+        return one.spread.combine(other.spread, rule)
+
+    return Dice(text.format(one, other), lambda rng: rule(one.roll(rng), other.roll(rng)), spread)
+
+
+def highest(*dice: Dice) -> Dice:
+    return reduce(lambda one, other: _joined(max, "highest({}, {})", one, other), dice)
+
+
+def lowest(*dice: Dice) -> Dice:
+    return reduce(lambda one, other: _joined(min, "lowest({}, {})", one, other), dice)
+
+
+@cache
+def keep(die: Dice, count: int, kept: int, best: bool = True) -> Dice:
+    """The sum of the `kept` highest (or lowest) of `count` dice."""
+    text = f"{count}{die}" if die.text.startswith("d") and " " not in die.text else f"{count}({die})"
+    if kept != count:
+        text += f"k{'h' if best else 'l'}{kept}"
+    if not 0 <= kept <= count:
+        raise InputError(f"{text} keeps {kept} of {count} dice. Keep between none and all of them.")
+    if count > MOST_DICE:
+        raise LimitError(f"{text} is past the limit of {MOST_DICE} dice in one roll. Use fewer dice.")
+    _check_totals(text, 0 if die.spread.open else kept * len(die.spread.totals))
+
+    def roll(rng: Random) -> int:
+        return sum(sorted((die.roll(rng) for _ in range(count)), reverse=best)[:kept])
+
+    return Dice(text, roll, lambda: _kept_spread(die.spread, count, kept, best))
+
+
+def _kept_spread(die: Spread, count: int, kept: int, best: bool) -> Spread:
+    """Goes through the faces, those kept first, deciding how many of the dice show each."""
+    if kept == 0:
+        return Spread((0,), (1,))
+    if kept == count:
+        return reduce(lambda one, other: one.combine(other, add), [die] * count)
+    ways: dict[tuple[int, int], int] = {(0, 0): 1}  # by dice placed and their sum
+    weights: Counter[int] = Counter()
+    later = sum(die.weights)
+    for face, weight in sorted(zip(die.totals, die.weights, strict=True), reverse=best):
+        later -= weight
+        onward: Counter[tuple[int, int]] = Counter()
+        for (placed, total), number in ways.items():
+            left, wanted = count - placed, kept - placed
+            enough = (weight + later) ** left
+            for showing in range(wanted):
+                these = comb(left, showing) * weight**showing
+                onward[placed + showing, total + showing * face] += number * these
+                enough -= these * later ** (left - showing)
+            weights[total + wanted * face] += number * enough
+        ways = onward
+    return Spread.of(weights, die.totals[-1] + (kept - 1) * die.totals[0] if die.open else None)
+
+
+@cache
+def _scored(dice: Dice, scores: tuple[tuple[int, int], ...]) -> Dice:
+    def score(total: int) -> int:
+        return next((points for least, points in reversed(scores) if total >= least), 0)
+
+    def spread() -> Spread:
+        if dice.spread.open and scores[-1][0] > dice.spread.totals[-1]:
+            raise LimitError(f"{dice} is scored past the limit of {dice.spread.totals[-1]}. Use lower totals.")
+        weights: Counter[int] = Counter()
+        for total, weight in zip(dice.spread.totals, dice.spread.weights, strict=True):
+            weights[score(total)] += weight
+        return Spread.of(weights)
+
+    return Dice(f"score({dice})", lambda rng: score(dice.roll(rng)), spread)
+
+
+def _check_totals(text: str, totals: int) -> None:
+    if totals > MOST_TOTALS:
+        raise LimitError(f"{text} is past the limit of {MOST_TOTALS} different totals. Use fewer or smaller dice.")
+
+
+d4, d6, d8, d10, d12, d20 = (d(sides) for sides in (4, 6, 8, 10, 12, 20))

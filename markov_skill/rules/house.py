@@ -1,0 +1,87 @@
+"""A house rule: hooks on the events that all systems share."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar
+
+from markov_skill.rules.parameters import Configured
+
+if TYPE_CHECKING:
+    from markov_skill.rules.check import Check
+    from markov_skill.rules.flow import Ending, Next
+    from markov_skill.rules.scene import Scene
+    from markov_skill.rules.system import System
+    from markov_skill.rules.variables import AnyVariable
+
+EVENTS = (
+    "round_start",
+    "turn",
+    "allows",
+    "before_check",
+    "after_roll",
+    "counting",
+    "counted",
+    "turn_end",
+    "round_end",
+    "tallied",
+    "ending",
+)
+
+
+class HouseRule(Configured):
+    """Override the hooks that the rule needs. Its parameters and variables share the system's namespace."""
+
+    name: ClassVar[str] = ""
+
+    def __init__(self, system: System) -> None:
+        super().__init__(system.settings, system.consulted)
+        self.system = system
+
+    def listens(self, event: str) -> bool:
+        """Events that nobody listens to cost nothing."""
+        return getattr(type(self), event) is not getattr(HouseRule, event)
+
+    def validate(self) -> None:
+        """Raises `InputError` if the rule cannot apply to the system."""
+
+    def variables(self) -> dict[str, AnyVariable]:
+        return {}
+
+    def tallies(self) -> tuple[str, ...]:
+        return ()
+
+    def round_start(self, scene: Scene) -> None:
+        """Before the round's first turn."""
+
+    def turn(self, scene: Scene, who: int) -> Next | None:
+        """Before a character's turn. To return anything, such as `system.next_turn(scene, who)`, replaces the turn."""
+        return None
+
+    def allows(self, scene: Scene, who: int, skill: str) -> bool:
+        """Whether the character may use this skill on his turn."""
+        return True
+
+    def before_check(self, scene: Scene, check: Check) -> None:
+        """May change the DC, the bonus and the dice. A reroll keeps them, and does not come here again."""
+
+    def after_roll(self, scene: Scene, check: Check) -> None:
+        """After any roll, a reroll too. May reroll, or set the verdict."""
+
+    def counting(self, scene: Scene, check: Check) -> None:
+        """After the system's own rerolls and recoveries. May change the verdict and what the check is worth."""
+
+    def counted(self, scene: Scene, check: Check) -> None:
+        """After the successes or failures have been added."""
+
+    def turn_end(self, scene: Scene, who: int) -> None:
+        """After a character's turn, unless that ended the challenge."""
+
+    def round_end(self, scene: Scene) -> None:
+        """After all else in the round, unless that ended the challenge."""
+
+    def tallied(self, scene: Scene, name: str, amount: int) -> None:
+        """Whenever a tally, such as `rounds` or `checks`, goes up."""
+
+    def ending(self, scene: Scene, ending: Ending) -> Ending:
+        """As the challenge ends. May give another ending."""
+        return ending

@@ -1,0 +1,326 @@
+"""The scene: all that a rule can see and do. The engine and the simulator each supply the dice and the memory."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from fractions import Fraction
+from functools import cache
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+
+from markov_skill.errors import RuleError, suggest
+from markov_skill.rules.check import Check, Kept
+from markov_skill.rules.dice import Dice, d20
+from markov_skill.rules.flow import Ending, Next, Then
+from markov_skill.rules.variables import Flag, Pool, Slot, Track
+
+if TYPE_CHECKING:
+    from markov_skill.rules.system import System
+
+T = TypeVar("T")
+S = TypeVar("S", bound="Scene")
+FIRST: Any = object()
+"""Stands for "the first option that is allowed" as the typical choice."""
+
+
+class _Over(Exception):
+    """Carries an ending out of a step."""
+
+
+class Scene:
+    """Variables are attributes: `scene.failures`, `scene.rerolls[who] += 1`.
+
+    A step must be a pure function of the scene and its arguments: the engine runs it once for each way through it,
+    and applies the result to every state that would go the same way.
+    """
+
+    __slots__ = ("_addresses", "_changed", "_hooks", "_slots", "system")
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+        def __setattr__(self, name: str, value: Any) -> None: ...
+
+    def __init__(self, system: System, slots: Sequence[Slot]) -> None:
+        self.system, self._slots, self._hooks = system, slots, system.hooks
+        self._addresses = {slot.name: address for address, slot in enumerate(slots) if slot.variable.each is None}
+        self._changed: set[int] = set()
+
+    # Dice and choices
+
+    def roll(self, dice: Dice) -> int:
+        """Rolls dice that are no check, such as damage."""
+        raise NotImplementedError
+
+    def pick(self, options: Sequence[T]) -> T:
+        """One of the options, at random."""
+        raise NotImplementedError
+
+    def chance(self, chance: Fraction) -> bool:
+        """True with that chance."""
+        raise NotImplementedError
+
+    def choose(
+        self,
+        options: Sequence[T],
+        *,
+        ask: str,
+        typical: T | Callable[[], T] = FIRST,
+        prefer: Callable[[T], Any] | None = None,
+        allowed: Callable[[T], bool] | None = None,
+        label: Callable[[T], str] | None = None,
+    ) -> T:
+        """The players' choice among the options that are `allowed`, of which there must be one.
+
+        Optimal play takes the best, knowing all that has been rolled. Typical play takes `typical` (a function is
+        called only then), or else the allowed option that `prefer` rates highest, or else the first allowed.
+        To test options in `allowed`, rather than to filter the list, spares the engine their combinations.
+        """
+        if len(options) > 1 and self._is_free():
+            return self._branch(options, allowed, ask, label)
+        if typical is not FIRST:
+            ranked: Sequence[Any] = [typical() if callable(typical) else typical, *options]
+        else:
+            ranked = sorted(options, key=prefer, reverse=True) if prefer else options
+        for option in ranked:
+            if option in options and (allowed is None or allowed(option)):
+                return self._chosen(option, ask, label)  # type: ignore[no-any-return]
+        raise RuleError(f"No option is allowed for {ask!r}. Add one that always is, such as passing.")
+
+    def may(self, ask: str, *, typical: bool | Callable[[], bool], allowed: Callable[[], bool] | None = None) -> bool:
+        """A choice of yes or no, where yes may not be `allowed`. In a tie, no is taken."""
+        test: Callable[[bool], bool] | None = allowed and (lambda yes: not yes or allowed())
+        return self.choose((False, True), ask=ask, typical=typical, allowed=test)
+
+    def skill(self, who: int, skills: Sequence[str] | None = None) -> str | None:
+        """The skill for a character's own turn: his best of `skills` (by default, of the `skills` parameter).
+
+        Where a house rule limits skills this is a choice. It is None if the challenge names no skills. If the house
+        rules leave him none, his turn ends here.
+        """
+        character, skills = self.system.party[who], self.system.skills if skills is None else skills
+        if not skills or not self._hooks["allows"]:
+            return max(skills, key=character.modifier, default=None)
+        if not any(self.allows(who, skill) for skill in skills):
+            self.say("{} has no skill left to use.", character.name)
+            raise _Over(self.system.next_turn(self, who))
+        return self.choose(
+            skills, ask="Which skill?", prefer=character.modifier, allowed=lambda skill: self.allows(who, skill)
+        )
+
+    def allows(self, who: int, skill: str) -> bool:
+        """Whether the house rules let a character use this skill on his turn."""
+        return all(hook(self, who, skill) for hook in self._hooks["allows"])
+
+    # Checks
+
+    def check(
+        self,
+        who: int,
+        dc: int,
+        skill: str | None = None,
+        *,
+        bonus: int = 0,
+        kind: str = "turn",
+        counted: bool = True,
+        dice: Dice = d20,
+        modifier: int | None = None,
+    ) -> Check:
+        """A character rolls against a DC, to which `dc_shift` is added here. Pass a counted check on to `count`."""
+        system = self.system
+        if modifier is None:
+            modifier = system.party[who].modifier(skill)
+        check = Check(who, dc + system.dc_shift, skill, kind, counted, modifier, bonus, dice)
+        for hook in self._hooks["before_check"]:
+            hook(self, check)
+        return self._throw(check)
+
+    def reroll(self, check: Check, *, tallied: bool = True) -> Check:
+        """Rolls the same check again, with the same bonuses. The new result replaces the old in `check`."""
+        check.rerolled, check.verdict = True, None
+        return self._throw(check, tallied)
+
+    def _throw(self, check: Check, tallied: bool = True) -> Check:
+        if tallied:
+            self.tally("checks")
+        check.natural = self._natural(check)
+        for hook in self._hooks["after_roll"]:
+            hook(self, check)
+        return check
+
+    def count(self, check: Check, successes: int = 1, failures: int = 1) -> bool:
+        """Adds the check to the `successes` or the `failures`, and tells whether it passed. House rules have a say."""
+        check.successes, check.failures = successes, failures
+        for hook in self._hooks["counting"]:
+            hook(self, check)
+        passed = bool(check)
+        if amount := check.successes if passed else check.failures:
+            self.add("successes" if passed else "failures", amount)
+        for hook in self._hooks["counted"]:
+            hook(self, check)
+        return passed
+
+    def keep(self, check: Check) -> Kept:
+        """The check as a step's argument, to be counted there as `Check(*kept)`.
+
+        Its numbers are kept only if a house rule may look at them, since they tell states apart.
+        """
+        if not (self._hooks["counting"] or self._hooks["counted"]):
+            return Kept(check.who, 0, None, check.kind, check.counted, 0, 0, d20, 0, False, bool(check))
+        numbers = int(check.modifier), int(check.bonus), check.dice, int(check.natural)
+        return Kept(
+            check.who, int(check.dc), check.skill, check.kind, check.counted, *numbers, check.rerolled, bool(check)
+        )
+
+    # Variables and tallies
+
+    def add(self, name: str, amount: int) -> None:
+        """Adds to a variable without looking at it."""
+        address = self._address(name)
+        self._changed.add(address)
+        self._store(address, self._load(address) + amount)
+
+    def left(self, name: str) -> int:
+        """How far a track or a pool is from ending the challenge."""
+        return self._left(self._address(name))
+
+    def tally(self, name: str, amount: int = 1) -> None:
+        """Adds to a total that is reported but that no rule reads, such as a cost. It takes no room in the state."""
+        self._tally(name, amount)
+        for hook in self._hooks["tallied"]:
+            hook(self, name, amount)
+
+    def say(self, text: str, *values: object) -> None:
+        """A line for the log of a play, with the values in place of each `{}`."""
+
+    # Steps and endings
+
+    def end(self, ending: Ending) -> NoReturn:
+        """Ends the challenge here and now. A limit that has already been reached comes first."""
+        raise _Over(ending)
+
+    def run(self, step: Then) -> Next:
+        """Runs one step, then tests the limits of the tracks and pools that it changed, in their declared order."""
+        self._changed.clear()
+        try:
+            onward = step.step(self, *step.arguments)
+        except _Over as over:
+            onward = over.args[0]
+        for address in sorted(self._changed):
+            slot = self._slots[address]
+            if isinstance(slot.variable, Track | Pool) and self._left(address) <= 0:
+                onward = self.system.reached(self, slot.name, slot.variable.ending)
+                break
+        if isinstance(onward, Ending):
+            for hook in self._hooks["ending"]:
+                onward = hook(self, onward)
+        elif not isinstance(onward, Then):
+            raise RuleError(f"{step.step.__qualname__} returned {onward!r}. A step returns an ending or then(...).")
+        return onward
+
+    def reset_round(self) -> None:
+        """Puts every `per_round` variable back to its start."""
+        for address, slot in enumerate(self._slots):
+            if slot.variable.per_round:
+                self._write(address, slot.variable.start)
+
+    def _address(self, name: str) -> int:
+        if name not in self._addresses:
+            raise RuleError(f"{self.system.name} has no variable {name!r}. {suggest(name, self._addresses)}")
+        return self._addresses[name]
+
+    def _left(self, address: int) -> int:
+        return -self._load(address) if isinstance(self._slots[address].variable, Track) else self._load(address)
+
+    def _read(self, address: int) -> int:
+        if isinstance(self._slots[address].variable, Flag):
+            return bool(self._load(address))
+        origin = self._origin(address)
+        return self._load(address) + origin if origin else self._load(address)
+
+    def _write(self, address: int, value: int) -> None:
+        self._changed.add(address)
+        if isinstance(self._slots[address].variable, Flag):
+            self._store(address, int(bool(value)))
+        else:
+            origin = self._origin(address)
+            self._store(address, value - origin if origin else value)
+
+    # What the engine and the simulator supply, beside the dice
+
+    def _load(self, address: int) -> int:
+        raise NotImplementedError
+
+    def _store(self, address: int, value: int) -> None:
+        raise NotImplementedError
+
+    def _tally(self, name: str, amount: int) -> None:
+        raise NotImplementedError
+
+    def _origin(self, address: int) -> int:
+        return self._slots[address].origin
+
+    def _natural(self, check: Check) -> int:
+        return self.roll(check.dice)
+
+    def _is_free(self) -> bool:
+        """Whether a choice here is open, rather than left to habit."""
+        raise NotImplementedError
+
+    def _branch(
+        self, options: Sequence[T], allowed: Callable[[T], bool] | None, ask: str, label: Callable[[T], str] | None
+    ) -> T:
+        raise NotImplementedError
+
+    def _chosen(self, option: T, ask: str, label: Callable[[T], str] | None) -> T:
+        return option
+
+
+def option_text(option: T, label: Callable[[T], str] | None) -> str:
+    """An option in the game's words."""
+    if label:
+        return label(option)
+    return ("yes" if option else "no") if isinstance(option, bool) else str(option)
+
+
+class Row:
+    """A variable with one value for each key."""
+
+    __slots__ = ("_addresses", "_scene")
+
+    def __init__(self, scene: Scene, addresses: dict[Hashable, int]) -> None:
+        self._scene, self._addresses = scene, addresses
+
+    def __getitem__(self, key: Hashable) -> int:
+        return self._scene._read(self._addresses[key])
+
+    def __setitem__(self, key: Hashable, value: int) -> None:
+        self._scene._write(self._addresses[key], value)
+
+    def __iter__(self) -> Iterator[int]:
+        return map(self._scene._read, self._addresses.values())
+
+
+def furnished(kind: type[S], slots: Sequence[Slot]) -> type[S]:
+    """The kind of scene with an attribute for each variable."""
+    shape = tuple((slot.name, slot.key, slot.variable.each is None) for slot in slots)
+    return _furnished(kind, shape)  # type: ignore[arg-type]
+
+
+@cache
+def _furnished(kind: type[S], slots: tuple[tuple[str, Hashable, bool], ...]) -> type[S]:
+    def single(address: int) -> property:
+        return property(lambda scene: scene._read(address), lambda scene, value: scene._write(address, value))
+
+    def row(addresses: dict[Hashable, int]) -> property:
+        return property(lambda scene: Row(scene, addresses))
+
+    attributes: dict[str, object] = {"__slots__": ()}
+    rows: dict[str, dict[Hashable, int]] = {}
+    for address, (name, key, alone) in enumerate(slots):
+        if hasattr(Scene, name) or name.startswith("_"):
+            raise RuleError(f"A variable cannot be called {name!r}, which the scene itself uses. Rename it.")
+        if alone:
+            attributes[name] = single(address)
+        else:
+            rows.setdefault(name, {})[key] = address
+    return type(kind.__name__, (kind,), attributes | {name: row(addresses) for name, addresses in rows.items()})

@@ -1,0 +1,70 @@
+"""A challenge ready to play: a system, its house rules, their settings and a party."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from markov_skill.errors import InputError, suggest
+from markov_skill.rules.house import HouseRule
+from markov_skill.rules.parameters import Parameter, plain
+from markov_skill.rules.party import Party
+from markov_skill.rules.system import System
+
+Play = Literal["typical", "optimal"]
+
+
+@dataclass(frozen=True)
+class Setup:
+    """`settings` holds values that have been read already: add more with `with_settings`."""
+
+    system: type[System]
+    rules: tuple[type[HouseRule], ...] = ()
+    settings: Mapping[str, object] = field(default_factory=dict, hash=False)
+    party: Party | None = None
+
+    def parameters(self) -> dict[str, Parameter[Any]]:
+        parameters = self.system.parameters()
+        for rule in self.rules:
+            parameters = parameters | rule.parameters()
+        return parameters
+
+    def parameter(self, name: str) -> Parameter[Any]:
+        """By its name as typed."""
+        parameters, name = self.parameters(), plain(name).replace("-", "_")
+        if name not in parameters:
+            raise InputError(f"{self.system.name} has no parameter {name!r}. {suggest(name, parameters)}")
+        return parameters[name]
+
+    def with_settings(self, given: Mapping[str, object]) -> Setup:
+        settings = dict(self.settings)
+        for name, value in given.items():
+            parameter = self.parameter(name)
+            settings[parameter.name] = parameter.read(value)
+        return replace(self, settings=settings)
+
+    def build(self) -> System:
+        """A fresh system, which has consulted no parameter yet."""
+        return self.system(self.settings, self.party, self.rules)
+
+    def checked(self) -> System:
+        """A fresh system whose settings, party and house rules are known to fit together."""
+        system = self.build()
+        system.validate()
+        for rule in system.rules:
+            rule.validate()
+        return system
+
+    def values(self) -> dict[str, object]:
+        """Every parameter's value, given, default or looked up."""
+        system = self.build()
+        return {name: getattr(owner, name) for owner in (system, *system.rules) for name in owner.parameters()}
+
+
+@dataclass(frozen=True)
+class Situation:
+    """A moment of play: variables by name and key (None for a single one), and who is next (None at a round's start)."""
+
+    values: Mapping[tuple[str, Hashable], int] = field(default_factory=dict)
+    turn: int | None = None

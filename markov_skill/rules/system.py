@@ -1,0 +1,179 @@
+"""A rule system: its parameters, its variables, and the rounds and turns that all systems share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, ClassVar
+
+from markov_skill.errors import InputError
+from markov_skill.rules.flow import Ending, Next, Then, then
+from markov_skill.rules.house import EVENTS, HouseRule
+from markov_skill.rules.parameters import Configured, Names, Whole
+from markov_skill.rules.party import MOST_CHARACTERS, Party, level_bonus
+from markov_skill.rules.scene import Scene
+from markov_skill.rules.variables import AnyVariable, Slot, slots_of
+
+
+class System(Configured):
+    """Declare parameters as class attributes, and override `variables` and `turn`.
+
+    A round is `begin_round`, a `turn` for each character, then `end_round`. The docstring is what `show` prints.
+    """
+
+    name: ClassVar[str] = ""
+    title: ClassVar[str] = ""
+    author: ClassVar[str] = ""
+    default_party: ClassVar[Party] = Party.of([9, 9, 7, 2, 11])
+    default_party_level: ClassVar[int | None] = 1
+    """The level from which the default party keeps pace with a `level` parameter; None if it does not."""
+    difficulty_dial: ClassVar[str] = "dc_shift"
+    size_dial: ClassVar[str] = "party_size"
+
+    skills = Names((), "the skills allowed where the challenge names none; each character takes his best")
+    dc_shift = Whole(0, -100, 100, "added to every DC")
+    party_bonus = Whole(0, -100, 100, "added to every character's modifiers")
+    party_size = Whole(lambda system: len(system.listed_party), 1, MOST_CHARACTERS, "the party cut short, or repeated")
+
+    def __init__(
+        self, settings: Mapping[str, object], party: Party | None = None, rules: Sequence[type[HouseRule]] = ()
+    ) -> None:
+        super().__init__(settings, set())
+        self.given_party = party
+        self.rules = [rule(self) for rule in rules]
+        self.hooks: dict[str, list[Callable[..., Any]]] = {
+            event: [getattr(rule, event) for rule in self.rules if rule.listens(event)] for event in EVENTS
+        }
+
+    # What a system declares
+
+    def variables(self) -> dict[str, AnyVariable]:
+        """If two limits are reached in one step, the one listed first counts."""
+        return {}
+
+    def tallies(self) -> tuple[str, ...]:
+        """The totals that it reports, beside `rounds` and `checks`."""
+        return ()
+
+    def dcs(self) -> dict[str, int]:
+        """Its DCs by name, before `dc_shift`, the main one first."""
+        return {}
+
+    def reading(self) -> list[str]:
+        """The rules as these settings make them, a short sentence each."""
+        return []
+
+    def facts(self) -> dict[str, int]:
+        """Figures that need no dice, such as an XP award."""
+        return {}
+
+    def validate(self) -> None:
+        """Raises `InputError` if the settings or the party do not fit together."""
+
+    # Its steps
+
+    def start(self) -> Then:
+        return then(self._round)
+
+    def begin_round(self, scene: Scene) -> Next:
+        return self.first_turn(scene)
+
+    def turn(self, scene: Scene, who: int) -> Next:
+        """One character's turn, which leads in the end to `next_turn`."""
+        raise NotImplementedError
+
+    def end_round(self, scene: Scene) -> Next:
+        """What follows the last turn, which leads in the end to `next_round`."""
+        return self.next_round(scene)
+
+    def reached(self, scene: Scene, name: str, ending: Ending) -> Next:
+        """What happens when the track or pool of that name reaches its limit."""
+        return ending
+
+    # The order of play
+
+    def first_turn(self, scene: Scene) -> Next:
+        return then(self.take_turn, 0)
+
+    def take_turn(self, scene: Scene, who: int) -> Next:
+        """The step for a turn, which a house rule may replace."""
+        for hook in self.hooks["turn"]:
+            if (instead := hook(scene, who)) is not None:
+                return instead  # type: ignore[no-any-return]
+        return self.turn(scene, who)
+
+    def next_turn(self, scene: Scene, who: int) -> Next:
+        return then(self._turn_end, who) if self.hooks["turn_end"] else self.after_turn(scene, who)
+
+    def after_turn(self, scene: Scene, who: int) -> Next:
+        """Who acts next. A system with another order of turns overrides this and `first_turn`."""
+        if who + 1 < len(self.party):
+            return then(self.take_turn, who + 1)
+        return self.next_round(scene) if type(self).end_round is System.end_round else then(self.end_round)
+
+    def next_round(self, scene: Scene) -> Next:
+        if self.hooks["round_end"]:
+            return then(self._round_end)
+        scene.reset_round()
+        return then(self._round)
+
+    def _round(self, scene: Scene) -> Next:
+        scene.tally("rounds")
+        for hook in self.hooks["round_start"]:
+            hook(scene)
+        if self.hooks["round_start"]:
+            return then(self.begin_round)
+        if type(self).begin_round is System.begin_round and type(self).first_turn is System.first_turn:
+            return self.take_turn(scene, 0)  # nothing has happened yet, so this needs no state of its own
+        return self.begin_round(scene)
+
+    def _turn_end(self, scene: Scene, who: int) -> Next:
+        for hook in self.hooks["turn_end"]:
+            hook(scene, who)
+        return self.after_turn(scene, who)
+
+    def _round_end(self, scene: Scene) -> Next:
+        for hook in self.hooks["round_end"]:
+            hook(scene)
+        scene.reset_round()
+        return then(self._round)
+
+    # What follows from the declarations
+
+    @cached_property
+    def listed_party(self) -> Party:
+        """The party as given, or the default one at this level."""
+        if self.given_party is not None:
+            return self.given_party
+        if self.default_party_level is None or "level" not in self.parameters():
+            return self.default_party
+        level: int = getattr(self, "level")  # noqa: B009 - only some systems declare it
+        return self.default_party.raised(level_bonus(level) - level_bonus(self.default_party_level))
+
+    @cached_property
+    def party(self) -> Party:
+        return self.listed_party.resized(self.party_size).raised(self.party_bonus)
+
+    @cached_property
+    def everyone(self) -> range:
+        return range(len(self.party))
+
+    def others(self, who: int) -> list[int]:
+        return [other for other in self.everyone if other != who]
+
+    def name_of(self, who: int | None) -> str:
+        return "nobody" if who is None else self.party[who].name
+
+    def slots(self) -> list[Slot]:
+        """The system's variables and its house rules', one number at a time."""
+        variables = dict(self.variables())
+        for rule in self.rules:
+            for name, variable in rule.variables().items():
+                if name in variables:
+                    raise InputError(f"The rule {rule.name} adds {name!r}, which {self.name} has already. Rename it.")
+                variables[name] = variable
+        return slots_of(variables)
+
+    def all_tallies(self) -> tuple[str, ...]:
+        added = (name for rule in self.rules for name in rule.tallies())
+        return tuple(dict.fromkeys(("rounds", "checks", *self.tallies(), *added)))

@@ -1,0 +1,80 @@
+"""What a challenge remembers from step to step."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import KW_ONLY, dataclass
+
+from markov_skill.rules.flow import Ending
+
+
+@dataclass(frozen=True)
+class Variable:
+    """With `each`, there is one for every key, as in `scene.surged[who]`. With `per_round`, each round resets it."""
+
+    _: KW_ONLY
+    each: Sequence[Hashable] | None = None
+    per_round: bool = False
+
+
+@dataclass(frozen=True)
+class Flag(Variable):
+    """Yes or no."""
+
+    start: bool = False
+
+
+@dataclass(frozen=True)
+class Count(Variable):
+    """A whole number. Its range is worked out; to leave a range that is declared is an error that names it."""
+
+    start: int = 0
+    low: int | None = None
+    high: int | None = None
+
+
+@dataclass(frozen=True)
+class Track(Variable):
+    """A count that rises: a step that leaves it at or over `limit` ends the challenge."""
+
+    limit: int
+    ending: Ending
+    start: int = 0
+
+
+@dataclass(frozen=True)
+class Pool(Variable):
+    """A count that falls: a step that leaves it at or under 0 ends the challenge."""
+
+    start: int
+    ending: Ending
+
+
+AnyVariable = Flag | Count | Track | Pool
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One number of the state: a variable, or one key's share of it."""
+
+    name: str
+    key: Hashable
+    variable: AnyVariable
+
+    def __str__(self) -> str:
+        return self.name if self.variable.each is None else f"{self.name}[{self.key}]"
+
+    @property
+    def origin(self) -> int:
+        """A track is stored as its distance from the limit, so that challenges of different sizes share states."""
+        return self.variable.limit if isinstance(self.variable, Track) else 0
+
+    @property
+    def stored_start(self) -> int:
+        return self.variable.start - self.origin
+
+
+def slots_of(variables: dict[str, AnyVariable]) -> list[Slot]:
+    return [
+        Slot(name, key, variable)
+        for name, variable in variables.items()
+        for key in ([None] if variable.each is None else variable.each)
+    ]

@@ -1,0 +1,89 @@
+"""One play of a challenge with real dice."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from fractions import Fraction
+from random import Random
+from typing import TypeVar
+
+from markov_skill.errors import RuleError
+from markov_skill.rules import NEVER, Dice, Ending, Next, Scene, System, Then
+from markov_skill.rules.scene import furnished
+from markov_skill.rules.variables import Slot
+
+T = TypeVar("T")
+Trail = tuple[Hashable, ...]
+Policy = Callable[[Then, tuple[int, ...], Trail], int]
+"""Which option to take, given the step, the stored variables at its start, and its rolls and choices so far."""
+
+
+class Table(Scene):
+    """A scene with real numbers in it."""
+
+    __slots__ = ("_moment", "_policy", "_rng", "_trail", "_values", "totals")
+
+    def __init__(self, system: System, slots: Sequence[Slot], rng: Random, policy: Policy | None) -> None:
+        super().__init__(system, slots)
+        self._rng, self._policy = rng, policy
+        self._values: list[int] = []
+        self._trail: list[Hashable] = []
+        self.totals: Counter[str] = Counter()
+
+    @classmethod
+    def laid(cls, system: System, rng: Random, policy: Policy | None = None) -> Table:
+        """Without a policy, play is typical."""
+        slots = system.slots()
+        return furnished(cls, slots)(system, slots, rng, policy)
+
+    def play(self, most_steps: int = 10_000) -> Ending:
+        """Plays from the start, leaving the tallies in `totals`. A play that is cut off ends as `never`."""
+        self._values = [slot.stored_start for slot in self._slots]
+        self.totals.clear()
+        onward: Next = self.system.start()
+        for _ in range(most_steps):
+            if isinstance(onward, Ending):
+                return onward
+            self._trail.clear()
+            if self._policy:
+                self._moment = onward, tuple(self._values)
+            onward = self.run(onward)
+        return NEVER
+
+    def roll(self, dice: Dice) -> int:
+        total = dice.roll(self._rng)
+        self._trail.append(total)
+        return total
+
+    def pick(self, options: Sequence[T]) -> T:
+        place = self._rng.randrange(len(options))
+        self._trail.append(place)
+        return options[place]
+
+    def chance(self, chance: Fraction) -> bool:
+        happens = self._rng.randrange(chance.denominator) < chance.numerator
+        self._trail.append(happens)
+        return happens
+
+    def _load(self, address: int) -> int:
+        return self._values[address]
+
+    def _store(self, address: int, value: int) -> None:
+        self._values[address] = value
+
+    def _tally(self, name: str, amount: int) -> None:
+        self.totals[name] += amount
+
+    def _is_free(self) -> bool:
+        return self._policy is not None
+
+    def _branch(
+        self, options: Sequence[T], allowed: Callable[[T], bool] | None, ask: str, label: Callable[[T], str] | None
+    ) -> T:
+        assert self._policy
+        place = self._policy(*self._moment, tuple(self._trail))
+        self._trail.append(place)
+        if allowed and not allowed(options[place]):
+            raise RuleError(f"The policy took an option that is not allowed for {ask!r}.")
+        return self._chosen(options[place], ask, label)
