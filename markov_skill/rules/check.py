@@ -26,12 +26,15 @@ class Check:
     rerolled: bool = False
     verdict: bool | None = None
     """Set by a rule that makes the check pass or miss whatever its total."""
+    faces: tuple[int, ...] | None = None
+    """What the single dice show, once a rule has asked."""
     recovered: bool = False
     """Whether it missed and the system's own rules then made it a success."""
     successes: int = 0
     """What it adds to the successes if it passed; house rules may change this as it is counted."""
     failures: int = 0
     """What it adds to the failures if it missed."""
+    rerolls: int = 0
 
     @property
     def total(self) -> int:
@@ -60,3 +63,4 @@ class Kept(NamedTuple):
     natural: int
     rerolled: bool
     verdict: bool | None
+    faces: tuple[int, ...] | None = None

@@ -23,6 +23,7 @@ EVENTS = (
     "counted",
     "turn_end",
     "round_end",
+    "step_end",
     "tallied",
     "ending",
 )
@@ -32,6 +33,7 @@ class HouseRule(Configured):
     """Override the hooks that the rule needs. Its parameters and variables share the system's namespace."""
 
     name: ClassVar[str] = ""
+    title: ClassVar[str] = ""
 
     def __init__(self, system: System) -> None:
         super().__init__(system.settings, system.consulted)
@@ -49,6 +51,10 @@ class HouseRule(Configured):
 
     def tallies(self) -> tuple[str, ...]:
         return ()
+
+    def notices(self) -> list[str]:
+        """What the user should hear once every way through the challenge has been played, such as a rule unused."""
+        return []
 
     def round_start(self, scene: Scene) -> None:
         """Before the round's first turn."""
@@ -73,11 +79,15 @@ class HouseRule(Configured):
     def counted(self, scene: Scene, check: Check) -> None:
         """After the successes or failures have been added."""
 
-    def turn_end(self, scene: Scene, who: int) -> None:
-        """After a character's turn, unless that ended the challenge."""
+    def turn_end(self, scene: Scene, who: int) -> Next | None:
+        """After a character's turn, unless that ended the challenge. To return anything replaces what comes next."""
+        return None
 
     def round_end(self, scene: Scene) -> None:
         """After all else in the round, unless that ended the challenge."""
+
+    def step_end(self, scene: Scene) -> None:
+        """After any step that did not end the challenge itself. May ask `scene.has_changed`, and call `scene.end`."""
 
     def tallied(self, scene: Scene, name: str, amount: int) -> None:
         """Whenever a tally, such as `rounds` or `checks`, goes up."""

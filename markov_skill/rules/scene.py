@@ -136,7 +136,8 @@ class Scene:
 
     def reroll(self, check: Check, *, tallied: bool = True) -> Check:
         """Rolls the same check again, with the same bonuses. The new result replaces the old in `check`."""
-        check.rerolled, check.verdict = True, None
+        check.rerolled, check.verdict, check.faces = True, None, None
+        check.rerolls += 1
         return self._throw(check, tallied)
 
     def _throw(self, check: Check, tallied: bool = True) -> Check:
@@ -144,17 +145,21 @@ class Scene:
             self.tally("checks")
         check.natural = self._natural(check)
         for hook in self._hooks["after_roll"]:
+            rerolls = check.rerolls
             hook(self, check)
+            if check.rerolls != rerolls:
+                break  # every hook has seen the new roll already
         return check
 
     def count(self, check: Check, successes: int = 1, failures: int = 1) -> bool:
-        """Adds the check to the `successes` or the `failures`, and tells whether it passed. House rules have a say."""
+        """Adds the check to the `successes` or the `failures`, if the system keeps that count. True if it passed."""
         check.successes, check.failures = successes, failures
         for hook in self._hooks["counting"]:
             hook(self, check)
         passed = bool(check)
-        if amount := check.successes if passed else check.failures:
-            self.add("successes" if passed else "failures", amount)
+        name, amount = ("successes", check.successes) if passed else ("failures", check.failures)
+        if name in self._addresses and amount:
+            self.add(name, amount)
         for hook in self._hooks["counted"]:
             hook(self, check)
         return passed
@@ -167,9 +172,8 @@ class Scene:
         if not (self._hooks["counting"] or self._hooks["counted"]):
             return Kept(check.who, 0, None, check.kind, check.counted, 0, 0, d20, 0, False, bool(check))
         numbers = int(check.modifier), int(check.bonus), check.dice, int(check.natural)
-        return Kept(
-            check.who, int(check.dc), check.skill, check.kind, check.counted, *numbers, check.rerolled, bool(check)
-        )
+        outcome = check.rerolled, bool(check), check.faces
+        return Kept(check.who, int(check.dc), check.skill, check.kind, check.counted, *numbers, *outcome)
 
     # Variables and tallies
 
@@ -182,6 +186,10 @@ class Scene:
     def left(self, name: str) -> int:
         """How far a track or a pool is from ending the challenge."""
         return self._left(self._address(name))
+
+    def has_changed(self, name: str) -> bool:
+        """Whether this step has written to the variable."""
+        return any(self._slots[address].name == name for address in self._changed)
 
     def tally(self, name: str, amount: int = 1) -> None:
         """Adds to a total that is reported but that no rule reads, such as a cost. It takes no room in the state."""
@@ -203,6 +211,9 @@ class Scene:
         self._changed.clear()
         try:
             onward = step.step(self, *step.arguments)
+            for hook in self._hooks["step_end"]:
+                if isinstance(onward, Then):
+                    hook(self)
         except _Over as over:
             onward = over.args[0]
         for address in sorted(self._changed):

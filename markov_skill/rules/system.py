@@ -29,6 +29,8 @@ class System(Configured):
     """The level from which the default party keeps pace with a `level` parameter; None if it does not."""
     difficulty_dial: ClassVar[str] = "dc_shift"
     size_dial: ClassVar[str] = "party_size"
+    own_rules: ClassVar[tuple[type[HouseRule], ...]] = ()
+    """House rules that are part of the system. They come before any that the user adds."""
 
     skills = Names((), "the skills allowed where the challenge names none; each character takes his best")
     dc_shift = Whole(0, -100, 100, "added to every DC")
@@ -40,7 +42,7 @@ class System(Configured):
     ) -> None:
         super().__init__(settings, set())
         self.given_party = party
-        self.rules = [rule(self) for rule in rules]
+        self.rules = [rule(self) for rule in (*self.own_rules, *rules)]
         self.hooks: dict[str, list[Callable[..., Any]]] = {
             event: [getattr(rule, event) for rule in self.rules if rule.listens(event)] for event in EVENTS
         }
@@ -129,7 +131,8 @@ class System(Configured):
 
     def _turn_end(self, scene: Scene, who: int) -> Next:
         for hook in self.hooks["turn_end"]:
-            hook(scene, who)
+            if (instead := hook(scene, who)) is not None:
+                return instead  # type: ignore[no-any-return]
         return self.after_turn(scene, who)
 
     def _round_end(self, scene: Scene) -> Next:
@@ -173,6 +176,10 @@ class System(Configured):
                     raise InputError(f"The rule {rule.name} adds {name!r}, which {self.name} has already. Rename it.")
                 variables[name] = variable
         return slots_of(variables)
+
+    def notices(self) -> list[str]:
+        """What the house rules have to report, once this very system has been played in every way."""
+        return [notice for rule in self.rules for notice in rule.notices()]
 
     def all_tallies(self) -> tuple[str, ...]:
         added = (name for rule in self.rules for name in rule.tallies())
