@@ -8,6 +8,12 @@ SYSTEMS = {
     "classic": "classic.Classic",
     "stalker0": "stalker0.Stalker0",
     "stalker0-negotiation": "stalker0.Negotiation",
+    "complication": "complication.Complication",
+    "duke": "duke.Duke",
+    "leaky-boat": "leaky_boat.LeakyBoat",
+    "pools": "pools.Pools",
+    "mountain": "mountain.Mountain",
+    "involved": "involved.Involved",
 }
 
 

@@ -1,0 +1,62 @@
+"""What several systems do alike: choose an action for a turn, and let the party choose who goes next."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from markov_skill.rules import Next, Scene, System, then
+
+
+class Action(NamedTuple):
+    """Something to do on a turn. It has no DC if nothing is rolled."""
+
+    name: str
+    skill: str | None = None
+    dc: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.skill.title()})" if self.skill and self.skill != self.name.lower() else self.name
+
+
+def choose_action(
+    scene: Scene,
+    who: int,
+    actions: Sequence[Action],
+    is_open: Callable[[Action], bool],
+    prefer: Callable[[Action], Any],
+) -> Action | None:
+    """One of the open actions; typically the one that `prefer` rates highest. None if house rules bar them all."""
+
+    def allowed(action: Action | None) -> bool:
+        if action is None:
+            return not any(map(allowed, actions))
+        return is_open(action) and (action.skill is None or scene.allows(who, action.skill))
+
+    return scene.choose(
+        [*actions, None] if scene.system.hooks["allows"] else actions,
+        ask=f"What does {scene.system.name_of(who)} do?",
+        prefer=lambda action: (False,) if action is None else (True, prefer(action)),
+        allowed=allowed,
+        label=lambda action: "Nothing" if action is None else str(action),
+    )
+
+
+def best_skill(system: System, who: int, skills: Sequence[str]) -> str | None:
+    """None if no skills are named."""
+    return max(skills, key=system.party[who].modifier, default=None)
+
+
+def choose_ally(scene: Scene, who: int, bonus: int, allies: Sequence[int]) -> int:
+    """Who gets a helper's bonus: typically the next in order."""
+    return scene.choose(
+        allies, ask=f"Who gets the +{bonus}?", prefer=lambda ally: ally > who, label=scene.system.name_of
+    )
+
+
+def next_in_free_order(scene: Scene) -> Next:
+    """The party picks one who has not `acted` this round: typically the first listed."""
+    system = scene.system
+    who = scene.choose(
+        system.everyone, ask="Who goes next?", allowed=lambda who: not scene.acted[who], label=system.name_of
+    )
+    scene.acted[who] = True
+    return then(system.take_turn, who)
