@@ -20,6 +20,7 @@ class Limits:
     steps: int = field(default=20_000, metadata={"meaning": "steps from the start to the farthest state"})
     cases: int = field(default=300_000, metadata={"meaning": "different ways through the rules' steps"})
     digits: int = field(default=50_000, metadata={"meaning": "digits of a fraction, past which it is an interval"})
+    cells: int = field(default=100_000, metadata={"meaning": "cells of a table"})
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,8 @@ class Solution:
     endings: dict[Ending, Number]
     totals: dict[str, Number | None]
     states: int
+    notices: tuple[str, ...] = ()
+    """What the user should know, such as a house rule that never fired."""
 
     def chance(self, name: str) -> Number:
         """Of the ending of that name, whatever its details."""

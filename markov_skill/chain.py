@@ -1,0 +1,136 @@
+"""A chain, or a decision process, in flat arrays: what the engine hands to the solver.
+
+An edge leads from a state to a state or an ending. All else about it (its chance, its tallies, the option that it
+belongs to) is shared by many edges, and is looked up through its label. Edges are sorted by source, and those of one
+option stand together.
+
+A model may keep some variables as axes. Its states are then situations, each standing for one state in every cell.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Arrays by label."""
+
+    weight: Array
+    """An index into `weights`, which are fractions, or rational functions for a formula."""
+    weights: list[Any]
+    tallies: Array
+    """By label and tally."""
+    option: Array
+    """Edges of one state with the same number here make up one option."""
+    final: Array
+    """True if the edge moves a variable that never moves back, so that it lies on no cycle."""
+
+
+@dataclass(frozen=True)
+class Pools:
+    """Two axes that only take damage. A cell is the damage taken by each, and play starts in cell (0, 0).
+
+    An edge to a situation adds its `damage` and holds wherever that leaves both under their `sizes`. An edge to an
+    ending holds from the cell `first` to the cell `last`. Tallies do not depend on the cell.
+    """
+
+    sizes: tuple[int, int]
+    damage: Array
+    first: Array
+    last: Array
+
+
+@dataclass(frozen=True)
+class Chain:
+    source: Array
+    target: Array
+    """A state, or `~ending`."""
+    label: Array
+    labels: Labels
+    codes: Array
+    """By state, a number that sorts like states alike."""
+    starts: Array
+    pools: Pools | None = None
+    cell_after: Array | None = None
+    """For axes of any other kind: by label and cell, the next cell, or one past the last where the edge does not hold."""
+
+    @property
+    def states(self) -> int:
+        return len(self.codes)
+
+    def only(self, kept: Array) -> Chain:
+        """With just the edges marked."""
+        return replace(self, source=self.source[kept], target=self.target[kept], label=self.label[kept])
+
+    def reached(self, starts: Sequence[int] | None = None) -> Chain:
+        """With just the states that can be reached from the starts, or from these instead."""
+        frontier = first_states = self.starts if starts is None else np.array(starts)
+        leaving = np.bincount(self.source, minlength=self.states)
+        first, seen = leaving.cumsum() - leaving, np.zeros(self.states + 1, bool)
+        seen[-1] = True  # stands for the endings
+        while frontier.size:
+            seen[frontier] = True
+            onward = np.maximum(self.target[ranges(first[frontier], leaving[frontier])], -1)
+            frontier = distinct(onward[~seen[onward]])[0]
+        number, kept = seen.cumsum() - 1, self.only(seen[self.source])
+        target = np.where(kept.target >= 0, number[np.maximum(kept.target, 0)], kept.target)
+        codes = self.codes[seen[:-1]]
+        return replace(kept, source=number[kept.source], target=target, codes=codes, starts=number[first_states])
+
+
+def run_starts(*keys: Array) -> Array:
+    """Where each run of equal keys begins."""
+    differs = np.ones(len(keys[0]), bool)
+    np.not_equal(keys[0][1:], keys[0][:-1], out=differs[1:])
+    for key in keys[1:]:
+        differs[1:] |= key[1:] != key[:-1]
+    return differs.nonzero()[0]
+
+
+def run_lengths(starts: Array, total: int) -> Array:
+    lengths = np.empty_like(starts)
+    lengths[:-1] = starts[1:]
+    lengths[-1:] = total
+    return lengths - starts
+
+
+def ranges(starts: Array, lengths: Array) -> Array:
+    """The ranges with these starts and lengths, one after another."""
+    spread = (starts - lengths.cumsum() + lengths).repeat(lengths)
+    spread += np.arange(len(spread))
+    return spread
+
+
+def sorting(keys: Array) -> Array:
+    """The stable order of keys that are not negative. Packing the index into the key lets numpy use its fastest sort."""
+    bits = len(keys).bit_length()
+    if not len(keys) or int(keys.max()).bit_length() + bits > 62 or keys.dtype == object:
+        return keys.argsort(kind="stable")
+    packed = keys.astype(np.int64) << bits
+    packed |= np.arange(len(keys))
+    packed.sort()
+    packed &= (1 << bits) - 1
+    return packed
+
+
+def distinct(keys: Array) -> tuple[Array, Array]:
+    """The different keys in rising order, and each key's place among them."""
+    if len(keys) and keys.dtype != object and (top := int(keys.max()) + 1) <= 4 * len(keys) + 4096:
+        place = np.zeros(top, np.intp)
+        place[keys] = 1
+        found = place.nonzero()[0]
+        place[found] = np.arange(len(found))
+        return found, place[keys]
+    order = sorting(keys)
+    starts = run_starts(keys[order])
+    place = np.empty(len(keys), np.intp)
+    place[order] = np.arange(len(starts)).repeat(run_lengths(starts, len(keys)))
+    return keys[order[starts]], place

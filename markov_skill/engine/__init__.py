@@ -1,0 +1,1 @@
+"""Rules in, a chain or a decision process in flat arrays out. It knows no game."""

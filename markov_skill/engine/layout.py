@@ -1,0 +1,88 @@
+"""How a state is packed into one integer: the place in the rules lowest, then a field for each variable."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from markov_skill.errors import LimitError
+from markov_skill.rules.variables import Count, Flag, Slot, Track
+
+PLACE = -1
+"""The address of the place, where a variable's would stand."""
+WIDEST = 2**40
+
+
+class Overflow(Exception):
+    """A variable has left its field, which was only a guess."""
+
+    def __init__(self, address: int, value: int) -> None:
+        self.address, self.value = address, value
+
+
+class Layout:
+    """A field holds its variable's stored value less `low`. Past 63 bits, codes are Python integers."""
+
+    def __init__(self, slots: Sequence[Slot], ranges: Sequence[tuple[int, int]], place_bits: int = 11) -> None:
+        self.slots, self.ranges, self.place_bits = slots, ranges, place_bits
+        self.place_mask = (1 << place_bits) - 1
+        self.shifts: list[int] = []
+        self.masks: list[int] = []
+        shift = place_bits
+        for low, high in ranges:
+            bits = (high - low).bit_length()
+            self.shifts.append(shift)
+            self.masks.append(((1 << bits) - 1) << shift)
+            shift += bits
+        self.all_fields = sum(self.masks)
+        self.dtype: Any = np.int64 if shift <= 63 else object
+
+    @classmethod
+    def guessed(cls, slots: Sequence[Slot], starts: Sequence[Sequence[int]]) -> Layout:
+        """Counts with no declared range share the bits that the rest leave."""
+        ranges, open_ended = [], []
+        for address, (slot, values) in enumerate(zip(slots, zip(*starts, strict=True), strict=True)):
+            variable, low, high = slot.variable, min(values), max(values)
+            if isinstance(variable, Flag):
+                low, high = 0, 1
+            elif isinstance(variable, Count):
+                low = min(low, variable.start if variable.low is None else variable.low)
+                high = max(high, variable.start if variable.high is None else variable.high)
+                if variable.low is None or variable.high is None:
+                    open_ended.append((address, variable))
+            else:
+                low, high = (low, max(high, -1)) if isinstance(variable, Track) else (min(low, 1), high)
+            ranges.append((low, high))
+        spare = 63 - max(cls(slots, ranges).all_fields.bit_length(), 11)
+        room = 2 ** min(10, max(2, spare // max(1, len(open_ended)))) - 1
+        for address, count in open_ended:
+            below = 0 if count.low is not None else room if count.high is not None else room // 4
+            ranges[address] = ranges[address][0] - below, ranges[address][1] + room - below
+        return cls(slots, ranges)
+
+    def widened(self, overflow: Overflow) -> Layout:
+        """With room for the value, here and under the variable's other keys."""
+        if overflow.address == PLACE:
+            return Layout(self.slots, self.ranges, self.place_bits + 4)
+        slot, value = self.slots[overflow.address], overflow.value
+        low, high = self.ranges[overflow.address]
+        if abs(value) > WIDEST:
+            raise LimitError(f"{slot} grows past the limit of {WIDEST:,}. Give it a most and a least, or an ending.")
+        room = 3 * (max(high, value) - min(low, value) + 1)
+        wider = (low - room, high) if value < low else (low, high + room)
+        ranges = [
+            (min(wider[0], old[0]), max(wider[1], old[1])) if other.name == slot.name else old
+            for other, old in zip(self.slots, self.ranges, strict=True)
+        ]
+        return Layout(self.slots, ranges, self.place_bits)
+
+    def pack(self, values: Sequence[int]) -> int:
+        return sum(
+            (value - low) << shift for value, (low, _), shift in zip(values, self.ranges, self.shifts, strict=True)
+        )
+
+    def field(self, code: Any, address: int) -> Any:
+        """The stored value in one code, or in an array of them."""
+        return ((code & self.masks[address]) >> self.shifts[address]) + self.ranges[address][0]

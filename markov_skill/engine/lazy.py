@@ -1,0 +1,166 @@
+"""Whole numbers that are looked at only as closely as a rule needs.
+
+A rule sees dice and counts as ints. Comparing one with a number asks a single question of its source, and adding a
+number asks none. Any other use settles the value.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+
+class Source:
+    """A number that is known to lie from `low` to `high`."""
+
+    __slots__ = ("high", "low")
+    low: int
+    high: int
+    rank = 0
+    """Where two lazy numbers meet, the one of lower rank is settled."""
+
+    def under(self, cut: int) -> bool:
+        raise NotImplementedError
+
+    def settle(self) -> int:
+        raise NotImplementedError
+
+
+class Lazy:
+    """`sign * source + offset`."""
+
+    __slots__ = ("offset", "sign", "source")
+
+    def __init__(self, source: Source, offset: int = 0, sign: int = 1) -> None:
+        self.source, self.offset, self.sign = source, offset, sign
+
+    def __index__(self) -> int:
+        return self.sign * self.source.settle() + self.offset
+
+    __int__ = __round__ = __trunc__ = __floor__ = __ceil__ = __index__
+
+    def __lt__(self, other: Any) -> bool:
+        if not isinstance(other, int):
+            return self - other < 0 if isinstance(other, Lazy) else self < -(-other // 1).__int__()
+        if self.sign > 0:
+            return self.source.under(other - self.offset)
+        return not self.source.under(self.offset - other + 1)
+
+    def __le__(self, other: Any) -> bool:
+        return self < (other + 1 if isinstance(other, int | Lazy) else int(other // 1) + 1)
+
+    def __ge__(self, other: Any) -> bool:
+        return not self < other
+
+    def __gt__(self, other: Any) -> bool:
+        return not self <= other
+
+    def __eq__(self, other: Any) -> bool:
+        if isinstance(other, Lazy):
+            return bool(self - other == 0)
+        return hasattr(other, "__floor__") and not self < other and self <= other
+
+    def __bool__(self) -> bool:
+        return self < 0 or not self < 1
+
+    def __hash__(self) -> int:
+        return hash(int(self))
+
+    def __neg__(self) -> Lazy:
+        return Lazy(self.source, -self.offset, -self.sign)
+
+    def __pos__(self) -> Lazy:
+        return self
+
+    def __abs__(self) -> Lazy:
+        return -self if self < 0 else self
+
+    def __add__(self, other: Any) -> Any:
+        if isinstance(other, int):
+            return Lazy(self.source, self.offset + other, self.sign)
+        if not isinstance(other, Lazy):
+            return int(self) + other
+        if self.source is other.source and self.sign != other.sign:
+            return self.offset + other.offset
+        mine, theirs = self.source, other.source
+        if (mine.rank, mine.high - mine.low) < (theirs.rank, theirs.high - theirs.low):
+            return other + int(self)
+        return self + int(other)
+
+    __radd__ = __add__
+
+    def __sub__(self, other: Any) -> Any:
+        return self + -other
+
+    def __rsub__(self, other: Any) -> Any:
+        return -self + other
+
+    def __floordiv__(self, other: Any) -> Any:
+        if isinstance(other, int) and other > 0:
+            return Lazy(Quotient(self, other))
+        return int(self) // plain(other)
+
+    def __float__(self) -> float:
+        return float(int(self))
+
+    def __format__(self, form: str) -> str:
+        return format(int(self), form)
+
+    def __repr__(self) -> str:
+        return repr(int(self))
+
+
+class Quotient(Source):
+    """A lazy number divided by a positive one, rounded down."""
+
+    __slots__ = ("divisor", "number")
+
+    def __init__(self, number: Lazy, divisor: int) -> None:
+        self.number, self.divisor = number, divisor
+        ends = [(number.sign * end + number.offset) // divisor for end in (number.source.low, number.source.high)]
+        self.low, self.high = min(ends), max(ends)
+
+    def under(self, cut: int) -> bool:
+        return self.number < cut * self.divisor
+
+    def settle(self) -> int:
+        return search(self, self.low)
+
+
+def search(source: Source, guess: int) -> int:
+    """Finds the value with few questions where it is near the guess: by doubling steps, then by halves."""
+    reach = 1
+    if source.under(guess):
+        while source.under(guess - reach):
+            reach *= 2
+        low, high = guess - reach, guess - reach // 2 - 1
+    else:
+        while not source.under(guess + reach):
+            reach *= 2
+        low, high = guess + reach // 2, guess + reach - 1
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (low, middle - 1) if source.under(middle) else (middle, high)
+    return low
+
+
+def plain(value: Any) -> Any:
+    """The value with every lazy number in it settled."""
+    if isinstance(value, Lazy):
+        return int(value)
+    if type(value) in (tuple, frozenset):
+        return type(value)(map(plain, value))
+    return value._make(map(plain, value)) if isinstance(value, tuple) and hasattr(value, "_make") else value
+
+
+def _settling(operation: Callable[[Any, Any], Any]) -> None:
+    name = operation.__name__.strip("_")
+    if not hasattr(Lazy, f"__{name}__"):
+        setattr(Lazy, f"__{name}__", lambda lazy, other: operation(int(lazy), plain(other)))
+    setattr(Lazy, f"__r{name}__", lambda lazy, other: operation(other, int(lazy)))
+
+
+for _name in ("mul", "floordiv", "truediv", "mod", "pow", "lshift", "rshift", "and_", "or_", "xor"):
+    _settling(getattr(operator, _name))
+_settling(divmod)

@@ -1,0 +1,151 @@
+"""Compiles setups into a chain, starting again whenever a guess about the rules proves wrong."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from math import prod
+from typing import Any, NamedTuple, TypeVar
+
+from markov_skill.effort import Effort
+from markov_skill.engine.explore import Explorer, Misguessed
+from markov_skill.engine.layout import Layout, Overflow
+from markov_skill.engine.reduce import Reduction, flag_axes, pool_axes, without_dead
+from markov_skill.engine.trace import Peeked, Trace
+from markov_skill.engine.tree import Place, Tree
+from markov_skill.errors import InputError, LimitError, RuleError
+from markov_skill.rules import Count, Flag, Setup, Situation, System, then
+from markov_skill.rules.scene import furnished
+from markov_skill.rules.variables import Slot
+
+T = TypeVar("T")
+
+FLAGS_FROM = 1_000
+"""With this many states found, optimal play looks for flags to make into axes."""
+REDUCE_FROM = 30_000
+"""With this many states found, the other reductions are tried."""
+MOST_SPELLED_OUT = 400_000
+"""Pools stay axes, and the answer is an interval, where situations times cells come to more than this."""
+DEEPEST_AXES = 400
+"""Situations that go on for more steps are likely to be bounded only by their axes, so these are given up."""
+
+
+class Start(NamedTuple):
+    """Where play begins: the system whose steps are run, and the variables' stored values."""
+
+    system: System
+    slots: Sequence[Slot]
+    values: Sequence[int]
+    turn: int | None = None
+
+
+def start_of(setup: Setup, situation: Situation | None = None) -> Start:
+    """The steps run on a fresh system, so that it notes only the parameters that play depends on."""
+    slots = setup.checked().slots()
+    values = [slot.stored_start for slot in slots]
+    addresses = {(slot.name, slot.key): address for address, slot in enumerate(slots)}
+    for name, value in (situation.values if situation else {}).items():
+        if name not in addresses:
+            raise InputError(f"{setup.system.name} has no variable {name[0]!r} with the key {name[1]!r}.")
+        slot = slots[addresses[name]]
+        low, high = (0, 1) if isinstance(slot.variable, Flag) else (None, None)
+        if isinstance(slot.variable, Count):
+            low, high = slot.variable.low, slot.variable.high
+        if (low is not None and value < low) or (high is not None and value > high):
+            raise InputError(f"{slot} cannot be {value}: its least is {low} and its most is {high}.")
+        values[addresses[name]] = value - slot.origin
+    return Start(setup.build(), slots, values, situation.turn if situation else None)
+
+
+class Model:
+    """Several starts make one chain, with the states that they have in common held once."""
+
+    def __init__(
+        self,
+        starts: Sequence[Start],
+        optimal: bool,
+        effort: Effort,
+        trace: type[Trace] = Trace,
+        ratio: Callable[[Any, Any], Any] = Fraction,
+    ) -> None:
+        self.starts, self.optimal, self.effort, self._ratio = starts, optimal, effort, ratio
+        systems = {id(start.system): start for start in starts}
+        self._scenes = {key: furnished(trace, each.slots)(each.system, each.slots) for key, each in systems.items()}
+        self.tallies = type(starts[0].system)(*self._recipe(starts[0].system)).all_tallies()
+        self._shown: dict[str, list[int | None]] = {}
+        self._plant(Layout.guessed(starts[0].slots, [start.values for start in starts]))
+
+    @staticmethod
+    def _recipe(system: System) -> tuple[Any, ...]:
+        return system.settings, system.given_party, [type(rule) for rule in system.rules]
+
+    def _plant(self, layout: Layout) -> None:
+        self.tree = Tree(layout, self.tallies, self.optimal, self._shown, self.effort.limits.cases, self._ratio)
+
+    def settled(self, work: Callable[[], T]) -> T:
+        """Does some work on the tree, again on a new one each time that a field is too narrow or a die too hidden."""
+        while True:
+            try:
+                return work()
+            except Overflow as overflow:
+                self._plant(self.tree.layout.widened(overflow))
+            except Peeked as peeked:
+                cuts = self._shown.setdefault(peeked.step, [])
+                cuts[:] = [*cuts, peeked.cut] if len(cuts) < 4 and peeked.cut is not None else [None]
+                self._plant(self.tree.layout)
+            except MemoryError:
+                raise LimitError(
+                    "The challenge passed the limit of this machine's memory. Make it or the party smaller."
+                ) from None
+
+    def first_place(self, start: Start) -> Place:
+        system = start.system
+        step = system.start() if start.turn is None else then(system.take_turn, start.turn)
+        return self.tree.place(self._scenes[id(system)], step)
+
+    def codes(self) -> list[int]:
+        return [self.tree.layout.pack(start.values) | self.first_place(start).number for start in self.starts]
+
+    def explorer(self, codes: Sequence[int] | None = None, reduction: Reduction | None = None) -> Explorer:
+        return Explorer(self.tree, codes or self.codes(), self.effort, reduction or Reduction())
+
+    def explore(self, codes: Sequence[int] | None = None, pools: bool = False) -> Explorer:
+        """Finds all states, with whatever reductions pay; with `pools`, these may become axes."""
+        explorer = self.explorer(codes)
+        if self.optimal and not explorer.run(FLAGS_FROM):
+            flags = flag_axes(self.tree, explorer.numbering.codes)
+            if flags and (reduced := self._reduced(self.explorer(codes, Reduction(flags=flags)), False)):
+                return reduced
+        if not explorer.run(REDUCE_FROM) and (reduced := self._reduced(explorer, pools)):
+            return reduced
+        explorer.run()
+        return explorer
+
+    def _reduced(self, pilot: Explorer, pools: bool) -> Explorer | None:
+        """Finishes the pilot's work under a reduction, or gives None.
+
+        A reduction may run the rules in situations that play never reaches, so an error there proves nothing.
+        """
+        try:
+            if pilot.run(REDUCE_FROM, DEEPEST_AXES if pilot.reduction.axes else float("inf")):
+                return pilot
+            for _ in range(6):
+                codes = pilot.numbering.codes
+                axes = pool_axes(self.tree, codes) if pools else ()
+                reduction = Reduction(axes, pilot.reduction.flags, without_dead(self.tree, codes))
+                if reduction == Reduction():
+                    return None
+                explorer = pilot if reduction == pilot.reduction else self.explorer(pilot.start_codes, reduction)
+                try:
+                    finished = explorer.run(most_steps=DEEPEST_AXES if reduction.axes else float("inf"))
+                except Misguessed:
+                    continue
+                cells = prod(abs(self.tree.layout.field(pilot.start_codes[0], address)) for address in axes)
+                if finished and (not axes or explorer.numbering.count * cells > MOST_SPELLED_OUT):
+                    return explorer
+                if not axes:
+                    return None
+                pools = False
+        except RuleError:
+            pass
+        return None

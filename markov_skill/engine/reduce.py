@@ -1,0 +1,153 @@
+"""Ways to hold fewer states that cannot change the answer.
+
+Each is guessed from the leaves met so far, and every later leaf is checked against it before it is used.
+
+- A dead variable is one that every way onward overwrites before testing. States that differ only in dead variables
+  have the same future, so these are cleared.
+- An axis is a variable that leaves the code. Each situation then stands for a whole array of states, and each leaf
+  says in which cells it holds and where it moves them. Pools that only take damage are axes under typical play;
+  flags that take nearly every combination are axes under optimal play.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from markov_skill.chain import Array, Pools, run_starts
+from markov_skill.engine.layout import Layout
+from markov_skill.engine.tree import Leaf, Tree
+from markov_skill.rules.variables import Flag, Pool, Track
+
+MOST_FLAGS = 7
+WORTHWHILE = 1.3
+"""How many times fewer the states met so far must become."""
+
+
+class Reduction(NamedTuple):
+    pools: tuple[int, ...] = ()
+    flags: tuple[int, ...] = ()
+    live: tuple[int, ...] = ()
+    """By place, the mask of the fields that are not dead; empty if all are kept."""
+
+    @property
+    def axes(self) -> frozenset[int]:
+        return frozenset(self.pools + self.flags)
+
+
+def mask_of(layout: Layout, addresses: Sequence[int] | dict[int, object] | frozenset[int]) -> int:
+    return sum(layout.masks[address] for address in addresses)
+
+
+def kinds(codes: Array) -> int:
+    return len(run_starts(np.sort(codes)))
+
+
+def live_fields(tree: Tree) -> tuple[int, ...]:
+    """The least solution of: live here = tested here, or live at the target and not set on the way."""
+    layout = tree.layout
+    tested: dict[int, int] = {}
+    passed: dict[int, dict[int, int]] = {}
+    for leaf in tree.leaves:
+        tested[leaf.place] = tested.get(leaf.place, 0) | mask_of(layout, tuple(leaf.guards))
+        if leaf.target >= 0:
+            sources = passed.setdefault(leaf.target, {})
+            sources[leaf.place] = sources.get(leaf.place, 0) | ~mask_of(layout, tuple(leaf.sets))
+    live = [tested.get(place, layout.all_fields) for place in range(len(tree.places))]
+    for node, question in enumerate(tree.questions):  # a test may lead only to options that are not allowed
+        if question and question[0] == 0:
+            live[tree.place_of[node]] |= layout.masks[question[1]]
+    waiting = set(passed)
+    while waiting:
+        target = waiting.pop()
+        for source, kept in passed.get(target, {}).items():
+            if live[target] & kept & ~live[source]:
+                live[source] |= live[target] & kept
+                waiting.add(source)
+    return tuple(live)
+
+
+def damage_guard(layout: Layout, leaf: Leaf, address: int) -> tuple[int, int, int]:
+    """The damage that a leaf does to a pool or a track, and the least and the most that may be left before it."""
+    low, high = leaf.guards.get(address, layout.ranges[address])
+    if isinstance(layout.slots[address].variable, Track):
+        return leaf.adds.get(address, 0), -high, -low
+    return -leaf.adds.get(address, 0), low, high
+
+
+def only_damages(layout: Layout, leaf: Leaf, address: int) -> bool:
+    """Whether the leaf does no more than damage the pool, and holds wherever the pool survives."""
+    if address in leaf.tallied_under:
+        return False
+    if leaf.target < 0:
+        return True
+    damage, least, most = damage_guard(layout, leaf, address)
+    size = max(map(abs, layout.ranges[address]))
+    return address not in leaf.sets and damage >= 0 and least == damage + 1 and most == size
+
+
+def pool_axes(tree: Tree, codes: Array) -> tuple[int, ...]:
+    """The two largest. One that other variables already determine would save nothing."""
+    layout, found = tree.layout, []
+    for address, slot in enumerate(layout.slots):
+        low, high = layout.ranges[address]
+        if isinstance(slot.variable, Track | Pool) and low < high and low * high > 0:
+            determined = kinds(layout.field(codes, address)) > 1 and kinds(codes & ~layout.masks[address]) == len(codes)
+            if not determined and all(only_damages(layout, leaf, address) for leaf in tree.leaves):
+                found.append((high - low, address))
+    return tuple(address for _, address in sorted(found)[-2:])
+
+
+def flag_axes(tree: Tree, codes: Array) -> tuple[int, ...]:
+    """The flags of the one variable whose combinations are the most nearly all present."""
+    layout = tree.layout
+    groups: dict[str, list[int]] = {}
+    for address, slot in enumerate(layout.slots):
+        if isinstance(slot.variable, Flag) and slot.variable.each is not None:
+            groups.setdefault(slot.name, []).append(address)
+    best, fewest = (), len(codes) / WORTHWHILE
+    for group in groups.values():
+        chosen = tuple(group[:MOST_FLAGS])
+        mask = mask_of(layout, chosen)
+        situations = kinds(codes & ~mask)
+        if situations < fewest and situations * kinds(codes & mask) < 6 * len(codes):
+            best, fewest = chosen, situations  # type: ignore[assignment]
+    return best
+
+
+def without_dead(tree: Tree, codes: Array) -> tuple[int, ...]:
+    """The live fields by place, if clearing the others is worthwhile."""
+    live, place_mask = live_fields(tree), tree.layout.place_mask
+    kept = np.array(live, codes.dtype)[(codes & place_mask).astype(np.intp)] | place_mask
+    return live if kinds(codes & kept) * WORTHWHILE < len(codes) else ()
+
+
+def pools_of(tree: Tree, addresses: Sequence[int], start: int) -> Pools:
+    """For play that starts with this code. A missing axis has one cell."""
+    layout = tree.layout
+    sizes = [1, 1]
+    damage, first, last = (np.zeros((len(tree.leaves), 2), np.intp) for _ in range(3))
+    for axis, address in enumerate(addresses, 2 - len(addresses)):
+        size = sizes[axis] = abs(layout.field(start, address))
+        dealt, least, most = np.array([damage_guard(layout, leaf, address) for leaf in tree.leaves]).T
+        damage[:, axis], first[:, axis], last[:, axis] = dealt, np.maximum(0, size - most), size - least
+    return Pools((sizes[0], sizes[1]), damage, first, last)
+
+
+def cell_moves(tree: Tree, flags: Sequence[int]) -> Array:
+    """By label and cell, the next cell; one past the last where the leaf does not hold. Bit i is the i-th flag."""
+    bit_of = {address: 1 << bit for bit, address in enumerate(flags)}
+    effects = []
+    for leaf in tree.leaves:
+        tested = wanted = written = raised = 0
+        for address, bit in bit_of.items():
+            if address in leaf.guards:
+                tested, wanted = tested | bit, wanted | bit * leaf.guards[address][0]
+            if address in leaf.sets:
+                written, raised = written | bit, raised | bit * leaf.sets[address]
+        effects.append((tested, wanted, written, raised))
+    tested, wanted, written, raised = np.array(effects).T[:, :, None]
+    cells = np.arange(1 << len(flags))
+    return np.where(cells & tested == wanted, cells & ~written | raised, len(cells))

@@ -1,0 +1,257 @@
+"""The rules as a decision tree, grown only where states go.
+
+An inner node tests a variable against a number, or forks on a roll or a choice. A leaf holds a chance, tallies and
+what the step wrote. A whole frontier goes down the tree in arrays; Python runs only for a branch not seen before.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from markov_skill.chain import Array, distinct, ranges
+from markov_skill.engine.layout import PLACE, Layout, Overflow
+from markov_skill.engine.trace import PAUSE, TEST, Trace
+from markov_skill.errors import LimitError, RuleError
+from markov_skill.rules import Ending, Then
+
+UNSEEN, BARRED = -1, -2
+"""What stands for a label at a node that no run has reached, and at an option that is not allowed."""
+
+
+class Place(NamedTuple):
+    """Where in the rules a state is: a step with its arguments, and the node at which it enters that step's tree."""
+
+    number: int
+    scene: Trace
+    then: Then
+    root: int
+    open: bool
+    """Whether its first choices are left open even in typical play."""
+
+    @property
+    def name(self) -> str:
+        return self.then.step.__qualname__
+
+
+class Leaf(NamedTuple):
+    """`guards` holds the range of stored values, by address, for which a state comes this way."""
+
+    node: int
+    place: int
+    target: int
+    """A place, or `~ending`."""
+    weight: int
+    option: int
+    guards: dict[int, tuple[int, int]]
+    sets: dict[int, int]
+    adds: dict[int, int]
+    tallies: dict[str, int]
+    tallied_under: tuple[int, ...]
+    """The variables that had been tested by the time of the last tally."""
+    choices: list[tuple[str, Any, Any]]
+
+
+class Tree:
+    def __init__(
+        self,
+        layout: Layout,
+        tallies: Sequence[str],
+        optimal: bool,
+        shown: dict[str, list[int | None]],
+        most_leaves: int,
+        ratio: Callable[[Any, Any], Any] = Fraction,
+    ) -> None:
+        """`shown` lists, by step, the cuts (None for every face) at which dice are revealed before a choice."""
+        self.layout, self.tallies, self.optimal, self.shown = layout, tallies, optimal, shown
+        self.most_leaves, self.ratio = most_leaves, ratio
+        self.places: list[Place] = []
+        self.entries: list[int] = []
+        self.leaves: list[Leaf] = []
+        self.endings: dict[Ending, int] = {}
+        self.weights: dict[Any, int] = {}
+        self.counted_from_zero: set[int] = set()
+        self.axes: frozenset[int] = frozenset()
+        # By node:
+        self.questions: list[tuple[Any, ...] | None] = []
+        self.children: list[int] = []
+        self.parents: list[int] = []
+        self.place_of: list[int] = []
+        self._places: dict[tuple[int, Then, bool], Place] = {}
+        self._ratios: dict[tuple[Any, Any], int] = {}
+        self._waiting: list[int] = []
+        self._again: Leaf | None = None
+        self._entry = np.zeros(0, np.intp)
+        self._onward, self._fan, self._label = (np.zeros(0, np.intp) for _ in range(3))
+        self._mask, self._cut = np.zeros(0, layout.dtype), np.zeros(0, layout.dtype)
+
+    # Going down
+
+    def descend(self, codes: Array) -> tuple[Array, Array]:
+        """Every edge of these states, in order, as the index of its state and its label."""
+        if len(self._entry) < len(self.entries):
+            self._entry = np.array(self.entries)
+        row, node = np.arange(len(codes)), self._entry[(codes & self.layout.place_mask).astype(np.intp, copy=False)]
+        while True:
+            row, node = self._follow(codes, row, node)
+            label = self._label[node]
+            if label.min(initial=0) >= 0:
+                return row, label
+            unseen = (label == UNSEEN).nonzero()[0]
+            if not unseen.size:
+                return row[label >= 0], label[label >= 0]
+            self._grow(codes, row[unseen], node[unseen])
+
+    def _follow(self, codes: Array, row: Array, node: Array) -> tuple[Array, Array]:
+        """Goes down as far as the tree is known. Fan is 0 at a leaf, 1 at a test, and more at a fork."""
+        code = codes[row]
+        while widest := (fan := self._fan[node]).max():
+            node = self._onward[node] + ((code & self._mask[node]) >= self._cut[node])
+            if widest > 1:
+                np.maximum(fan, 1, out=fan)
+                row, node = row.repeat(fan), ranges(node, fan)
+                code = codes[row]
+        return row, node
+
+    def _grow(self, codes: Array, row: Array, node: Array) -> None:
+        while node.size:
+            nodes, which = distinct(node)
+            sample = np.empty(len(nodes), np.intp)
+            sample[which] = row
+            for start, code in zip(nodes.tolist(), codes[sample].tolist(), strict=True):
+                self._waiting.append(start)
+                while self._waiting:
+                    self._run(self._waiting.pop(), code)
+            row, node = self._follow(codes, row, node)
+            unseen = self._label[node] == UNSEEN
+            row, node = row[unseen], node[unseen]
+
+    def _run(self, node: int, code: int) -> None:
+        place, known = self.places[self.place_of[node]], len(self.leaves)
+        place.scene._follow(self, place, self.route(node), code)
+        # Most impure rules ask different questions on the way to a second leaf. A step's first leaf may be its only
+        # one, so that is run twice.
+        if node == place.root and len(self.leaves) == known + 1 and self._label[self.leaves[-1].node] == known:
+            self._again = self.leaves[-1]
+            place.scene._follow(self, place, self.route(self._again.node), code)
+            self._again = None
+
+    def route(self, node: int) -> list[int]:
+        """The nodes from this one up to its root, the root left out."""
+        route = []
+        while (parent := self.parents[node]) >= 0:
+            route.append(node)
+            node = parent
+        return route
+
+    def use_axes(self, axes: frozenset[int]) -> None:
+        """A test of an axis goes both ways."""
+        changed, self.axes = axes ^ self.axes, axes
+        for node, question in enumerate(self.questions if changed else ()):
+            if question and question[0] == TEST and question[1] in changed:
+                self._set_test(node, *question[1:])
+
+    # Growing: what a trace calls
+
+    def place(self, scene: Trace, then: Then, open: bool = False) -> Place:
+        try:
+            place = self._places.get((id(scene), then, open))
+        except TypeError:
+            raise RuleError(
+                f"The arguments of {then.step.__qualname__} are part of the state, so they cannot be lists or checks. "
+                "Pass numbers, tuples or scene.keep(check)."
+            ) from None
+        if place is None:
+            root = self._add_nodes(1, -1, len(self.places))
+            place = self._places[id(scene), then, open] = self.enter(Place(0, scene, then, root, open), root)
+        return place
+
+    def enter(self, place: Place, node: int) -> Place:
+        """A new place in the same step, entered at this node."""
+        if len(self.places) > self.layout.place_mask:
+            raise Overflow(PLACE, len(self.places))
+        self.places.append(place._replace(number=len(self.places)))
+        self.entries.append(node)
+        return self.places[-1]
+
+    def split(self, node: int, question: tuple[Hashable, ...], answers: int, code: int) -> int:
+        """Makes an inner node, and gives the child that this run goes on to. The other sides of a fork wait."""
+        if self._again:
+            raise self.impure(self.places[self.place_of[node]])
+        child = self.children[node] = self._add_nodes(answers, node, self.place_of[node])
+        self._onward[node] = child
+        self.questions[node] = question
+        if question[0] != TEST:
+            self._fan[node] = answers
+            self._waiting.extend(range(child + answers - 1, child, -1))
+            return child
+        address, cut = self.questions[node][1:]  # type: ignore[index]
+        self._set_test(node, address, cut)
+        if address in self.axes:
+            self._waiting.append(child + 1)
+            return child
+        return child + bool(self.layout.field(code, address) >= cut)
+
+    def pause(self, trace: Trace) -> int:
+        """Makes a leaf that leads to a new place just below it, and gives that place's node."""
+        node = trace._node
+        child = self.children[node] = self._add_nodes(1, node, len(self.places))
+        self.questions[node] = (PAUSE,)
+        self.leaf(trace, self.enter(trace._place, child), {}, {})
+        return child
+
+    def leaf(self, trace: Trace, target: Place | Ending, sets: dict[int, int], adds: dict[int, int]) -> None:
+        if (weight := self._ratios.get(trace._chance)) is None:
+            weight = self.weights.setdefault(self.ratio(*trace._chance), len(self.weights))
+            self._ratios[trace._chance] = weight
+        onward = ~self.endings.setdefault(target, len(self.endings)) if isinstance(target, Ending) else target.number
+        node, guards = trace._node, trace._guards.copy()
+        option = node if trace._option < 0 else trace._option
+        noted = trace._tallies, trace._tallied_under, trace._choices
+        leaf = Leaf(node, self.place_of[node], onward, weight, option, guards, sets, adds, *noted)
+        if self._again:
+            if leaf[:-1] != self._again[:-1]:
+                raise self.impure(trace._place)
+            return
+        if len(self.leaves) >= self.most_leaves:
+            raise LimitError(
+                f"There are more ways through the rules than the limit of {self.most_leaves:,} cases, the latest in "
+                f"{trace._place.name}. Make the challenge smaller, split that step, or raise the limit on cases."
+            )
+        self._label[node] = len(self.leaves)
+        self.leaves.append(leaf)
+
+    def bar(self, node: int) -> None:
+        self._label[node] = BARRED
+
+    def impure(self, place: Place) -> RuleError:
+        return RuleError(
+            f"{place.name} did two different things in the same situation. A step must use only the scene's dice "
+            "and variables: no random numbers or memory of its own."
+        )
+
+    def _set_test(self, node: int, address: int, cut: int) -> None:
+        layout = self.layout
+        if address in self.axes:
+            self._fan[node], self._mask[node], self._cut[node] = 2, 0, 1
+        else:
+            self._fan[node], self._mask[node] = 1, layout.masks[address]
+            self._cut[node] = (cut - layout.ranges[address][0]) << layout.shifts[address]
+
+    def _add_nodes(self, count: int, parent: int, place: int) -> int:
+        first = len(self.parents)
+        self.questions += [None] * count
+        self.children += [-1] * count
+        self.parents += [parent] * count
+        self.place_of += [place] * count
+        if first + count > (size := len(self._fan)):
+            more = size + count + 1024
+            self._onward = np.concatenate([self._onward, np.arange(size, size + more)])
+            self._fan, self._label, self._mask, self._cut = (
+                np.concatenate([array, np.full(more, blank, array.dtype)])
+                for array, blank in ((self._fan, 0), (self._label, UNSEEN), (self._mask, 0), (self._cut, 1))
+            )
+        return first

@@ -1,0 +1,118 @@
+"""The choices in a challenge: what each open option is worth, and which one optimal play takes."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable, Hashable
+from typing import Any
+
+import numpy as np
+
+from markov_skill.effort import Effort
+from markov_skill.engine.model import Model, start_of
+from markov_skill.engine.trace import CHOICE, CUT, FACE, PAUSE, TEST
+from markov_skill.engine.tree import Leaf, Tree
+from markov_skill.odds.results import Option
+from markov_skill.odds.single import solutions
+from markov_skill.rules import Play, Setup, Situation, Then
+from markov_skill.rules.scene import option_text
+
+Choices = tuple[tuple[str, str], ...]
+MOST_IDLE_STEPS = 100
+
+
+def options(
+    setup: Setup, play: Play = "typical", effort: Effort | None = None, situation: Situation | None = None
+) -> list[Option]:
+    """The ways to make the choices that come before the next roll. If there are none, one option with no choices."""
+    start = start_of(setup, situation)
+    habit = Model([start], False, effort or Effort())
+    model = Model([start], play == "optimal", habit.effort)
+
+    def typical_choices() -> Choices:
+        code, _ = _first_choice(habit)
+        return _said(habit.tree.leaves[habit.explorer().edges_of(_array(habit.tree, code))[1][0]])
+
+    def weighed() -> list[tuple[Choices, Any]]:
+        tree, (code, leaves) = model.tree, _first_choice(model)
+        fields = code & tree.layout.all_fields
+        codes = [fields | tree.enter(tree.places[leaf.place], leaf.option).number for leaf in leaves]
+        wins = (solution.chance("win") for solution in solutions(model, codes))
+        return list(zip(map(_said, leaves), wins, strict=True))
+
+    typical, found = habit.settled(typical_choices), model.settled(weighed)
+    everything = [choices for choices, _ in found]
+    return [Option(_real(choices, everything), win, choices == typical) for choices, win in found]
+
+
+def _array(tree: Tree, code: int) -> Any:
+    return np.array([code], tree.layout.dtype)
+
+
+def _first_choice(model: Model) -> tuple[int, list[Leaf]]:
+    """Passes over steps in which nothing is rolled or chosen. Gives the state then, and a leaf for each option."""
+    tree, (code,) = model.tree, model.codes()
+    explorer, mask = model.explorer(), tree.layout.place_mask
+    for _ in range(MOST_IDLE_STEPS):
+        place = tree.places[code & mask]
+        opened = code & ~mask | tree.place(place.scene, place.then, open=True).number
+        _, labels, onward = explorer.edges_of(_array(tree, opened))
+        if len(labels) > 1 or onward[0] < 0:
+            break
+        code = int(onward[0])
+    leaves = [tree.leaves[label] for label in labels]
+    return code, list({leaf.option: leaf for leaf in leaves}.values())
+
+
+def _said(leaf: Leaf) -> Choices:
+    return tuple((ask, option_text(option, label)) for ask, option, label in leaf.choices)
+
+
+def _real(choices: Choices, everything: list[Choices]) -> Choices:
+    """Without the questions that had only one answer."""
+    return tuple(
+        choice
+        for place, choice in enumerate(choices)
+        if any(other[:place] == choices[:place] and other[: place + 1] != choices[: place + 1] for other in everything)
+    )
+
+
+def policy(setup: Setup, effort: Effort | None = None) -> Callable[[Then, tuple[int, ...], tuple[Hashable, ...]], int]:
+    """Optimal play for the simulator: from a step, its stored variables and its events so far, the option to take."""
+    from markov_skill.odds.optimal import best_of
+
+    model = Model([start_of(setup)], True, effort or Effort())
+    chain, explorer, _, _ = model.settled(lambda: best_of(model, model.codes()))
+    tree = model.tree
+    taken = dict(zip(chain.codes[chain.source].tolist(), chain.label.tolist(), strict=True))
+    places = {_step_key(place.then): place for place in reversed(tree.places)}
+
+    def choose(step: Then, values: tuple[int, ...], events: tuple[Any, ...]) -> int:
+        place = places[_step_key(step)]
+        code, node = tree.layout.pack(values), place.root
+        while True:
+            kind, *about = tree.questions[node] or ()
+            if kind == PAUSE:
+                answer = 0
+            elif kind == TEST:
+                answer = values[about[0]] >= about[1]
+            elif kind == CHOICE and about[0] == len(events):
+                leaf = tree.leaves[taken[explorer.reduced(code | tree.place_of[node])]]
+                return (
+                    next(child for child in tree.route(leaf.node) if tree.parents[child] == node) - tree.children[node]
+                )
+            elif kind == CUT:
+                answer = events[about[0]] >= about[1]
+            elif kind == FACE:
+                answer = min(bisect_left(about[1], events[about[0]]), len(about[1]) - 1)
+            else:
+                answer = events[about[0]]
+            node = tree.children[node] + answer
+
+    return choose
+
+
+def _step_key(step: Then) -> Hashable:
+    """The same for the same step of another copy of the system."""
+    owner = getattr(step.step, "__self__", None)
+    return type(owner), getattr(step.step, "__func__", step.step), step.arguments

@@ -1,0 +1,76 @@
+"""Optimal play in two passes: floating point over every state, then fractions over the options that may be best."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from markov_skill.chain import Array, Chain
+from markov_skill.engine.explore import Explorer
+from markov_skill.engine.model import Model
+from markov_skill.engine.tree import Tree
+from markov_skill.solver.estimate import Estimate
+from markov_skill.solver.field import TooLong
+from markov_skill.solver.policy import Options, best_play
+
+
+class Best(NamedTuple):
+    """The chain under the best play. If that is only known to be nearly best, `ceilings` bound each start's win."""
+
+    chain: Chain
+    explorer: Explorer
+    states: int
+    ceilings: list[Fraction] | None = None
+
+
+def endings_named(tree: Tree, name: str) -> list[int]:
+    return [number for ending, number in tree.endings.items() if ending.name == name]
+
+
+class Sieve:
+    """Looks up states that are spelled out in an estimate that may have axes."""
+
+    def __init__(self, whole: Explorer, estimate: Estimate) -> None:
+        self.whole, self.estimate = whole, estimate
+
+    def locate(self, codes: Array) -> tuple[Array, Array]:
+        """The row and the cell of each code or `~ending`."""
+        layout, flags = self.whole.tree.layout, self.whole.reduction.flags
+        going = (codes >= 0).nonzero()[0]
+        target, cell, held = codes.copy(), np.zeros(len(codes), np.intp), codes[going]
+        if flags:  # the flags of one variable lie side by side
+            mask = (1 << len(flags)) - 1
+            cell[going] = held >> layout.shifts[flags[0]] & mask
+            held &= ~(mask << layout.shifts[flags[0]])
+        target[going] = self.whole.numbering.number(held)
+        return self.estimate.rows(target), cell
+
+    def __call__(self, source: Array, label: Array, onward: Array) -> Array:
+        return self.estimate.promising(source, label, *self.locate(onward), 2 * self.estimate.error)
+
+
+def best_of(model: Model, codes: Sequence[int], proven: bool = False) -> Best:
+    """With `proven`, ties are settled exactly however long that takes."""
+    tree, whole = model.tree, model.explore(codes)
+    wins = endings_named(tree, "win")
+    estimate = Estimate(whole.chain(), wins, model.effort)
+    sieve = Sieve(whole, estimate)
+    explorer = Explorer(tree, codes, model.effort, whole.spelled_out(), sieve)
+    explorer.run()
+    chain, states = explorer.chain(), whole.numbering.count * estimate.cells
+    onward = np.where(chain.target >= 0, chain.codes[np.maximum(chain.target, 0)], chain.target)
+    guess = estimate.promising(chain.source, chain.label, *sieve.locate(onward), 0)
+    try:
+        effort = replace(model.effort, exact=True) if proven else model.effort
+        return Best(best_play(chain, wins, guess, effort).reached(), explorer, states)
+    except TooLong:
+        options = Options(chain)
+        values = estimate.value[sieve.locate(chain.codes[chain.starts])].tolist()
+        ceilings = [min(Fraction(1), Fraction(value) + Fraction(estimate.error)) for value in values]
+        return Best(
+            options.chain_under(options.first_that_ends(guess[options.starts])).reached(), explorer, states, ceilings
+        )

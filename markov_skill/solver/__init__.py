@@ -1,0 +1,1 @@
+"""A chain in, numbers out. It knows nothing of rules."""

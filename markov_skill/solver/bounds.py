@@ -1,0 +1,212 @@
+"""Proven intervals, in floating point.
+
+The chain is solved twice, once with every weight a little too small and once a little too large. All numbers are
+sums of products of weights, none negative, so a sum of n products is off by a factor of at most (1 + u)^n, in whatever
+order it is added, where u is the unit of rounding. Each weight is moved by that much beforehand, so one run stays
+under the true value and the other over it. Underflow costs far less than `TINY` in all.
+
+Pools are axes. A cell receives only from itself and from cells with less damage, so cells with the same total damage
+are solved together, as the columns of one array.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from fractions import Fraction
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from markov_skill.chain import Array, Pools, distinct, run_lengths, run_starts, sorting
+from markov_skill.effort import Effort
+from markov_skill.errors import LimitError
+from markov_skill.number import Number
+from markov_skill.solver.flow import Flow, Outcome
+from markov_skill.solver.stages import Edges, stages_of
+
+TINY = Fraction(1, 2**800)
+SIDES = np.array([-1, 1])
+
+
+class Unsure(Exception):
+    """Floating point cannot bound the answer."""
+
+
+class Bounds:
+    """The arithmetic of weights that are each a lower and an upper bound."""
+
+    def __init__(self, dtype: Any) -> None:
+        self.dtype, self.epsilon = dtype, np.finfo(dtype).eps
+
+    def widened(self, weights: Array, roundings: Any) -> Array:
+        """Covers so many roundings, and this one. Epsilon is 2u, and whole multiples of it add to 1 exactly."""
+        steps = (np.asarray(roundings) + 3) // 2
+        return weights * (1 + (steps[..., None] * SIDES).astype(self.dtype) * self.epsilon)  # type: ignore[no-any-return]
+
+    def of(self, fractions: list[Fraction]) -> Array:
+        heads = [float(fraction) for fraction in fractions]
+        tails = [float(fraction - Fraction(head)) for fraction, head in zip(fractions, heads, strict=True)]
+        nearest = np.array(heads, self.dtype) + np.array(tails, self.dtype)
+        unseen = 1 + int(Fraction(1, 2**104) / Fraction(*self.epsilon.as_integer_ratio()))
+        return self.widened(np.stack([nearest, nearest], axis=1), unseen)
+
+    def ones(self, count: int) -> Array:
+        return np.ones((count, 2), self.dtype)
+
+    def products(self, left: Array, right: Array) -> Array:
+        return self.widened(left * right, 1)
+
+    def sums(self, weights: Array, starts: Array) -> Array:
+        return self.widened(np.add.reduceat(weights, starts), run_lengths(starts, len(weights)) - 1)
+
+    def repeats(self, loops: Array) -> Array:
+        if (loops >= 1).any():
+            raise Unsure
+        return self.widened(1 / (1 - loops), 2)
+
+    def total(self, terms: Array) -> Number:
+        """Of rounded products, added by halves so that each is rounded few times."""
+        roundings = 1
+        while len(terms) > 1:
+            half = len(terms) // 2
+            terms = np.concatenate([terms[:half] + terms[half : 2 * half], terms[2 * half :]])
+            roundings += 1
+        if not len(terms):
+            return Number.of(0)
+        if not (terms < 1e30).all():
+            raise Unsure
+        low, high = (Fraction(*side.as_integer_ratio()) for side in self.widened(terms[0], roundings))
+        return Number(max(Fraction(0), low - TINY), high + TINY)
+
+
+class Sums(NamedTuple):
+    """Weighted sums of the states' values for some targets, as a matrix for each side."""
+
+    targets: Array
+    matrices: list[Any]
+
+    @classmethod
+    def of(cls, edges: Edges, states: int) -> Sums:
+        """The edges are sorted by target."""
+        starts = run_starts(edges.target)
+        rows, columns = np.append(starts, len(edges.target)).astype(np.int32), edges.source.astype(np.int32)
+        sides = (np.ascontiguousarray(side) for side in edges.weight.T)
+        return cls(edges.target[starts], [csr_array((side, columns, rows), (len(starts), states)) for side in sides])
+
+
+class Bounded:
+    def __init__(self, flow: Flow, dtype: Any, effort: Effort) -> None:
+        self.flow, self.chain, self.effort, self.bounds = flow, flow.chain, effort, Bounds(dtype)
+        labels = self.chain.labels
+        self.weight = self.bounds.of(labels.weights)[labels.weight]
+        """By label."""
+        nowhere = np.zeros((len(labels.weight), 2), np.intp)
+        self.pools = self.chain.pools or Pools((1, 1), nowhere, nowhere, nowhere)
+        self._check_size()
+
+    def _check_size(self) -> None:
+        limits, sizes = self.effort.limits, self.pools.sizes
+        held = self.chain.states * min(sizes) * (int(self.pools.damage.sum(axis=1).max()) + 4)
+        if held * np.dtype(self.bounds.dtype).itemsize > limits.memory * 2**20:
+            raise LimitError(
+                f"The challenge's pools need more than the memory limit of {limits.memory:,} MB. "
+                "Make them smaller, or raise the limit on memory."
+            )
+        if len(self.chain.source) * sizes[0] * sizes[1] > 1000 * limits.states or sum(sizes) > limits.steps:
+            raise LimitError(
+                f"Pools of {sizes[0]:,} and {sizes[1]:,} in {self.chain.states:,} situations are past the limits on "
+                "states and steps. Make them smaller, or raise those limits."
+            )
+
+    def _edges(self, which: Array) -> Edges:
+        return Edges(self.chain.source[which], self.chain.target[which], self.weight[self.chain.label[which]])
+
+    def _damage_sums(self) -> dict[tuple[int, int], Sums]:
+        """By the damage done."""
+        chain, height = self.chain, self.pools.sizes[1]
+        kind = self.pools.damage[:, 0] * height + self.pools.damage[:, 1]
+        survivable = (self.pools.damage < self.pools.sizes).all(axis=1)
+        which = ((chain.target >= 0) & (survivable & (kind > 0))[chain.label]).nonzero()[0]
+        which = which[sorting(kind[chain.label[which]] * chain.states + chain.target[which])]
+        edges, kinds = self._edges(which), kind[chain.label[which]]
+        starts = run_starts(kinds, edges.target)
+        lengths, shares = run_lengths(starts, len(which)), np.bincount(edges.target[starts], minlength=chain.states)
+        edges = edges._replace(weight=self.bounds.widened(edges.weight, lengths.repeat(lengths) + shares[edges.target]))
+        return {
+            divmod(int(kinds[first]), height): Sums.of(edges.at(np.arange(first, end)), chain.states)
+            for first, end in pairwise([*run_starts(kinds).tolist(), len(which)])
+        }
+
+    def _stage_sums(self, fed: Array) -> list[Sums]:
+        chain, flow = self.chain, self.flow
+        stages = stages_of(self._edges(flow.moving), flow.order, chain.codes, fed, self.bounds, self.effort)
+        lengths = run_lengths(stages.row_starts, len(stages.edges.source))
+        edges = stages.edges._replace(weight=self.bounds.widened(stages.edges.weight, lengths.repeat(lengths)))
+        starts = [*stages.row_starts[stages.stage_rows[:-1]].tolist(), len(edges.source)]
+        return [Sums.of(edges.at(np.arange(first, end)), chain.states) for first, end in pairwise(starts)]
+
+    def _visits(self, start: int, boxes: list[tuple[Array, Array]]) -> list[Array]:
+        """For each box (its states, and its first and last cell), bounds on each state's visits in those cells."""
+        (width, height), states, dtype = self.pools.sizes, self.chain.states, self.bounds.dtype
+        damage = self._damage_sums()
+        stages = self._stage_sums(distinct(np.concatenate([[start], *(sums.targets for sums in damage.values())]))[0])
+        visits = [np.zeros((2, len(members)), dtype) for members, _ in boxes]
+        diagonals = width + height - 1
+        for side in (0, 1):
+            earlier: deque[tuple[int, Array]] = deque(maxlen=max(map(sum, damage), default=1))
+            for total in range(diagonals):
+                first, end = max(0, total - height + 1), min(total + 1, width)  # the damage to the first pool
+                values = np.zeros((states, end - first), dtype)
+                values[start] = total == 0
+                for (across, down), sums in damage.items():
+                    if across + down <= len(earlier):
+                        before, source = earlier[-across - down]
+                        low, high = max(first, before + across), min(end, before + across + source.shape[1])
+                        if low < high:
+                            arriving = (sums.matrices[side] @ source)[:, low - across - before : high - across - before]
+                            values[sums.targets, low - first : high - first] += arriving
+                for sums in stages:
+                    values[sums.targets] = sums.matrices[side] @ values
+                for found, (members, (left, top, right, bottom)) in zip(visits, boxes, strict=True):
+                    low, high = max(first, left, total - bottom), min(end - 1, right, total - top) + 1
+                    if low < high:
+                        found[side] += values[members, low - first : high - first].sum(axis=1)
+                earlier.append((first, values))
+                self.effort.progress("Bounding the answer", side * diagonals + total, 2 * diagonals)
+        return [self.bounds.widened(found.T, min(width, height) + diagonals - 2) for found in visits]
+
+    def outcome(self, start: int) -> Outcome:
+        chain, flow, pools, bounds = self.chain, self.flow, self.pools, self.bounds
+        corners, box_of = np.unique(np.hstack([pools.first, pools.last]), axis=0, return_inverse=True)
+        ending = (chain.target < 0).nonzero()[0]
+        ending = ending[sorting(box_of[chain.label[ending]])]
+        groups = np.split(ending, run_starts(box_of[chain.label[ending]])[1:]) if ending.size else []
+        members = [distinct(chain.source[group]) for group in groups]
+        boxes = [(each[0], corners[box_of[chain.label[group[0]]]]) for each, group in zip(members, groups, strict=True)]
+        visits, *boxed = self._visits(start, [(np.arange(chain.states), np.array([0, 0, *pools.sizes])), *boxes])
+        reaching = np.concatenate([visits[:0], *(each[place] for each, (_, place) in zip(boxed, members, strict=True))])
+        reaching *= self.weight[chain.label[ending]]
+        endings = {
+            int(number): bounds.total(reaching[~chain.target[ending] == number])
+            for number in distinct(~chain.target[ending])[0]
+        }
+        never = bounds.total(visits[flow.trapped]) if self._reaches(visits, flow.trapped.nonzero()[0]) else None
+        return Outcome(endings, never, [self._total(visits, tally) for tally in range(chain.labels.tallies.shape[1])])
+
+    def _reaches(self, visits: Array, states: Array) -> bool:
+        """Without axes every state can be reached. With them, a chance too small to see may or may not be 0."""
+        if states.size and self.chain.pools and not self.bounds.total(visits[states]).low:
+            raise Unsure
+        return bool(states.size)
+
+    def _total(self, visits: Array, tally: int) -> Number | None:
+        """Tallies do not depend on the cell, so each state's are read off the edges that hold in the first."""
+        if self._reaches(visits, self.flow.endless(tally)):
+            return None
+        chain, amounts = self.chain, self.chain.labels.tallies[:, tally]
+        counts = (amounts > 0) & (self.pools.first == 0).all(axis=1) & (self.pools.last >= 0).all(axis=1)
+        edges = (counts[chain.label] & ~self.flow.trapped[chain.source]).nonzero()[0]
+        expected = self.bounds.widened(self.weight * amounts[:, None], 2)
+        return self.bounds.total(visits[chain.source[edges]] * expected[chain.label[edges]])

@@ -1,0 +1,214 @@
+"""Exact answers, in integers.
+
+Each stage multiplies one running denominator by the least factor that makes its weights whole. A state holds a
+numerator over the denominator as it stood at some stage, and is brought up to date only when it is read. Nothing is
+reduced until the end.
+
+Forwards, x is the expected number of visits from one start, which gives every ending and tally at once. Backwards, x
+is what each state is worth, which gives one figure for every start.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+from math import inf, prod
+from typing import Any
+
+import numpy as np
+
+from markov_skill.chain import Array, distinct, run_lengths, run_starts, sorting
+from markov_skill.effort import Effort
+from markov_skill.errors import LimitError
+from markov_skill.number import Number
+from markov_skill.solver.field import Field, TooLong, Weights, as_fraction, integers, objects
+from markov_skill.solver.flow import Flow, Outcome
+from markov_skill.solver.order import Order, once_each
+from markov_skill.solver.stages import Edges, Stages, stages_of
+
+MOST_WORK = 6e9
+"""Edges times digits, past which an answer is an interval: a few seconds."""
+MOST_EDGES = 3_000_000
+MOST_WEIGHT_BITS = 1e9
+LARGE = 2e6
+"""Edges times levels, from which GMP repays its import."""
+
+
+class Numerators:
+    """Solves x = b + xW, for whole b."""
+
+    def __init__(self, stages: Stages, weights: Weights, fed: Array, states: int, effort: Effort) -> None:
+        self.weights, self.effort, self.stages = weights, effort, stages
+        self.edge_starts = [*stages.row_starts[stages.stage_rows[:-1]].tolist(), len(stages.edges.source)]
+        self.multiplier, self.factors = self._whole_weights()
+        self._check_size(states)
+        self.value: Array = fed
+        self.stamp = np.zeros(states, np.intp)
+        """By state, how many of the factors its denominator has."""
+        self._sweep()
+
+    def _whole_weights(self) -> tuple[Array, list[Any]]:
+        count, starts = len(self.weights.values), np.array(self.edge_starts)
+        stage = np.arange(len(starts) - 1).repeat(np.diff(starts))
+        pairs, which = distinct(stage * count + self.stages.edges.weight)
+        numbers, multipliers, factors = (pairs % count).tolist(), [], []
+        known: dict[tuple[int, ...], tuple[list[Any], Any]] = {}
+        for first, end in pairwise([*run_starts(pairs // count).tolist(), len(pairs)]):
+            if (key := tuple(numbers[first:end])) not in known:
+                known[key] = self.weights.over_common_denominator(key)
+            multipliers += known[key][0]
+            factors.append(known[key][1])
+        return objects(multipliers)[which], factors
+
+    def _check_size(self, states: int) -> None:
+        limits, digits = self.effort.limits, sum(map(self.weights.field.bits, self.factors)) * 0.30103
+        fits = states * (digits / 4 + 100) < limits.memory * 2**20
+        if not self.effort.exact and (not fits or digits > limits.digits or digits * len(self.multiplier) > MOST_WORK):
+            raise TooLong
+        if not fits:
+            raise LimitError(
+                f"Fractions of up to {digits:,.0f} digits for {states:,} states pass the memory limit of "
+                f"{limits.memory:,} MB. Accept an interval, make the challenge smaller, or raise the limit on memory."
+            )
+
+    def _sweep(self) -> None:
+        (source, target, _), row_starts, stage_rows = self.stages
+        value, stamp, edge_starts = self.value, self.stamp, self.edge_starts
+        source, rows = source.astype(np.intp, copy=False), target[row_starts].astype(np.intp, copy=False)
+        within = row_starts - np.array(edge_starts[:-1], np.intp).repeat(np.diff(stage_rows))
+        self._scratch = np.empty(len(stamp), np.intp)
+        for stage, (first, end) in enumerate(pairwise(stage_rows)):
+            edges = slice(edge_starts[stage], edge_starts[stage + 1])
+            read, written = source[edges], rows[first:end]
+            self.update(read, stage)
+            value[written] = np.add.reduceat(value[read] * self.multiplier[edges], within[first:end])
+            stamp[written] = stage + 1
+            self.effort.progress("Solving exactly", stage, len(self.factors))
+
+    def update(self, states: Array, stage: int) -> None:
+        """Brings these states to the denominator that has the first `stage` factors."""
+        stale = states[self.stamp[states] < stage]
+        if not stale.size:
+            return
+        stale = once_each(stale, self._scratch)
+        stamps = self.stamp[stale]
+        oldest = int(stamps.min())
+        stamps -= oldest
+        scales, scale, later = np.empty(stage - oldest, object), 1, stage
+        for since in np.bincount(stamps).nonzero()[0][::-1].tolist():
+            scale, later = prod(self.factors[oldest + since : later]) * scale, oldest + since
+            scales[since] = scale
+        self.value[stale] *= scales[stamps]
+        self.stamp[stale] = stage
+
+    @property
+    def denominator(self) -> Any:
+        """With all the factors."""
+        return product(self.factors)
+
+    def total(self, states: Array, multipliers: Array, denominator: Any) -> Any:
+        """The sum of x times these multipliers, over that denominator."""
+        by_stamp = sorting(self.stamp[states])
+        states = states[by_stamp]
+        starts = run_starts(self.stamp[states])
+        parts = np.add.reduceat(self.value[states] * multipliers[by_stamp], starts).tolist() if states.size else []
+        numerator, reached = 0 * denominator, 0
+        for stamp, part in zip(self.stamp[states[starts]].tolist(), parts, strict=True):
+            numerator, reached = numerator * prod(self.factors[reached:stamp]) + part, stamp
+        return self.weights.field.ratio(numerator, product(self.factors[:reached]) * denominator)
+
+
+def product(factors: Sequence[Any]) -> Any:
+    """By halves, which is faster where the result is long."""
+    half = len(factors) // 2
+    return prod(factors) if half < 8 else product(factors[:half]) * product(factors[half:])
+
+
+class Exact:
+    """A chain's weights, also as whole numbers over one denominator."""
+
+    def __init__(self, flow: Flow, effort: Effort, field: Field | None = None) -> None:
+        self.flow, self.chain, self.effort = flow, flow.chain, effort
+        edges, labels = len(flow.moving), flow.chain.labels
+        if edges > MOST_EDGES and not effort.exact:
+            raise TooLong
+        field = field or integers(edges * int(flow.order.level.max()) > LARGE)
+        self.weights = Weights(field, labels.weights, inf if effort.exact else MOST_WEIGHT_BITS)
+        whole, self.denominator = self.weights.over_common_denominator(range(len(labels.weights)))
+        largest = field.bits(self.denominator) + int(labels.tallies.max(initial=1)).bit_length()
+        small = largest < 62 and hasattr(self.denominator, "__index__")
+        self.whole = (np.array([int(each) for each in whole]) if small else objects(whole))[labels.weight]
+        """By label."""
+
+    def expected(self, edges: Array, amounts: Array | int = 1) -> tuple[Array, Array]:
+        """The states that these edges leave, and the amount that each expects, times the denominator."""
+        source = self.chain.source[edges]
+        if not source.size:
+            return source, np.zeros(0, object)
+        starts = run_starts(source)
+        return source[starts], np.add.reduceat(self.whole[self.chain.label[edges]] * amounts, starts).astype(object)
+
+    def tallied(self, tally: int) -> tuple[Array, Array]:
+        amounts = self.chain.labels.tallies[:, tally][self.chain.label]
+        edges = ((amounts > 0) & ~self.flow.trapped[self.chain.source]).nonzero()[0]
+        return self.expected(edges, amounts[edges].astype(self.whole.dtype))
+
+    def solve(self, states: Array, amounts: Array, backwards: bool) -> Numerators:
+        chain, (component, level), moving = self.chain, self.flow.order, self.flow.moving
+        ends = chain.source[moving], chain.target[moving]
+        edges = Edges(*(ends[::-1] if backwards else ends), chain.labels.weight[chain.label[moving]])
+        order = Order(component, level.max() - level if backwards else level)
+        stages = stages_of(edges, order, chain.codes, states, self.weights, self.effort)
+        fed = np.zeros(chain.states, object)
+        fed[states] = amounts
+        return Numerators(stages, self.weights, fed, chain.states, self.effort)
+
+    def visits(self, start: int) -> Numerators:
+        return self.solve(np.array([start]), objects([self.denominator**0]), backwards=False)
+
+    def chance_of(self, visits: Numerators, states: Array) -> Any:
+        """Of ending up in these trapped states."""
+        return visits.total(states, np.ones(len(states), object), self.denominator**0)
+
+    def outcome(self, start: int) -> Outcome:
+        chain, flow, visits = self.chain, self.flow, self.visits(start)
+        ending = (chain.target < 0).nonzero()[0]
+        ending = ending[sorting(~chain.target[ending])]
+        starts = run_starts(chain.target[ending])
+        endings = {}
+        for first, count in zip(starts.tolist(), run_lengths(starts, len(ending)).tolist(), strict=True):
+            if chance := visits.total(*self.expected(ending[first : first + count]), self.denominator):
+                endings[~int(chain.target[ending[first]])] = Number.of(as_fraction(chance))
+        never = self.chance_of(visits, flow.trapped.nonzero()[0])
+        totals = [
+            None
+            if self.chance_of(visits, flow.endless(tally))
+            else Number.of(as_fraction(visits.total(*self.tallied(tally), self.denominator)))
+            for tally in range(chain.labels.tallies.shape[1])
+        ]
+        return Outcome(endings, Number.of(as_fraction(never)) if never else None, totals)
+
+    def worth(self, states: Array, amounts: Array) -> list[Number]:
+        """For each start, the expected sum of the amounts (times the denominator) over the states that it visits."""
+        values = self.solve(states, amounts, backwards=True)
+        denominators, reached, denominator = {}, 0, self.denominator
+        stamps = values.stamp[self.chain.starts].tolist()
+        for stamp in sorted(set(stamps)):
+            denominator = denominators[stamp] = denominator * product(values.factors[reached:stamp])
+            reached = stamp
+        ratio, numerators = self.weights.field.ratio, values.value[self.chain.starts].tolist()
+        return [Number.of(as_fraction(ratio(n, denominators[s]))) for n, s in zip(numerators, stamps, strict=True)]
+
+    def chances(self, endings: Sequence[int]) -> list[Number]:
+        """For each start, of any of these endings."""
+        return self.worth(*self.expected(np.isin(~self.chain.target, endings).nonzero()[0]))
+
+    def trap_chances(self, trapped: Array) -> list[Number]:
+        if not trapped.size:
+            return [Number.of(0)] * len(self.chain.starts)
+        return self.worth(trapped, objects([self.denominator] * len(trapped)))
+
+    def totals(self, tally: int) -> list[Number | None]:
+        """For each start."""
+        endless, totals = self.trap_chances(self.flow.endless(tally)), self.worth(*self.tallied(tally))
+        return [None if chance.high else total for chance, total in zip(endless, totals, strict=True)]

@@ -1,0 +1,100 @@
+"""Exact weights. A chain has few different ones, so arrays hold their numbers and each sum is worked out once."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from markov_skill.chain import Array, distinct, run_lengths
+
+
+class TooLong(Exception):
+    """The fraction is past the size up to which answers are exact."""
+
+
+class Field(NamedTuple):
+    """The kind of exact number: fractions of some kind of integer, or rational functions."""
+
+    lift: Callable[[Any], Any]
+    split: Callable[[Any], tuple[Any, Any]]
+    lcm: Callable[..., Any]
+    ratio: Callable[[Any, Any], Any]
+    bits: Callable[[Any], int]
+
+
+def integers(large: bool) -> Field:
+    """GMP's are faster, but take as long to import as a small challenge takes to solve."""
+    split = operator.attrgetter("numerator", "denominator")
+    if not large:
+        return Field(Fraction, split, math.lcm, Fraction, int.bit_length)
+    import gmpy2
+
+    return Field(gmpy2.mpq, split, gmpy2.lcm, gmpy2.mpq, gmpy2.bit_length)
+
+
+def as_fraction(number: Any) -> Fraction:
+    """Fraction takes any rational that is already in lowest terms without reducing it again."""
+    if isinstance(number, Fraction):
+        return number
+    fraction = Fraction(0)
+    fraction._numerator, fraction._denominator = int(number.numerator), int(number.denominator)  # type: ignore[attr-defined]
+    return fraction
+
+
+class Weights:
+    """The arithmetic of numbered weights. It gives up once it has made `budget` bits of them."""
+
+    def __init__(self, field: Field, weights: Sequence[Any], budget: float) -> None:
+        self.field, self.budget = field, budget
+        self.values = [field.lift(weight) for weight in weights]
+        self._numbers = {field.split(value): number for number, value in enumerate(self.values)}
+        self._one = self._number(field.lift(1))
+
+    def _number(self, value: Any) -> int:
+        parts = self.field.split(value)
+        number = self._numbers.setdefault(parts, len(self.values))
+        if number == len(self.values):
+            self.values.append(value)
+            self.budget -= 1000 + self.field.bits(parts[1])
+            if self.budget < 0:
+                raise TooLong
+        return number
+
+    def _pairwise(self, operation: Callable[[Any, Any], Any], left: Array, right: Array) -> Array:
+        count, values = len(self.values), self.values
+        pairs, which = distinct(left * count + right)
+        numbers = [self._number(operation(values[pair // count], values[pair % count])) for pair in pairs.tolist()]
+        return np.array(numbers, np.intp)[which]
+
+    def ones(self, count: int) -> Array:
+        return np.full(count, self._one)
+
+    def products(self, left: Array, right: Array) -> Array:
+        return self._pairwise(operator.mul, left, right)
+
+    def sums(self, weights: Array, starts: Array) -> Array:
+        totals, lengths = weights[starts], run_lengths(starts, len(weights))
+        longer, taken = (lengths > 1).nonzero()[0], 1
+        while longer.size:
+            totals[longer] = self._pairwise(operator.add, totals[longer], weights[starts[longer] + taken])
+            taken += 1
+            longer = longer[lengths[longer] > taken]
+        return totals
+
+    def repeats(self, loops: Array) -> Array:
+        return self._pairwise(lambda loop, one: one / (one - loop), loops, self.ones(len(loops)))
+
+    def over_common_denominator(self, numbers: Sequence[int]) -> tuple[list[Any], Any]:
+        parts = [self.field.split(self.values[number]) for number in [self._one, *numbers]]
+        common = self.field.lcm(*{denominator for _, denominator in parts})
+        return [numerator * (common // denominator) for numerator, denominator in parts[1:]], common
+
+
+def objects(values: Sequence[Any]) -> Array:
+    """An array of these very objects, even if they look like sequences to numpy."""
+    return np.fromiter(values, object, len(values))

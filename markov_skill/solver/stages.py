@@ -1,0 +1,153 @@
+"""Turns x = b + xW, for a graph with cycles, into stages that each replace some x by a weighted sum of others.
+
+Start with x = b. For each level in turn, one stage brings in what flows from earlier levels. The level's cycles are
+then solved by sparse Gaussian elimination, in all components at once: to eliminate a state p with a loop of weight l,
+
+    x[p] = (b[p] + sum of x[u] w[u,p]) / (1 - l),
+
+so its successors receive b[p] / (1 - l) on the way down, its predecessors gain edges to its successors, and x[p]
+receives its predecessors' share on the way back. No weight is ever negative, and 1 - l is the only difference taken.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from markov_skill.chain import Array, distinct, ranges, run_lengths, run_starts, sorting
+from markov_skill.effort import Effort
+from markov_skill.errors import LimitError
+from markov_skill.solver.order import Order
+
+BYTES_A_PATH = 200
+
+
+class Arithmetic(Protocol):
+    """Arrays of weights, whatever kind of number they are."""
+
+    def ones(self, count: int) -> Array: ...
+    def products(self, left: Array, right: Array) -> Array: ...
+    def sums(self, weights: Array, starts: Array) -> Array: ...
+    def repeats(self, loops: Array) -> Array:
+        """1 / (1 - loop)."""
+
+
+class Edges(NamedTuple):
+    source: Array
+    target: Array
+    weight: Array
+
+    def at(self, which: Array) -> Edges:
+        return Edges(self.source[which], self.target[which], self.weight[which])
+
+    @staticmethod
+    def joined(parts: list[Edges]) -> Edges:
+        return Edges(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+
+
+class Stages(NamedTuple):
+    """Edges sorted by stage and then by target. A row is one target's edges in one stage."""
+
+    edges: Edges
+    row_starts: Array
+    stage_rows: list[int]
+    """Where each stage's rows begin, and where the last one's end."""
+
+
+def stages_of(edges: Edges, order: Order, codes: Array, fed: Array, arithmetic: Arithmetic, effort: Effort) -> Stages:
+    """`fed` lists the states whose b may not be 0. No component may be closed."""
+    inner = order.component[edges.source] == order.component[edges.target]
+    phases = [Edges.joined([edges.at(~inner), Edges(fed, fed, arithmetic.ones(len(fed)))])]
+    if inner.any():
+        phases += _eliminate(edges.at(inner), order.component, codes, arithmetic, effort)
+    stage = np.concatenate([order.level[each.target] * len(phases) + phase for phase, each in enumerate(phases)])
+    edges = Edges.joined(phases)
+    by_row = sorting(stage * len(codes) + edges.target)
+    edges, stage = edges.at(by_row), stage[by_row]
+    row_starts = run_starts(stage, edges.target)
+    return Stages(edges, row_starts, [*run_starts(stage[row_starts]).tolist(), len(row_starts)])
+
+
+def _eliminate(edges: Edges, component: Array, codes: Array, arithmetic: Arithmetic, effort: Effort) -> list[Edges]:
+    """The phases that solve every component. Each round eliminates states of which no two are neighbours."""
+    states, ends = distinct(np.concatenate([edges.source, edges.target]))
+    edges = Edges(ends[: len(edges.source)], ends[len(edges.source) :], edges.weight)
+    count, group = len(states), distinct(component[states])[1]
+    draw = _draw_lots(group, codes[states])
+    handed_down, down, back = edges.at(ends[:0]), [], []
+    while True:
+        edges = _merged(edges, count, arithmetic)
+        looping = edges.source == edges.target
+        links = edges.at(~looping)
+        pivot = _pivots(links, group, draw) if links.source.size else np.ones(count, bool)
+        loops = edges.at(looping & pivot[edges.source])
+        loops = loops._replace(weight=arithmetic.repeats(loops.weight))
+        arrived = pivot[handed_down.target]
+        down += [_added(handed_down.at(arrived), arithmetic), loops]
+        if not links.source.size:
+            phases = (phase for phase in down + back[::-1] if phase.source.size)
+            return [Edges(states[source], states[target], weight) for source, target, weight in phases]
+        into, onward = links.at(pivot[links.target]), links.at(pivot[links.source])
+        repeats = arithmetic.ones(count)
+        repeats[loops.source] = loops.weight
+        scaled = np.isin(into.target, loops.source, kind="table")
+        into.weight[scaled] = arithmetic.products(into.weight[scaled], repeats[into.target[scaled]])
+        back.append(_added(into, arithmetic))
+        handed_down = Edges.joined([handed_down.at(~arrived), onward])
+        untouched = edges.at(~(pivot[edges.source] | pivot[edges.target]))
+        edges = Edges.joined([untouched, _bypasses(into, onward, count, arithmetic, effort)])
+        effort.progress("Solving cycles", len(back), None)
+
+
+def _draw_lots(group: Array, codes: Array) -> Array:
+    """A tie-break that scatters neighbours, and is the same in components that are alike, so they share their sums."""
+    by_code = codes.argsort(kind="stable")
+    by_group = by_code[sorting(group[by_code])]
+    rank = np.empty(len(group), np.int64)
+    rank[by_group] = ranges(np.zeros(group.max() + 1, np.intp), np.bincount(group))
+    return rank * 0x9E3779B1 & 0xFFFFFFFF
+
+
+def _pivots(links: Edges, group: Array, draw: Array) -> Array:
+    """States that make few new edges for their component, and fewer than each of their neighbours."""
+    count = len(group)
+    entering, leaving = np.bincount(links.target, minlength=count), np.bincount(links.source, minlength=count)
+    pivot = entering > 0
+    cost = np.where(pivot, np.minimum((entering - 1) * (leaving - 1), 2**29), 2**30)
+    cheapest = np.full(count, 2**30)
+    np.minimum.at(cheapest, group, cost)
+    pivot &= cost <= 2 * cheapest[group] + 1
+    priority = cost << 32 | draw
+    pivot[np.where(priority[links.source] > priority[links.target], links.source, links.target)] = False
+    return pivot
+
+
+def _merged(edges: Edges, count: int, arithmetic: Arithmetic) -> Edges:
+    """Sorted by source, with parallel edges made one."""
+    edges = edges.at(sorting(edges.source * count + edges.target))
+    starts = run_starts(edges.source, edges.target)
+    if len(starts) == len(edges.source):
+        return edges
+    return Edges(edges.source[starts], edges.target[starts], arithmetic.sums(edges.weight, starts))
+
+
+def _added(edges: Edges, arithmetic: Arithmetic) -> Edges:
+    """A phase that adds to its targets rather than replacing them."""
+    targets = distinct(edges.target)[0]
+    return Edges.joined([edges, Edges(targets, targets, arithmetic.ones(len(targets)))])
+
+
+def _bypasses(into: Edges, onward: Edges, count: int, arithmetic: Arithmetic, effort: Effort) -> Edges:
+    """An edge for each way into a pivot and out again."""
+    starts = run_starts(onward.source)
+    first, leaving = np.zeros(count, np.intp), np.zeros(count, np.intp)
+    first[onward.source[starts]], leaving[onward.source[starts]] = starts, run_lengths(starts, len(onward.source))
+    fan = leaving[into.target]
+    if int(fan.sum()) * BYTES_A_PATH > effort.limits.memory * 2**20:
+        raise LimitError(
+            f"The challenge's cycles need more than the memory limit of {effort.limits.memory:,} MB. "
+            "Make the counters that go both up and down smaller, or raise the limit on memory."
+        )
+    before, after = into.at(np.arange(len(fan)).repeat(fan)), onward.at(ranges(first[into.target], fan))
+    return Edges(before.source, after.target, arithmetic.products(before.weight, after.weight))
