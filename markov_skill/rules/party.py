@@ -2,48 +2,95 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from markov_skill.errors import InputError, LimitError, suggest
+from markov_skill.rules.parameters import plain
 
 ABILITIES = ("str", "con", "dex", "int", "wis", "cha")
 MOST_CHARACTERS = 50
+HIGHEST_MODIFIER = 1000
+
+
+def name_key(name: str) -> str:
+    """A skill or a trait as rules name it.
+
+    >>> name_key(" Mage Hand")
+    'mage_hand'
+    """
+    return "_".join(name.lower().replace("-", " ").replace("_", " ").split())
+
+
+def read_modifier(text: str, place: str) -> int | None:
+    """A whole number as it is typed or as a spreadsheet saves it (`+7`, `7.0`); None if the text is none."""
+    found = re.fullmatch(r"'?([-+]?) ?(\d+)(?:[.,]00?)?", plain(text).replace("\N{EM DASH}", "-"))
+    if found and (len(found[2]) > 9 or int(found[2]) > HIGHEST_MODIFIER):
+        raise LimitError(f"{place}: {text[:20]} is past the limit of {HIGHEST_MODIFIER} for a modifier. Lower it.")
+    return int(found[1] + found[2]) if found else None
 
 
 @dataclass(frozen=True)
 class Character:
-    """Either one `flat` modifier for every skill, or a modifier for each of `skills` (`attack` among them)."""
+    """A modifier for each of `skills` (`attack` among them), or one `flat` modifier for every skill.
+
+    `unread` holds the cells of a sheet that were blank or made no sense: each is an error once a rule needs it.
+    `level` is what a file said. It changes no modifier.
+    """
 
     name: str
     flat: int | None = None
     skills: Mapping[str, int] = field(default_factory=dict, hash=False)
     abilities: Mapping[str, int] = field(default_factory=dict, hash=False)
     traits: frozenset[str] = frozenset()
+    level: int | None = field(default=None, compare=False)
+    unread: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     def modifier(self, skill: str | None = None) -> int:
+        """With no skill named, the only modifier that there is."""
+        if skill is None:
+            if self.flat is not None:
+                return self.flat
+            columns = {*self.skills, *(column for column, cell in self.unread.items() if not cell)}
+            if len(columns) != 1:
+                some = ",".join([column for column in self.skills if column != "attack"][:2])
+                raise InputError(
+                    "This party has a modifier for each skill, and the challenge names no skills. "
+                    f"List those allowed, as in --set skills={some}."
+                )
+            (skill,) = columns
+        key = skill if skill in self.skills else name_key(skill)
+        if key in self.skills:
+            return self.skills[key]
+        self._refuse_unread(key, "a whole number")
         if self.flat is not None:
             return self.flat
-        if skill is None:
-            raise InputError(
-                "This party has a modifier for each skill, and the challenge names no skills. "
-                "List those allowed, as in --set skills=arcana,nature."
-            )
-        if skill not in self.skills:
-            raise InputError(f"{self.name} has no modifier for {skill!r}. {suggest(skill, self.skills)}")
-        return self.skills[skill]
+        raise InputError(f"{self.name} has no modifier for {skill!r}. {suggest(key, self.skills)}")
 
     def ability(self, name: str, otherwise: int = 4) -> int:
         """An ability modifier; `otherwise` if the party has no abilities at all."""
+        self._refuse_unread(name, "a whole number")
         if self.abilities and name not in self.abilities:
             raise InputError(f"{self.name} has no {name!r} modifier, which this challenge needs. Add that column.")
         return self.abilities.get(name, otherwise)
 
+    def has(self, trait: str) -> bool:
+        """A blank cell, or no such column, is a no."""
+        key = name_key(trait)
+        if self.unread.get(key):
+            self._refuse_unread(key, "yes or no")
+        return key in self.traits
+
+    def _refuse_unread(self, column: str, wanted: str) -> None:
+        if column in self.unread:
+            cell = repr(self.unread[column][:40]) if self.unread[column] else "blank"
+            raise InputError(f"{self.name}'s {column} is {cell}, and this challenge needs it. Write {wanted} there.")
+
     def raised(self, bonus: int) -> Character:
         """With `bonus` added to every modifier that is rolled."""
-        if self.flat is not None:
-            return replace(self, flat=self.flat + bonus)
-        return replace(self, skills={skill: modifier + bonus for skill, modifier in self.skills.items()})
+        skills = {skill: modifier + bonus for skill, modifier in self.skills.items()}
+        return replace(self, flat=None if self.flat is None else self.flat + bonus, skills=skills)
 
 
 class Party(tuple[Character, ...]):

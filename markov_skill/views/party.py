@@ -1,0 +1,56 @@
+"""A party with a character in each column. As CSV, that reads back as the same party."""
+
+from collections.abc import Callable, Iterable
+
+from markov_skill.questions.party import Roster
+from markov_skill.rules import Character
+from markov_skill.views import View
+from markov_skill.views.document import Cell, Document, Grid, Text, listing
+
+
+def document(roster: Roster) -> Document:
+    party = roster.party
+
+    def rows(
+        names: Callable[[Character], Iterable[str]], cell: Callable[[Character, str], Cell]
+    ) -> list[list[Cell | str]]:
+        found = dict.fromkeys(name for character in party for name in names(character))
+        return [[name, *(cell(character, name) for character in party)] for name in found]
+
+    grid = [
+        *rows(lambda one: ["level"] * (one.level is not None), lambda one, _: Cell(str(one.level or ""))),
+        *rows(lambda one: ["modifier"] * (one.flat is not None), lambda one, _: _signed(one.flat)),
+        *rows(lambda one: one.abilities, lambda one, name: _signed(one.abilities.get(name))),
+        *rows(lambda one: one.skills, lambda one, name: _signed(one.skills.get(name))),
+        *rows(
+            lambda one: sorted(one.traits - {*one.skills}),
+            lambda one, name: Cell("yes" if name in one.traits else "no"),
+        ),
+    ]
+    blocks: Document = [Grid(["name", *(character.name for character in party)], grid)]
+    for character in party:
+        if blank := [column for column, cell in character.unread.items() if not cell]:
+            blocks.append(
+                Text(f"Blank for {character.name}: {listing(blank)}. A challenge that needs one stops.", "note")
+            )
+    if ignored := dict.fromkeys(column for one in party for column, cell in one.unread.items() if cell):
+        blocks.append(Text(f"Ignored, being neither a number nor yes or no: text under {listing([*ignored])}.", "note"))
+    if any(character.level is not None for character in party):
+        blocks.append(Text("A character's level changes nothing. Give a challenge its own with --set level=N.", "note"))
+    return blocks
+
+
+def _signed(modifier: int | None) -> Cell:
+    return Cell("") if modifier is None else Cell(f"{modifier:+d}", str(modifier))
+
+
+def data(roster: Roster) -> dict[str, object]:
+    return {"party": [_whole(character) for character in roster.party]}
+
+
+def _whole(character: Character) -> dict[str, object]:
+    fields = vars(character) | {"traits": sorted(character.traits)}
+    return {"modifier" if name == "flat" else name: value for name, value in fields.items()}
+
+
+VIEWS = {Roster: View(document, data)}
