@@ -14,6 +14,7 @@ SYSTEMS = {
     "pools": "pools.Pools",
     "mountain": "mountain.Mountain",
     "involved": "involved.Involved",
+    "fallcrest": "fallcrest.Fallcrest",
 }
 
 

@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from markov_skill.rules import Next, Scene, System, then
+from markov_skill.rules.scene import FIRST
 
 
 class Action(NamedTuple):
-    """Something to do on a turn. It has no DC if nothing is rolled."""
+    """Something to do on a turn. Its DC is None if nothing is rolled, or if that is settled later."""
 
     name: str
     skill: str | None = None
@@ -22,9 +23,10 @@ def choose_action(
     who: int,
     actions: Sequence[Action],
     is_open: Callable[[Action], bool],
-    prefer: Callable[[Action], Any],
+    prefer: Callable[[Action], Any] | None = None,
+    typical: Callable[[], Action] = FIRST,
 ) -> Action | None:
-    """One of the open actions; typically the one that `prefer` rates highest. None if house rules bar them all."""
+    """One of the open actions; the habit is as in `Scene.choose`. None if house rules bar them all."""
 
     def allowed(action: Action | None) -> bool:
         if action is None:
@@ -34,7 +36,8 @@ def choose_action(
     return scene.choose(
         [*actions, None] if scene.system.hooks["allows"] else actions,
         ask=f"What does {scene.system.name_of(who)} do?",
-        prefer=lambda action: (False,) if action is None else (True, prefer(action)),
+        typical=typical,
+        prefer=prefer and (lambda action: (False,) if action is None else (True, prefer(action))),
         allowed=allowed,
         label=lambda action: "Nothing" if action is None else str(action),
     )
@@ -43,6 +46,11 @@ def choose_action(
 def best_skill(system: System, who: int, skills: Sequence[str]) -> str | None:
     """None if no skills are named."""
     return max(skills, key=system.party[who].modifier, default=None)
+
+
+def worth_trying(system: System, who: int, skills: Sequence[str]) -> Sequence[str | None]:
+    """Of skills that do the same only his best is worth a thought, unless a house rule may bar it."""
+    return skills if skills and system.hooks["allows"] else [best_skill(system, who, skills)]
 
 
 def choose_ally(scene: Scene, who: int, bonus: int, allies: Sequence[int]) -> int:

@@ -4,9 +4,9 @@ from collections import Counter
 
 from markov_skill.errors import InputError
 from markov_skill.rules import AnyVariable, Count, Flag, Names, Next, OneOf, Scene, Switch, Whole, then
-from markov_skill.systems.actions import Action, best_skill, choose_action
+from markov_skill.systems.actions import Action, best_skill, choose_action, worth_trying
+from markov_skill.systems.editions import minion_xp
 from markov_skill.systems.firelance import AID, SIZES, FireLance
-from markov_skill.systems.monsters import minion_xp
 
 ORDINARY, HARD_GAMBLE, EASY_GAMBLE = "Moderate check", "Hard check for two successes", "Easy check, risking a failure"
 BONUS, BACKLASH, RECOVERY = "Bonus skill", "Backlash skill", "Recovery skill"
@@ -100,9 +100,7 @@ class Complication(FireLance):
         return self.next_turn(scene, who)
 
     def progress_actions(self, who: int) -> list[Action]:
-        """Of the primary skills only his best is worth a thought, unless a house rule may bar it."""
-        best = best_skill(self, who, self.skills)
-        primary = self.skills if self.skills and self.hooks["allows"] else (best,)
+        primary = worth_trying(self, who, self.skills)
         grades = {ORDINARY: self.moderate} | ({HARD_GAMBLE: self.hard, EASY_GAMBLE: self.easy} if self.gambles else {})
         return [
             *(Action(name, skill, dc) for name, dc in grades.items() for skill in primary),

@@ -4,10 +4,23 @@ from functools import cached_property
 from typing import NamedTuple
 
 from markov_skill.rules import (
-    LOSS, WIN, AnyVariable, Check, Count, Flag, Next, OneOf, Scene, Switch, System, Track, Whole, then,
+    LOSS,
+    WIN,
+    AnyVariable,
+    Check,
+    Count,
+    Flag,
+    Next,
+    OneOf,
+    Scene,
+    Switch,
+    System,
+    Track,
+    Whole,
+    then,
 )  # fmt: skip
 from markov_skill.systems.actions import Action, choose_ally, next_in_free_order
-from markov_skill.systems.monsters import monster_xp
+from markov_skill.systems.editions import monster_xp
 
 
 class Size(NamedTuple):

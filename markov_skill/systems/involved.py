@@ -4,8 +4,26 @@ from fractions import Fraction
 from functools import cached_property
 
 from markov_skill.rules import (
-    LOSS, WIN, AnyVariable, Chance, Count, Dice, Names, Next, OneOf, Pool, Scene, Switch, System, Track, Whole,
-    WholeOrNone, d20, highest, keep, then,
+    LOSS,
+    WIN,
+    AnyVariable,
+    Chance,
+    Count,
+    Dice,
+    Names,
+    Next,
+    OneOf,
+    Pool,
+    Scene,
+    Switch,
+    System,
+    Track,
+    Whole,
+    WholeOrNone,
+    d20,
+    highest,
+    keep,
+    then,
 )  # fmt: skip
 from markov_skill.rules.dice import constant
 from markov_skill.rules.parameters import plain
@@ -36,7 +54,7 @@ class Involved(System):
 
     name = "involved"
     title = "Involved skill checks, for 5e"
-    author = "the author of the Involved Skill Check System"
+    author = "baatag.blogspot.com"
     default_party = Party.of([5])
     difficulty_dial = "dc"
     size_dial = "complexity"

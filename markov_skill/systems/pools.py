@@ -22,7 +22,7 @@ def ability_of(skill: str | None) -> str | None:
 class Monster(System):
     """Two pools: the party wears down the obstacle, and the challenge wears down the party's resolve."""
 
-    author = "the author of the blog post on skill challenges as monsters, 1 May 2009"
+    author = "Mediocre Tales (mediocretales.com)"
 
     dc = Whole(17, -100, 200, "the DC of the party's Skill Check")
     obstacle = Whole(30, 1, 5000, "the points that the party must deal to win")

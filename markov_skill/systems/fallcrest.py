@@ -1,0 +1,284 @@
+"""The Siege of Fallcrest."""
+
+from functools import cached_property
+
+from markov_skill.rules import (
+    LOSS,
+    WIN,
+    AnyVariable,
+    Check,
+    Count,
+    Ending,
+    Flag,
+    Next,
+    OneOf,
+    Pool,
+    Scene,
+    Switch,
+    System,
+    Track,
+    Whole,
+    then,
+)  # fmt: skip
+from markov_skill.systems.actions import Action, choose_action, choose_ally, worth_trying
+from markov_skill.systems.editions import DIFFICULTIES, monster_xp, printed_dc
+from markov_skill.systems.fallcrest_actions import (
+    ARCANA,
+    ATHLETICS,
+    BLUFF,
+    COUNTED,
+    DEEDS,
+    FIGHT,
+    INSIGHT,
+    INTIMIDATE,
+    LOOKOUT,
+    PARLEY,
+    PASS,
+    RELIGION,
+    RESCUE,
+    STEALTH,
+    STRIKE,
+    TEND,
+    THIEVERY,
+    TRAPS,
+)  # fmt: skip
+from markov_skill.systems.parties import LEVEL_9
+
+
+class Fallcrest(System):
+    """Hold the town against the gnolls: 8 successes before 3 failures, in five days. Each failure changes the fight.
+
+    A round is a day, and only its first counted miss is a failure; each later one is a casualty. Which actions are
+    open, and at what DC, depends on the failures so far. If the days run out the town is relieved, which is no win.
+    Parley counts as a success. Arcana's +2 holds only while there are two failures. A miss at Athletics or Intimidate
+    obeys the limit of one failure a day. Surges lost include those sacrificed. Typically each takes the counted action
+    that is likeliest to succeed, and sacrifices nothing.
+    """
+
+    name = "fallcrest"
+    title = "The Siege of Fallcrest"
+    author = "Rob Donoghue"
+    default_party = LEVEL_9
+    default_party_level = 9
+    size_dial = "successes"
+
+    level = Whole(9, 1, 30, "sets the DCs, which are the Rules Compendium's")
+    days = Whole(5, 1, 100, "days until the reinforcements come")
+    successes = Whole(8, 1, 100, "successes needed to win")
+    surges = Whole(0, 0, 20, "healing surges that each character is willing to sacrifice to Stand and Fight")
+    relief = OneOf("relieved", ("relieved", "win", "loss"), "the ending when the days run out")
+    sermon = OneOf("one-attempt", ("one-attempt", "one-success"), "what uses up Religion")
+    insight_difficulty = OneOf("moderate", ("moderate", "easy"), "the DC of Insight")
+    arcana_lasts = Switch(False, "Arcana's +2 holds from the second failure on, even if that is cancelled")
+    traps_last = Switch(False, "the +2 from traps may go to one who acts only on the next day")
+    daring_fails = Switch(False, "a miss at Athletics or Intimidate is a failure even if the day has had one")
+    starting_surges = Whole(0, 0, 50, "each character's healing surges, half of which Intimidate costs him")
+    regain_surges = Switch(False, "report the surges that tending allies gives back, as surges_regained")
+
+    def variables(self) -> dict[str, AnyVariable]:
+        return {
+            "successes": Track(self.successes, WIN),
+            "failures": Track(3, LOSS),
+            "days": Pool(self.days, Ending(self.relief)),
+            "failed_today": Flag(per_round=True),
+            "gap_to_hold": Flag(),
+            "bluffs": Count(low=0),
+            "ambushes": Count(low=0),
+            "unrescued": Count(low=0),
+            "done": Flag(each=(INSIGHT, RELIGION, ARCANA, ATHLETICS, INTIMIDATE)),
+            "keep_reached": Flag(),
+            "forewarned": Flag(each=self.everyone),
+            "sacrificed": Count(low=0, high=self.surges, each=self.everyone if self.surges else ()),
+            "wounds": Count(low=0, each=self.everyone if self.regain_surges else ()),
+        }
+
+    def tallies(self) -> tuple[str, ...]:
+        return ("casualties", "rescued", "surges_lost", *(["surges_regained"] if self.regain_surges else []))
+
+    def dcs(self) -> dict[str, int]:
+        return {"moderate": self.table["moderate"]} | self.table
+
+    def facts(self) -> dict[str, int]:
+        """A challenge of complexity 3 is worth three monsters."""
+        return {"xp": 3 * monster_xp(self.level)} if self.successes == 8 else {}
+
+    def reading(self) -> list[str]:
+        lines = {
+            f"{self.successes} successes before 3 failures, of which a day can bring one.": True,
+            f"When day {self.days} ends, the ending is {self.relief}.": True,
+            f"Surges that each character may sacrifice: {self.surges}.": self.surges,
+            "Religion may be tried until it succeeds.": self.sermon == "one-success",
+            "Insight is easy.": self.insight_difficulty == "easy",
+            "Arcana's +2 outlasts a cancelled second failure.": self.arcana_lasts,
+            "The +2 from traps lasts into the next day.": self.traps_last,
+            "A miss at Athletics or Intimidate is always a failure.": self.daring_fails,
+            f"Surges that Intimidate costs: {self.starting_surges // 2}.": self.starting_surges,
+        }
+        return [line for line, holds in lines.items() if holds]
+
+    @cached_property
+    def table(self) -> dict[str, int]:
+        return {difficulty: printed_dc("compendium", self.level, difficulty) for difficulty in DIFFICULTIES}
+
+    # What a character can do
+
+    @cached_property
+    def actions(self) -> list[list[list[Action]]]:
+        """By character and by failures so far, at their DCs before the gnolls have learnt anything."""
+        return [[self.actions_at(who, stage) for stage in range(3)] for who in self.everyone]
+
+    def actions_at(self, who: int, stage: int) -> list[Action]:
+        actions = []
+        for name, (skills, difficulties, per_failure) in DEEDS.items():
+            if difficulty := self.insight_difficulty if name == INSIGHT else difficulties[stage]:
+                dc = self.table[difficulty] + per_failure * stage
+                actions += [Action(name, skill, dc) for skill in worth_trying(self, who, skills)]
+                if name == LOOKOUT and self.party[who].modifier("insight") > self.party[who].modifier(
+                    actions[-1].skill
+                ):
+                    actions.append(Action(name, "insight", dc))
+        return [*actions, Action(PASS)]
+
+    def is_open(self, scene: Scene, who: int, action: Action) -> bool:
+        if action.name in (INSIGHT, RELIGION, ARCANA, ATHLETICS):
+            return not scene.done[action.name]
+        if action.name == INTIMIDATE:
+            return bool(scene.gap_to_hold)
+        if action.name in (STRIKE, RESCUE):
+            return bool(scene.unrescued > 0)
+        if action.name in (TRAPS, LOOKOUT):
+            return bool(self.can_warn(who, action.name)) and (action.skill != "insight" or scene.done[INSIGHT])
+        return action.name != TEND or len(self.party) > 1
+
+    def can_warn(self, who: int, name: str) -> list[int]:
+        return [ally for ally in self.others(who) if ally > who or (name == TRAPS and self.traps_last)]
+
+    def dc(self, scene: Scene, action: Action) -> int:
+        """The gnolls grow wise to tricks and to ambushes."""
+        lessons = scene.bluffs if action.name == BLUFF else scene.ambushes if action.name == STEALTH else 0
+        return (action.dc or 0) + 5 * int(lessons)
+
+    def bonus(self, scene: Scene, who: int, stage: int) -> int:
+        moonlight = (stage == 2 or (self.arcana_lasts and scene.keep_reached)) and scene.done[ARCANA]
+        return int(2 * moonlight + 2 * scene.forewarned[who])
+
+    def likeliest(self, scene: Scene, who: int, stage: int) -> Action:
+        """Of the counted actions. It looks at the state of one only if that could be the likeliest."""
+        actions, bonus = self.actions[who][stage], self.bonus(scene, who, stage)
+
+        def rank(place: int, dc: int) -> tuple[int, int]:
+            passing_faces = 21 + self.party[who].modifier(actions[place].skill) + bonus - dc - self.dc_shift
+            return min(20, max(0, passing_faces)), -place
+
+        hopes = [rank(place, action.dc or 0) for place, action in enumerate(actions) if action.name in COUNTED]
+        best = -1, 1 - len(actions)
+        for hope in sorted(hopes, reverse=True):
+            if hope < best:
+                break
+            action = actions[-hope[1]]
+            if self.is_open(scene, who, action) and scene.allows(who, str(action.skill)):
+                best = max(best, rank(-hope[1], self.dc(scene, action)))
+        return actions[-best[1]]
+
+    # A turn
+
+    def turn(self, scene: Scene, who: int) -> Next:
+        stage = 0 if scene.failures <= 0 else 1 if scene.failures <= 1 else 2
+        action = choose_action(
+            scene,
+            who,
+            self.actions[who][stage],
+            is_open=lambda action: self.is_open(scene, who, action),
+            typical=lambda: self.likeliest(scene, who, stage),
+        )
+        scene.gap_to_hold = False
+        if action is None or action.name == PASS:
+            scene.forewarned[who] = False
+            if not scene.failed_today:
+                scene.add("failures", 1)
+            self.setback(scene, failure=not scene.failed_today)
+            return self.next_turn(scene, who)
+        bonus = self.bonus(scene, who, stage) + (2 * self.sacrifice(scene, who) if action.name == FIGHT else 0)
+        scene.forewarned[who] = False
+        if self.arcana_lasts and stage == 2:
+            scene.keep_reached = True
+        risky = action.name in (*COUNTED, ATHLETICS, INTIMIDATE, THIEVERY)
+        check = scene.check(who, self.dc(scene, action), action.skill, bonus=bonus, counted=risky)
+        passed = self.count(scene, check, action.name) if risky else bool(check)
+        self.aftermath(scene, who, action.name, passed)
+        if passed and action.name in (TRAPS, LOOKOUT):
+            return then(self.warn, who, action.name)
+        return self.next_turn(scene, who)
+
+    def sacrifice(self, scene: Scene, who: int) -> int:
+        if not self.surges:
+            return 0
+        surges = scene.choose(
+            range(self.surges + 1),
+            ask="How many healing surges are sacrificed?",
+            allowed=lambda surges: not surges or scene.sacrificed[who] <= self.surges - surges,
+        )
+        scene.sacrificed[who] += surges
+        self.lose_surges(scene, who, surges)
+        return surges
+
+    def count(self, scene: Scene, check: Check, name: str) -> bool:
+        failure = (self.daring_fails and name in (ATHLETICS, INTIMIDATE)) or not scene.failed_today
+        passed = scene.count(check, successes=int(name in COUNTED), failures=int(failure))
+        if not passed and (check.failures or not failure):
+            self.setback(scene, failure)
+        return passed
+
+    def setback(self, scene: Scene, failure: bool) -> None:
+        """What follows a counted miss."""
+        if failure:
+            scene.say("The gnolls gain ground.")
+            scene.failed_today = True
+            scene.gap_to_hold = not scene.done[INTIMIDATE]
+        else:
+            scene.say("An ally falls in the town's defence.")
+            scene.tally("casualties")
+            scene.add("unrescued", 1)
+
+    def aftermath(self, scene: Scene, who: int, name: str, passed: bool) -> None:
+        if name in (ATHLETICS, INTIMIDATE) or (name == RELIGION and self.sermon == "one-attempt"):
+            scene.done[name] = True
+        if name == STEALTH:
+            scene.add("ambushes", 1)
+        elif name == INTIMIDATE:
+            scene.gap_to_hold = False
+            self.lose_surges(scene, who, self.starting_surges // 2)
+        if not passed:
+            self.lose_surges(scene, who, int(name in (PARLEY, TRAPS, LOOKOUT)))
+        elif name in (INSIGHT, RELIGION, ARCANA):
+            scene.done[name] = True
+        elif name == BLUFF:
+            scene.add("bluffs", 1)
+        elif name in (STRIKE, RESCUE):
+            scene.tally("rescued")
+            scene.add("unrescued", -1)
+        elif name in (ATHLETICS, INTIMIDATE):
+            scene.say("The gnolls are thrown back: a failure is cancelled.")
+            scene.add("failures", -1)
+            if name == INTIMIDATE:
+                scene.failed_today = False
+        elif name == TEND and self.regain_surges:
+            ally = max(self.others(who), key=lambda ally: 2 if scene.wounds[ally] >= 2 else int(scene.wounds[ally]))
+            regained = int(min(2, scene.wounds[ally]))
+            scene.wounds[ally] -= regained
+            scene.tally("surges_regained", regained)
+
+    def warn(self, scene: Scene, who: int, name: str) -> Next:
+        scene.forewarned[choose_ally(scene, who, 2, self.can_warn(who, name))] = True
+        return self.next_turn(scene, who)
+
+    def lose_surges(self, scene: Scene, who: int, surges: int) -> None:
+        if surges:
+            scene.tally("surges_lost", surges)
+            if self.regain_surges:
+                scene.wounds[who] += surges
+
+    def after_turn(self, scene: Scene, who: int) -> Next:
+        if who == len(self.party) - 1:
+            scene.add("days", -1)
+        return super().after_turn(scene, who)
