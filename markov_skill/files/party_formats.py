@@ -25,6 +25,8 @@ def characters_in(name: str, data: bytes) -> list[Character]:
     if data.startswith((b"\xd0\xcf\x11\xe0", b"%PDF")):
         raise InputError(f"{name} is a PDF, an old .xls or a workbook with a password. Save it as xlsx or CSV.")
     text = decode(name, data)
+    if "\0" in text:
+        raise InputError(f"{name} holds NUL bytes, so it is damaged or is not text. {ACCEPTED}")
     if text.lstrip().startswith(("<?xml", "<!", "<D20")) or name.lower().endswith((".dnd4e", ".xml")):
         return [_from_character_builder(name, text.lstrip())]
     if text.lstrip("[ \n\t").startswith("{"):

@@ -138,6 +138,7 @@ def test_ones_and_zeros_are_traits_too():
         ('{"name": "Ann", "system": {}}', "Foundry.*CSV"),
         ("<?xml version='1.0'?><svg/>", "not a character"),
         ("<D20Character><Char", "damaged"),
+        ("name,arcana\nA\0n,1\nBo,2", "NUL"),
         ("PK\x03\x04 and no more", "damaged"),
     ],
 )
