@@ -1,1 +1,28 @@
-"""Exact odds for tabletop skill challenges and house rules."""
+"""Exact odds for tabletop skill challenges and house rules.
+
+>>> import markov_skill as ms
+>>> ms.challenge("classic").solve().win.exact
+Fraction(2977, 40000)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from markov_skill.api import Challenge, challenge, compare
+    from markov_skill.errors import InputError, LimitError, MarkovSkillError, RuleError
+    from markov_skill.number import Number
+
+__all__ = ["Challenge", "InputError", "LimitError", "MarkovSkillError", "Number", "RuleError", "challenge", "compare"]
+
+
+def __getattr__(name: str) -> object:
+    """The public names are imported on first use, so that the command line pays only for what it runs."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    home = "errors" if name.endswith("Error") else "number" if name == "Number" else "api"
+    return getattr(import_module(f"{__name__}.{home}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -35,13 +35,15 @@ class Start(NamedTuple):
 
     system: System
     slots: Sequence[Slot]
+    tallies: Sequence[str]
     values: Sequence[int]
     turn: int | None = None
 
 
 def start_of(setup: Setup, situation: Situation | None = None) -> Start:
     """The steps run on a fresh system, so that it notes only the parameters that play depends on."""
-    slots = setup.checked().slots()
+    declared = setup.checked()
+    slots = declared.slots()
     values = [slot.stored_start for slot in slots]
     addresses = {(slot.name, slot.key): address for address, slot in enumerate(slots)}
     for name, value in (situation.values if situation else {}).items():
@@ -54,7 +56,7 @@ def start_of(setup: Setup, situation: Situation | None = None) -> Start:
         if (low is not None and value < low) or (high is not None and value > high):
             raise InputError(f"{slot} cannot be {value}: its least is {low} and its most is {high}.")
         values[addresses[name]] = value - slot.origin
-    return Start(setup.build(), slots, values, situation.turn if situation else None)
+    return Start(setup.build(), slots, declared.all_tallies(), values, situation.turn if situation else None)
 
 
 class Model:
@@ -71,13 +73,9 @@ class Model:
         self.starts, self.optimal, self.effort, self._ratio = starts, optimal, effort, ratio
         systems = {id(start.system): start for start in starts}
         self._scenes = {key: furnished(trace, each.slots)(each.system, each.slots) for key, each in systems.items()}
-        self.tallies = type(starts[0].system)(*self._recipe(starts[0].system)).all_tallies()
+        self.tallies = starts[0].tallies
         self._shown: dict[str, list[int | None]] = {}
         self._plant(Layout.guessed(starts[0].slots, [start.values for start in starts]))
-
-    @staticmethod
-    def _recipe(system: System) -> tuple[Any, ...]:
-        return system.settings, system.given_party, [type(rule) for rule in system.rules]
 
     def _plant(self, layout: Layout) -> None:
         self.tree = Tree(layout, self.tallies, self.optimal, self._shown, self.effort.limits.cases, self._ratio)

@@ -21,6 +21,8 @@ from markov_skill.solver.exact import Exact
 from markov_skill.solver.field import TooLong
 from markov_skill.solver.flow import Flow
 
+Figures = tuple[Number | None, ...]
+
 PILOT = 300
 """States to find for a first idea of what the steps consult."""
 SMALL = 20_000
@@ -32,15 +34,20 @@ def sweep(
     setups: Sequence[Setup], play: Play = "typical", of: str = "win", effort: Effort | None = None
 ) -> list[Number | None]:
     """`of` names an ending or a tally. A total that is infinite is None."""
+    return [figures[0] for figures in sweep_all(setups, play, [of], effort)]
+
+
+def sweep_all(setups: Sequence[Setup], play: Play, of: Sequence[str], effort: Effort | None = None) -> list[Figures]:
+    """Several figures for each setup."""
     return Sweep(setups, play, of, effort or Effort()).answers() if setups else []
 
 
 class Sweep:
-    def __init__(self, setups: Sequence[Setup], play: Play, of: str, effort: Effort) -> None:
+    def __init__(self, setups: Sequence[Setup], play: Play, of: Sequence[str], effort: Effort) -> None:
         self.setups, self.play, self.of, self.progress = setups, play, of, effort.progress
         self.effort = replace(effort, progress=self._heard if effort.progress is not quiet else quiet)
         self.starts = [start_of(setup) for setup in setups]
-        self.found: dict[int, Number | None] = {}
+        self.found: dict[int, Figures] = {}
         self.consulted: set[str] = set()
         self.absolute: set[int] = set()
         self.batch = 1
@@ -49,7 +56,7 @@ class Sweep:
     def _heard(self, task: str, done: int, total: int | None) -> None:
         self.progress("Solving", len(self.found), len(self.setups))
 
-    def answers(self) -> list[Number | None]:
+    def answers(self) -> list[Figures]:
         pilot = Model(self.starts[:1], self.play == "optimal", self.effort)
         pilot.settled(lambda: pilot.explorer().run(PILOT))
         self._learn(pilot)
@@ -72,7 +79,7 @@ class Sweep:
             for slot in self.starts[index].slots
             for each in [slot.variable]
         )
-        return setup.system, setup.rules, tuple(slots)
+        return setup.system, setup.rules, self.starts[index].tallies, tuple(slots)
 
     def _rules(self, index: int) -> Hashable:
         """Setups of one shape for which this is equal run the same steps."""
@@ -118,13 +125,13 @@ class Sweep:
         self.batch = 1
         for index in members:
             solution = solve(self.setups[index], self.play, self.effort)
-            self.found[index] = solution.totals[self.of] if self.of in solution.totals else solution.chance(self.of)
+            self.found[index] = tuple(solution.totals.get(name, solution.chance(name)) for name in self.of)
         return True
 
     def _as_led_by(self, leader: int, index: int) -> Start:
         return self.starts[leader]._replace(values=self.starts[index].values)
 
-    def _together(self, model: Model, groups: int) -> Sequence[Number | None]:
+    def _together(self, model: Model, groups: int) -> list[Figures]:
         if model.optimal:
             chain, _, _, ceilings = best_of(model, model.codes())
             if ceilings:
@@ -137,8 +144,12 @@ class Sweep:
         component, moving = exact.flow.order.component, exact.flow.moving
         cyclic = (component[chain.source[moving]] == component[chain.target[moving]]).any()
         self.batch = 1 if cyclic or model.optimal else max(1, SMALL * groups // chain.states)
-        if self.of in model.tallies:
-            return exact.totals(model.tallies.index(self.of))
-        if self.of == "never":
-            return exact.trap_chances(exact.flow.trapped.nonzero()[0])
-        return exact.chances(endings_named(model.tree, self.of))
+        return list(zip(*(_figure(model, exact, name) for name in self.of), strict=True))
+
+
+def _figure(model: Model, exact: Exact, name: str) -> Sequence[Number | None]:
+    if name in model.tallies:
+        return exact.totals(model.tallies.index(name))
+    if name == "never":
+        return exact.trap_chances(exact.flow.trapped.nonzero()[0])
+    return exact.chances(endings_named(model.tree, name))

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
+from functools import cache
 from random import Random
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from markov_skill.errors import RuleError
 from markov_skill.rules import NEVER, Dice, Ending, Next, Scene, System, Then
@@ -14,6 +15,7 @@ from markov_skill.rules.scene import furnished
 from markov_skill.rules.variables import Slot
 
 T = TypeVar("T")
+Draw = Callable[[Random], int]
 Trail = tuple[Hashable, ...]
 Policy = Callable[[Then, tuple[int, ...], Trail], int]
 """Which option to take, given the step, the stored variables at its start, and its rolls and choices so far."""
@@ -28,11 +30,11 @@ class Table(Scene):
         super().__init__(system, slots)
         self._rng, self._policy = rng, policy
         self._values: list[int] = []
-        self._trail: list[Hashable] = []
+        self._trail: list[int] = []
         self.totals: Counter[str] = Counter()
 
     @classmethod
-    def laid(cls, system: System, rng: Random, policy: Policy | None = None) -> Table:
+    def laid(cls, system: System, rng: Random, policy: Policy | None = None) -> Self:
         """Without a policy, play is typical."""
         slots = system.slots()
         return furnished(cls, slots)(system, slots, rng, policy)
@@ -41,30 +43,39 @@ class Table(Scene):
         """Plays from the start, leaving the tallies in `totals`. A play that is cut off ends as `never`."""
         self._values = [slot.stored_start for slot in self._slots]
         self.totals.clear()
-        onward: Next = self.system.start()
+        step = self.system.start()
         for _ in range(most_steps):
+            onward = self._take(step)
             if isinstance(onward, Ending):
                 return onward
-            self._trail.clear()
-            if self._policy:
-                self._moment = onward, tuple(self._values)
-            onward = self.run(onward)
+            step = onward
         return NEVER
 
+    def _take(self, step: Then) -> Next:
+        self._trail.clear()
+        if self._policy:
+            self._moment = step, tuple(self._values)
+        return self.run(step)
+
     def roll(self, dice: Dice) -> int:
-        total = dice.roll(self._rng)
-        self._trail.append(total)
-        return total
+        return self._draw(dice.roll)
 
     def pick(self, options: Sequence[T]) -> T:
-        place = self._rng.randrange(len(options))
-        self._trail.append(place)
-        return options[place]
+        return options[self._draw(_place_among(len(options)))]
 
     def chance(self, chance: Fraction) -> bool:
-        happens = self._rng.randrange(chance.denominator) < chance.numerator
-        self._trail.append(happens)
-        return happens
+        return bool(self._draw(lambda rng: rng.randrange(chance.denominator) < chance.numerator))
+
+    def _draw(self, draw: Draw) -> int:
+        drawn = draw(self._rng)
+        self._trail.append(drawn)
+        return drawn
+
+    def _decision(self) -> Draw:
+        """What the policy does at this point of the step."""
+        assert self._policy
+        place = self._policy(*self._moment, tuple(self._trail))
+        return lambda _: place
 
     def _load(self, address: int) -> int:
         return self._values[address]
@@ -81,9 +92,12 @@ class Table(Scene):
     def _branch(
         self, options: Sequence[T], allowed: Callable[[T], bool] | None, ask: str, label: Callable[[T], str] | None
     ) -> T:
-        assert self._policy
-        place = self._policy(*self._moment, tuple(self._trail))
-        self._trail.append(place)
+        place = self._draw(self._decision())
         if allowed and not allowed(options[place]):
             raise RuleError(f"The policy took an option that is not allowed for {ask!r}.")
         return self._chosen(options[place], ask, label)
+
+
+@cache
+def _place_among(options: int) -> Draw:
+    return lambda rng: int(rng.random() * options)

@@ -1,0 +1,270 @@
+"""The Python API: a challenge, and the questions that it answers. Each question is imported when it is asked."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from markov_skill import files
+from markov_skill.effort import Effort, Progress, quiet
+from markov_skill.errors import InputError, suggest
+from markov_skill.questions.typed import read_limits
+from markov_skill.rules import HouseRule, Party, Play, Setup, System
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from markov_skill.files.party import PartySource
+    from markov_skill.questions.advise import Advice
+    from markov_skill.questions.catalogue import Description
+    from markov_skill.questions.characters import ByCharacter
+    from markov_skill.questions.compare import Comparison
+    from markov_skill.questions.dc_for import Setting
+    from markov_skill.questions.diagram import Diagram
+    from markov_skill.questions.distribution import Distribution
+    from markov_skill.questions.export import Export
+    from markov_skill.questions.formula import BreakEven, Formula
+    from markov_skill.questions.simulate import Log, Simulation
+    from markov_skill.questions.solve import Odds
+    from markov_skill.questions.table import Table
+
+ChallengeSource: TypeAlias = "files.Source | PathLike[str] | type[System]"
+RuleSource: TypeAlias = "files.Source | type[HouseRule]"
+PLAYS: tuple[Play, ...] = ("typical", "optimal")
+
+
+def challenge(
+    source: ChallengeSource,
+    /,
+    party: PartySource | None = None,
+    *,
+    rules: RuleSource | Sequence[RuleSource] = (),
+    play: str = "typical",
+    exact: bool = False,
+    limits: Mapping[str, object] | None = None,
+    progress: Progress = quiet,
+    **settings: object,
+) -> Challenge:
+    """A challenge from a shipped name, a file or a `System` class. Any other keyword sets a parameter.
+
+    >>> challenge("stalker0", party=[9, 9, 7, 2, 11], complexity=3)
+    <Challenge stalker0, complexity=3, party +9, +9, +7, +2, +11>
+    """
+    stack = [rules] if isinstance(rules, files.Source | type) else rules
+    effort = Effort(exact, read_limits(limits or {}), progress)
+    return Challenge(setup_of(source, party, stack, settings), read_play(play), effort)
+
+
+def setup_of(
+    source: ChallengeSource, party: PartySource | None, rules: Sequence[RuleSource], settings: Mapping[str, object]
+) -> Setup:
+    if isinstance(source, type) and issubclass(source, System):
+        setup = files.stacked(Setup(source), rules)
+    elif isinstance(source, files.Source | PathLike):
+        setup = files.load(Path(source) if isinstance(source, PathLike) else source, rules)
+    else:
+        raise InputError(f"{str(source)[:60]!r} is no challenge. Give a shipped name, a path or a System class.")
+    return (setup if party is None else _with_party(setup, party)).with_settings(settings)
+
+
+def _with_party(setup: Setup, party: PartySource) -> Setup:
+    from markov_skill.files.party import read_party
+
+    return replace(setup, party=read_party(party))
+
+
+def read_play(play: str) -> Play:
+    for known in PLAYS:
+        if str(play).strip().lower() == known:
+            return known
+    raise InputError(f"There is no play {str(play)[:60]!r}. {suggest(str(play), PLAYS)}")
+
+
+@dataclass(frozen=True, repr=False)
+class Challenge:
+    """Rules, settings and a party. It never changes: each `with_` method gives a new one.
+
+    Every question takes `play`, which is otherwise the challenge's own. Every answer prints as the command line
+    would, has `to_json`, `to_markdown`, `save` and the like, and shows itself in a notebook.
+    """
+
+    setup: Setup
+    play: Play = "typical"
+    effort: Effort = Effort()  # noqa: RUF009 - it is frozen
+
+    def __repr__(self) -> str:
+        from markov_skill.views.context import party_text, settings_text
+
+        rules = [f"with {rule.name}" for rule in self.setup.rules]
+        play = f"{self.play} play" if self.play != "typical" else ""
+        parts = [self.name, *rules, settings_text(self.setup.settings), play, f"party {party_text(self.party)}"]
+        return f"<Challenge {', '.join(filter(None, parts))}>"
+
+    @property
+    def name(self) -> str:
+        return self.setup.system.name
+
+    @property
+    def party(self) -> Party:
+        return self.setup.build().party
+
+    @property
+    def parameters(self) -> dict[str, object]:
+        """Every parameter's value."""
+        return self.setup.values()
+
+    # Variants
+
+    def with_settings(self, settings: Mapping[str, object] | None = None, /, **more: object) -> Challenge:
+        return replace(self, setup=self.setup.with_settings({**(settings or {}), **more}))
+
+    def with_party(self, party: PartySource) -> Challenge:
+        return replace(self, setup=_with_party(self.setup, party))
+
+    def with_rules(self, *rules: RuleSource, **settings: object) -> Challenge:
+        """With more house rules, and settings for their parameters."""
+        return replace(self, setup=files.stacked(self.setup, rules).with_settings(settings))
+
+    def with_play(self, play: str) -> Challenge:
+        return replace(self, play=read_play(play))
+
+    def _asking(self, play: str | None) -> tuple[Setup, Play, Effort]:
+        return self.setup, self.play if play is None else read_play(play), self.effort
+
+    # Questions
+
+    def show(self) -> Description:
+        """The rules in brief, and the parameters."""
+        from markov_skill.questions.catalogue import describe
+
+        return describe(self.setup)
+
+    def solve(self, play: str | None = None, *, exact: bool = False) -> Odds:
+        """The chance of each ending, and each expected total.
+
+        >>> odds = challenge("classic").solve()
+        >>> odds.win, odds.expected["rounds"]
+        (Number(2977/40000), Number(1367/1000))
+        """
+        from markov_skill.questions.solve import solve
+
+        setup, chosen, effort = self._asking(play)
+        return solve(setup, chosen, replace(effort, exact=True) if exact else effort)
+
+    def dc_for(self, target: object, vary: object = None, *, play: str | None = None) -> Setting:
+        """The hardest setting that meets a target such as "75%" or "rounds=3", and the next one.
+
+        >>> challenge("classic").dc_for("75%").best.setting
+        12
+        """
+        from markov_skill.questions.dc_for import dc_for
+
+        return dc_for(*self._asking(play), target, vary)
+
+    def table(
+        self,
+        rows: object = None,
+        columns: object = None,
+        *,
+        show: object = "win",
+        vary: object = None,
+        play: str | None = None,
+        executor: Executor | None = None,
+        **sides: object,
+    ) -> Table:
+        """One parameter against another. A side is a keyword (rows first) or text such as "dc=10..30".
+
+        `show` is an ending, a total, or a target such as "75%". Large tables use every core, or the `executor`.
+
+        >>> challenge("classic", party=[9]).table(dc=[10, 20], successes=[1, 2], show="checks").cells[0]
+        [Number(1), Number(2)]
+        """
+        from markov_skill.questions.table import table
+
+        named = [{name: values} for name, values in sides.items()]
+        rows, columns = (named.pop(0) if side is None and named else side for side in (rows, columns))
+        if named:
+            raise InputError(f"A table has two sides, so {next(iter(named[0]))} is one too many. Use with_settings.")
+        return table(*self._asking(play), rows, columns, show, vary, executor)
+
+    def distribution(
+        self, of: str = "rounds", given: str | None = None, up_to: int | None = None, *, play: str | None = None
+    ) -> Distribution:
+        """The whole distribution of a length, a cost or a final value, or of those `given` an ending."""
+        from markov_skill.questions.distribution import distribution
+
+        return distribution(*self._asking(play), of=of, given=given, up_to=up_to)
+
+    def advise(self, at: Mapping[str, object] | None = None, *, play: str | None = None, **more: object) -> Advice:
+        """The chance now and each option's worth, as in `advise(successes=5, failures=2, turn="Cleric")`."""
+        from markov_skill.questions.advise import advise
+
+        return advise(*self._asking(play), at={**(at or {}), **more})
+
+    def by_character(self, *, play: str | None = None) -> ByCharacter:
+        """What each character adds and costs, and the best order."""
+        from markov_skill.questions.characters import by_character
+
+        return by_character(*self._asking(play))
+
+    def formula(self, of: str = "win", symbols: str = "auto", *, play: str | None = None) -> Formula:
+        """The win chance or a length in terms of the chance of a check."""
+        from markov_skill.questions.formula import formula
+
+        return formula(*self._asking(play), of=of, symbols=symbols)
+
+    def break_even(self, other: Challenge, of: str = "win") -> BreakEven:
+        """The chances of a check at which this challenge and the other give the same."""
+        from markov_skill.questions.formula import break_even
+
+        return break_even(self.setup, other.setup, self.effort, of=of)
+
+    def simulate(self, plays: int = 10_000, seed: int | None = None, *, play: str | None = None) -> Simulation:
+        """Estimates from real dice, beside the exact values."""
+        from markov_skill.questions.simulate import simulate
+
+        return simulate(*self._asking(play), plays=plays, seed=seed)
+
+    def log(self, seed: int | None = None, *, play: str | None = None) -> Log:
+        """One play, roll by roll."""
+        from markov_skill.questions.simulate import log
+
+        return log(*self._asking(play), seed=seed)
+
+    def diagram(self, by: Sequence[str] | None = None, *, play: str | None = None) -> Diagram:
+        """A picture of the chain, collapsed to the variables named in `by`."""
+        from markov_skill.questions.diagram import diagram
+
+        return diagram(*self._asking(play), by=by)
+
+    def export(self, *, play: str | None = None) -> Export:
+        """The model, for other tools."""
+        from markov_skill.questions.export import export
+
+        return export(*self._asking(play))
+
+
+def compare(
+    *games: Challenge | ChallengeSource,
+    across: object = None,
+    show: str = "win",
+    play: str | None = None,
+    executor: Executor | None = None,
+    **side: object,
+) -> Comparison:
+    """Variants beside the first, at one setting or across several, as in `compare(a, b, dc=range(10, 21))`.
+
+    >>> game = challenge("classic", party=[9], successes=1, failures=1)
+    >>> compare(game, game.with_settings(dc=18)).outcomes[0][1].change
+    Number(1/10)
+    """
+    from markov_skill.questions.compare import Variant, compare
+
+    if side and across is not None:
+        raise InputError("A comparison runs across one parameter. Give either across or a keyword.")
+    variants = [game if isinstance(game, Challenge) else challenge(game) for game in games]
+    asked = [Variant(game.setup, game.play if play is None else read_play(play)) for game in variants]
+    return compare(asked, variants[0].effort if variants else Effort(), side or across, show, executor)

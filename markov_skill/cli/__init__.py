@@ -1,0 +1,97 @@
+"""The command line: one module a command, each imported only when it runs."""
+
+import sys
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import click
+
+from markov_skill.errors import MarkovSkillError, suggest
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+COMMANDS = {
+    "list": ("catalogue.list_", "The challenges and house rules that ship."),
+    "show": ("catalogue.show", "A challenge's rules in brief, and its parameters."),
+    "solve": ("solve.solve", "The chance of each ending, and the expected length."),
+    "dc-for": ("dc_for.dc_for", "The DC that gives a chance such as 75%."),
+    "table": ("table.table", "One parameter against another."),
+    "compare": ("compare.compare", "Variants side by side."),
+    "distribution": ("distribution.distribution", "The spread of a length, a cost or a final value."),
+    "advise": ("advise.advise", "What to do now, and what each option is worth."),
+    "formula": ("formula.formula", "The win chance or the length as a formula."),
+    "simulate": ("simulate.simulate", "The same odds by rolling dice, or the story of one play."),
+    "verify": ("verify.verify", "Whether the claims in a challenge file hold."),
+    "new": ("verify.new", "Write a starter challenge file."),
+    "schema": ("verify.schema", "The JSON Schema of challenge files, for editors."),
+    "party": ("party.party", "A party as it was read."),
+    "diagram": ("diagram.diagram", "A picture of the chain."),
+    "export": ("export.export", "The model, for other tools."),
+    "report": ("report.report", "One HTML page about a challenge."),
+    "serve": ("serve.serve", "Open the web page."),
+    "completion": ("completion.completion", "The script with which a shell completes these commands."),
+}
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+class Commands(click.Group):
+    """Finds commands by name, and turns each expected failure into one line and an exit status."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if (cmd_name := cmd_name.lower().replace("_", "-")) not in COMMANDS:
+            if ctx.resilient_parsing:
+                return None
+            raise click.UsageError(f"There is no command {cmd_name!r}. {suggest(cmd_name, COMMANDS)}")
+        module, function = COMMANDS[cmd_name][0].split(".")
+        command: click.Command = getattr(import_module(f"{__name__}.{module}"), function)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        from click.shell_completion import CompletionItem
+
+        names = [
+            CompletionItem(name, help=about) for name, (_, about) in COMMANDS.items() if name.startswith(incomplete)
+        ]
+        return names + click.Command.shell_complete(self, ctx, incomplete)
+
+    def main(self, *args: Any, **kwargs: Any) -> NoReturn:  # type: ignore[override]
+        try:
+            sys.exit(super().main(*args, **kwargs, standalone_mode=False))
+        except click.exceptions.NoArgsIsHelpError as bare:
+            click.echo(bare.format_message())
+            sys.exit(0)
+        except click.ClickException as error:
+            _fail(error.format_message())
+        except MarkovSkillError as error:
+            _fail(str(error))
+        except MemoryError:
+            _fail("This job is past the limit of the machine's memory. Ask for a smaller challenge or party.")
+        except (click.Abort, KeyboardInterrupt):
+            click.echo("Stopped.", err=True)
+            sys.exit(INTERRUPTED)
+
+
+def _fail(message: str) -> NoReturn:
+    from markov_skill.views.document import one_line
+
+    click.echo(f"Error: {one_line(message)}", err=True)
+    sys.exit(BAD_INPUT)
+
+
+@click.group(
+    "markov-skill",
+    cls=Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "token_normalize_func": str.lower},
+    epilog="Try: markov-skill solve stalker0 --party 9,9,7,2,11",
+)
+@click.version_option(package_name="markov-skill", message="%(package)s %(version)s")
+def main() -> None:
+    """Exact odds for tabletop skill challenges and house rules."""

@@ -1,0 +1,94 @@
+"""Where an answer goes, and in which format."""
+
+import io
+import os
+import sys
+from collections.abc import Callable, Iterable
+from functools import wraps
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+
+from markov_skill.cli.progress import bar
+from markov_skill.errors import InputError
+from markov_skill.views import as_bytes, format_for, render
+
+DOCUMENT_FORMATS = ("text", "json", "csv", "markdown", "html", "latex")
+
+
+def protect(paths: Iterable[str | Path]) -> None:
+    """Notes files that the running command has read, which it will then never write over."""
+    _inputs().extend(map(Path, paths))
+
+
+def _inputs() -> list[Path]:
+    inputs: list[Path] = click.get_current_context().meta.setdefault(__name__, [])
+    return inputs
+
+
+class Output(NamedTuple):
+    """Without a `path`, standard output."""
+
+    format: str
+    path: Path | None
+
+    def write(self, answer: object) -> None:
+        colour = self.path is None and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+        self.write_raw(render(answer, self.format, colour and not os.environ.get("NO_COLOR")))
+
+    def write_raw(self, rendered: str | bytes) -> None:
+        bar().close()
+        if self.path is not None:
+            from markov_skill.files.text import write_whole
+
+            write_whole(self.path, as_bytes(rendered), _inputs())
+        elif isinstance(rendered, str) and (self.format == "text" or sys.stdout.isatty()):
+            if isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(errors="replace")
+            _print(rendered)
+        else:
+            _print(as_bytes(rendered))  # data on its way to a file or a program is UTF-8, whatever the console's code
+
+
+def _print(rendered: str | bytes) -> None:
+    try:
+        click.echo(rendered, nl=False)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit would fail again
+        if not isinstance(error, BrokenPipeError):
+            raise InputError(f"The answer could not be written: {error.strerror}. Send it elsewhere.") from error
+
+
+def output_options(*formats: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Gives the command an `output`. The first format is the default, unless the file's suffix names another."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @click.option(
+            "--format",
+            type=click.Choice(formats, case_sensitive=False),
+            help=f"By default the one that the output file's suffix names, or {formats[0]}.",
+        )
+        @click.option("--output", "-o", type=click.Path(dir_okay=False, readable=False), help="Write to this file.")
+        @wraps(command)
+        def with_output(*, format: str | None, output: str | None, **rest: Any) -> None:
+            command(output=_chosen(formats, format, None if output in (None, "-") else Path(str(output))), **rest)
+
+        return with_output
+
+    return decorate
+
+
+def _chosen(formats: tuple[str, ...], format: str | None, path: Path | None) -> Output:
+    """What is sure to go wrong is refused before the work, not after it."""
+    if path is not None and not os.path.isdir(path.parent):
+        raise InputError(f"{path} cannot be written: there is no folder {path.parent}. Make it first.")
+    if format is None and path is not None and (named := format_for(path)):
+        if named not in formats:
+            raise InputError(
+                f"The suffix of {path} names no format of this answer. Add --format: {', '.join(formats)}."
+            )
+        format = named
+    if format == "png" and path is None and sys.stdout.isatty():
+        raise InputError("A terminal cannot show a PNG picture. Add --output picture.png.")
+    return Output(format or formats[0], path)

@@ -1,0 +1,56 @@
+"""What an answer was worked out for: the rules, their settings and the party."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from markov_skill.rules import Party, Play, Setup
+
+
+class Context(NamedTuple):
+    """`dcs` include `dc_shift`. `parameters` holds every value, and `settings` those that were given."""
+
+    name: str
+    title: str
+    author: str
+    rules: tuple[str, ...]
+    play: Play
+    party: Party
+    keeps_pace: bool
+    """Whether the party is the default one, and grows with the level."""
+    skills: tuple[str, ...]
+    parameters: dict[str, object]
+    settings: dict[str, object]
+    dcs: dict[str, int]
+    reading: tuple[str, ...]
+    facts: dict[str, int]
+
+
+def context_of(setup: Setup, play: Play) -> Context:
+    system = setup.checked()
+    return Context(
+        name=system.name,
+        title=system.title or system.name,
+        author=system.author,
+        rules=tuple(rule.name for rule in setup.rules),
+        play=play,
+        party=system.party,
+        keeps_pace=setup.party is None and system.default_party_level is not None,
+        skills=system.skills,
+        parameters=setup.values(),
+        settings=dict(setup.settings),
+        dcs=dcs_of(setup),
+        reading=tuple(system.reading()),
+        facts=system.facts(),
+    )
+
+
+def dcs_of(setup: Setup) -> dict[str, int]:
+    """The DCs that are really rolled against, the main one first."""
+    system = setup.build()
+    return {name: dc + system.dc_shift for name, dc in system.dcs().items()}
+
+
+def ending_names(setup: Setup, found: Iterable[str] = ()) -> list[str]:
+    """Those that the rules declare and those that were `found`, from the best to the worst."""
+    names = dict.fromkeys(["win", "loss", "never", *found])
+    return sorted(names, key=lambda name: {"win": 0, "loss": 2, "never": 3}.get(name, 1))

@@ -1,0 +1,147 @@
+"""The setting that gives a chance or a length, the one past it, and finer dials that land nearer."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+from markov_skill.effort import Effort
+from markov_skill.errors import InputError
+from markov_skill.number import Number
+from markov_skill.questions.answer import Answer
+from markov_skill.questions.context import Context, context_of, dcs_of
+from markov_skill.questions.measure import Figure, Meter, figure_named, surely_below, totals_of, undecided
+from markov_skill.questions.search import Search, dial_of, run
+from markov_skill.questions.typed import read_amount, read_axis, read_chance
+from markov_skill.rules import Play, Setup
+from markov_skill.rules.parameters import Bounded, plain
+
+MOST_FINER = 4
+
+
+class Target(NamedTuple):
+    """At least `amount` of an ending's chance or, unless `is_chance`, of an expected total."""
+
+    of: str
+    amount: Fraction
+    is_chance: bool
+
+
+class Choice(NamedTuple):
+    """A setting of the dial, with the other parameters that are `changed`, and what it gives."""
+
+    setting: int
+    dcs: dict[str, int]
+    win: Number
+    value: Figure
+    """Of what the target names."""
+    meets: bool
+    changed: dict[str, int]
+
+
+@dataclass(frozen=True, repr=False)
+class Setting(Answer):
+    """`best` is None if the target is out of reach, and `next` if no setting misses it.
+
+    `tried` holds each setting that was worked out. With `tried_all`, that is every one from `low` to `high`.
+    """
+
+    context: Context
+    target: Target
+    vary: str
+    best: Choice | None
+    next: Choice | None
+    finer: tuple[Choice, ...]
+    tried: dict[int, Figure]
+    low: int
+    high: int
+    tried_all: bool
+
+
+def read_target(setup: Setup, given: object) -> Target:
+    """From 75%, 0.75 or 3/4, or with a name: "3 rounds", "rounds=3", "loss=10%"."""
+    text = plain(given) if isinstance(given, str) else ""
+    amount, name = r"(?P<amount>[-+0-9.][0-9./ ]*%?)", r"(?P<name>[^\W\d][\w -]*)"
+    match = re.fullmatch(f"{name}= *{amount}", text[:200]) or re.fullmatch(f"{amount} *{name}", text[:200])
+    if not match or re.fullmatch("e-?[0-9]+", match["name"]):
+        return Target("win", read_chance(given), is_chance=True)
+    of = figure_named([setup], match["name"].strip())
+    if of in totals_of(setup):
+        return Target(of, read_amount(match["amount"]), is_chance=False)
+    return Target(of, read_chance(match["amount"]), is_chance=True)
+
+
+def default_dial(setup: Setup, target: Target) -> str:
+    """A length is set by the challenge's size, and all else by its difficulty."""
+    system = setup.build()
+    sized = target.of in ("rounds", "checks") and isinstance(setup.parameter(system.size_dial), Bounded)
+    return system.size_dial if sized else system.difficulty_dial
+
+
+def dc_for(setup: Setup, play: Play, effort: Effort, target: object, vary: object = None) -> Setting:
+    """`vary` is a parameter's name, or a name and the settings to try: "dc=10..30", `{"dc": range(10, 31)}`."""
+    context, goal = context_of(setup, play), read_target(setup, target)
+    dial = dial_of(setup, *read_axis(default_dial(setup, goal) if vary is None else vary))
+    meter = Meter(play, goal.of, effort)
+    wins = meter if goal.of == "win" else Meter(play, "win", effort)
+    search = Search(setup, dial, Number.of(goal.amount), meter)
+    run([search], meter)
+
+    def choice(setting: int, changed: dict[str, int]) -> Choice:
+        chosen = search.at(setting).with_settings(changed)
+        (value,) = meter.figures([chosen])
+        value = meter.exactly(chosen) if undecided(value, search.target) else value
+        (win,) = wins.figures([chosen])
+        assert win is not None
+        return Choice(setting, dcs_of(chosen), win, value, not surely_below(value, search.target), changed)
+
+    best, past = (None if setting is None else choice(setting, {}) for setting in (search.best, search.next))
+    finer = tuple(choice(*nearer) for nearer in _finer(search))
+    tried = dict(sorted(search.seen.items()))
+    return Setting(
+        context, goal, dial.name, best, past, finer, tried, dial.settings[0], dial.settings[-1], dial.try_all
+    )
+
+
+def _finer(search: Search) -> list[tuple[int, dict[str, int]]]:
+    """One more or one less of what the challenge counts, where that lands surely nearer than the dial alone."""
+    if search.best is None or search.next is None:
+        return []
+    candidates = [
+        (setting, change, changed)
+        for setting in (search.best, search.next)
+        for change, changed in _nudged(search.at(setting), search.dial.name)
+    ]
+    figures = search.meter.figures([changed for _, _, changed in candidates])
+    to_beat = _distance(search.seen[search.best], search.target)
+    nearer = [
+        (distance.low, setting, change)
+        for (setting, change, _), figure in zip(candidates, figures, strict=True)
+        if (distance := _distance(figure, search.target)) is not None and surely_below(distance, to_beat)
+    ]
+    return [(setting, change) for _, setting, change in sorted(nearer, key=lambda found: found[0])[:MOST_FINER]]
+
+
+def _nudged(setup: Setup, besides: str) -> list[tuple[dict[str, int], Setup]]:
+    """The dials are the parameters that share a name with a variable, as `successes` does, or else the size dial."""
+    system, values = setup.build(), setup.values()
+    names = [name for name in system.variables() if isinstance(setup.parameters().get(name), Bounded)]
+    nudged = []
+    for name in names or [system.size_dial]:
+        if name not in (besides, "party_size") and isinstance(value := values[name], int):
+            for change in ({name: value + 1}, {name: value - 1}):
+                try:
+                    (changed := setup.with_settings(change)).checked()
+                except InputError:
+                    continue
+                nudged.append((change, changed))
+    return nudged
+
+
+def _distance(figure: Figure, target: Number) -> Figure:
+    if figure is None:
+        return None
+    gap = figure - target
+    return Number(max(gap.low, -gap.high, Fraction(0)), max(gap.high, -gap.low))

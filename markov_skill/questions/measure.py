@@ -1,0 +1,86 @@
+"""One figure, such as the win chance or the expected rounds, for many setups, and sure comparisons between them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from markov_skill import odds
+from markov_skill.effort import Effort
+from markov_skill.errors import InputError, suggest
+from markov_skill.number import Number
+from markov_skill.questions.context import ending_names
+from markov_skill.questions.spread import spread
+from markov_skill.questions.typed import read_name
+from markov_skill.rules import Play, Setup
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+Figure = Number | None
+"""None is an infinite total."""
+
+
+def figure_named(setups: Sequence[Setup], name: str) -> str:
+    """The ending or total that a typed name stands for."""
+    known = {read_name(found): found for setup in setups for found in (*ending_names(setup), *totals_of(setup))}
+    if read_name(name) not in known:
+        raise InputError(f"{setups[0].system.name} has no ending or total {name[:60]!r}. {suggest(name, known)}")
+    return known[read_name(name)]
+
+
+def totals_of(setup: Setup) -> tuple[str, ...]:
+    return setup.build().all_tallies()
+
+
+def measure(
+    setups: Sequence[Setup], play: Play, of: str, effort: Effort, executor: Executor | None = None
+) -> list[Figure]:
+    """An ending's chance or an expected total for each setup, on all cores if the job is large."""
+    return spread(partial(_sweep, play, of), setups, effort, executor)
+
+
+def _sweep(play: Play, of: str, setups: list[Setup], effort: Effort) -> list[Figure]:
+    return odds.sweep(setups, play, of, effort)
+
+
+def surely_below(left: Figure, right: Figure) -> bool:
+    return left is not None and (right is None or left.high < right.low)
+
+
+def undecided(left: Figure, right: Figure) -> bool:
+    """Whether it takes exact values to tell which is the greater, or that they are equal."""
+    if left is None or right is None or (left.exact is not None and right.exact is not None):
+        return False
+    return not (surely_below(left, right) or surely_below(right, left))
+
+
+class Meter:
+    """Measures one figure, and remembers it for each setup."""
+
+    def __init__(self, play: Play, of: str, effort: Effort) -> None:
+        self.play, self.of, self.effort = play, of, effort
+        self._known: dict[Hashable, Figure] = {}
+
+    def figures(self, setups: Sequence[Setup]) -> list[Figure]:
+        """Asking for several at once lets them share work."""
+        keys = [_key(setup) for setup in setups]
+        if new := {key: setup for key, setup in zip(keys, setups, strict=True) if key not in self._known}:
+            self._known.update(zip(new, odds.sweep(list(new.values()), self.play, self.of, self.effort), strict=True))
+        return [self._known[key] for key in keys]
+
+    def remember(self, setups: Sequence[Setup], figures: Sequence[Figure]) -> None:
+        self._known.update(zip(map(_key, setups), figures, strict=True))
+
+    def exactly(self, setup: Setup) -> Figure:
+        (figure,) = self.figures([setup])
+        if figure is not None and figure.exact is None:
+            (figure,) = odds.sweep([setup], self.play, self.of, replace(self.effort, exact=True))
+            self.remember([setup], [figure])
+        return figure
+
+
+def _key(setup: Setup) -> Hashable:
+    return setup.system, setup.rules, setup.party, frozenset(setup.settings.items())

@@ -1,0 +1,177 @@
+"""Finds the settings of one dial on either side of a target, assuming no direction.
+
+A short range is tried whole. A long one is probed at doubling distances from the present setting until the target is
+passed, the gap is halved until it closes, and the neighbours are tried. If the figure has then been seen both to rise
+and to fall, or is a total (a length peaks between the easy DCs and the hard ones), all settings within `REACH` of the
+present one and of each crossing are tried too. Whether a setting meets the target is always decided, if need be by
+going exact.
+
+A search is a generator that yields the setups it needs next, so that `run` can measure many searches' together.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from markov_skill.errors import InputError
+from markov_skill.number import Number
+from markov_skill.questions.axis import SHORT, usual_range
+from markov_skill.questions.measure import Figure, Meter, surely_below, totals_of, undecided
+from markov_skill.rules import Setup
+from markov_skill.rules.parameters import Bounded
+
+REACH = 30
+Steps = Generator[list[Setup], None, None]
+
+
+class Dial(NamedTuple):
+    """A whole-number parameter, and the settings to choose among, in rising order."""
+
+    name: str
+    settings: Sequence[int]
+    try_all: bool
+
+
+def dial_of(setup: Setup, name: str, settings: Iterable[object] | None = None) -> Dial:
+    parameter = setup.parameter(name)
+    if not isinstance(parameter, Bounded):
+        wholes = ", ".join(name for name, other in setup.parameters().items() if isinstance(other, Bounded))
+        raise InputError(f"{parameter.name} is not a whole number, so it cannot be searched. Vary one of: {wholes}.")
+    if settings is not None:
+        return Dial(parameter.name, sorted({parameter.whole(setting) for setting in settings}), try_all=True)
+    every = usual_range(setup, parameter)
+    return Dial(parameter.name, every, try_all=len(every) <= SHORT)
+
+
+class Search:
+    """Once it has run, `best` and `next` are settings, or None where there is none.
+
+    `best` gives the least of those that meet the target; `next` gives the most of those that do not.
+    """
+
+    def __init__(self, setup: Setup, dial: Dial, target: Number, meter: Meter, *, strict: bool = True) -> None:
+        """Unless `strict`, a figure that an interval cannot tell from the target counts as meeting it."""
+        self.setup, self.dial, self.target, self.meter, self.strict = setup, dial, target, meter, strict
+        self.seen: dict[int, Figure] = {}
+        self.best: int | None = None
+        self.next: int | None = None
+        self._refused: dict[int, InputError] = {}
+
+    def at(self, setting: int) -> Setup:
+        return self.setup.with_settings({self.dial.name: setting})
+
+    def steps(self) -> Steps:
+        if self.dial.try_all:
+            yield from self._try(self.dial.settings)
+        else:
+            yield from self._probe()
+        if not self.seen:
+            raise next(iter(self._refused.values()))
+        self.best, self.next = self._choose()
+        if self.best is None and self.next is not None and not self.dial.try_all:
+            yield from self._edge_of_plateau(self.next)
+
+    def meets(self, setting: int) -> bool:
+        figure = self.seen[setting]
+        if self.strict and undecided(figure, self.target):
+            figure = self.seen[setting] = self.meter.exactly(self.at(setting))
+        return not surely_below(figure, self.target)
+
+    def directions(self) -> set[int]:
+        """1 if the figure has been seen to rise with the setting, and -1 if to fall."""
+        pairs = list(pairwise(self.seen[setting] for setting in sorted(self.seen)))
+        rises = {1 for left, right in pairs if surely_below(left, right)}
+        return rises | {-1 for left, right in pairs if surely_below(right, left)}
+
+    def _try(self, settings: Iterable[int]) -> Steps:
+        """Settings that do not fit the rest of the challenge are passed over."""
+        setups = {}
+        for setting in settings:
+            if setting in self.dial.settings and setting not in self.seen and setting not in self._refused:
+                try:
+                    (setup := self.at(setting)).checked()
+                    setups[setting] = setup
+                except InputError as refusal:
+                    self._refused[setting] = refusal
+        if setups:
+            yield list(setups.values())
+            self.seen.update(zip(setups, self.meter.figures(list(setups.values())), strict=True))
+
+    def _probe(self) -> Steps:
+        low, high = self.dial.settings[0], self.dial.settings[-1]
+        present = self.setup.values()[self.dial.name]
+        start = min(max(present if isinstance(present, int) else low, low), high)
+        yield from self._try((start, start + 1 if start < high else start - 1))
+        for side in self._sides():
+            distance = 2
+            while not self._crossings() and distance < 2 * (high - low):
+                yield from self._try([min(max(start + side * distance, low), high)])
+                distance *= 2
+        yield from self._close_gaps()
+        yield from self._try(near for left, right in self._crossings() for near in (left - 1, right + 1))
+        if len(self.directions()) > 1 or self.meter.of in totals_of(self.setup):
+            for centre in (start, *(left for left, _ in self._crossings())):
+                yield from self._try(range(centre - REACH, centre + REACH + 1))
+            yield from self._close_gaps()
+
+    def _sides(self) -> tuple[int, int]:
+        """First the side on which the figure seems to near the target. The other follows if that fails."""
+        falls = 1 not in self.directions()
+        return (1, -1) if not self.seen or falls == self.meets(min(self.seen)) else (-1, 1)
+
+    def _crossings(self) -> list[tuple[int, int]]:
+        return [(left, right) for left, right in pairwise(sorted(self.seen)) if self.meets(left) != self.meets(right)]
+
+    def _close_gaps(self) -> Steps:
+        while middles := [middle for gap in self._crossings() if (middle := self._middle(*gap)) is not None]:
+            yield from self._try(middles)
+
+    def _middle(self, left: int, right: int) -> int | None:
+        middle = (left + right) // 2
+        nearest = (setting for step in range(right - left) for setting in (middle - step, middle + step + 1))
+        return next((setting for setting in nearest if left < setting < right and setting not in self._refused), None)
+
+    def _choose(self) -> tuple[int | None, int | None]:
+        """Of equals, `best` is the hardest: the farthest in the direction in which the figure falls overall."""
+        order = sorted(self.seen)
+        if not surely_below(self.seen[order[0]], self.seen[order[-1]]):
+            order.reverse()
+        meeting = [setting for setting in order if self.meets(setting)]
+        missing = [setting for setting in reversed(order) if not self.meets(setting)]
+        best = self._extreme(meeting, least=True)
+        if best is not None:
+            missing.sort(key=lambda setting: abs(setting - best))
+        else:
+            missing.reverse()
+        return best, self._extreme(missing, least=False)
+
+    def _extreme(self, settings: list[int], least: bool) -> int | None:
+        """The first of those whose figure is the least, or the greatest."""
+        if not settings:
+            return None
+        found = settings[0]
+        for setting in settings[1:]:
+            if self.strict and undecided(self.seen[setting], self.seen[found]) and len(self.directions()) > 1:
+                self.seen.update({tied: self.meter.exactly(self.at(tied)) for tied in (setting, found)})
+            new, old = self.seen[setting], self.seen[found]
+            if surely_below(new, old) if least else surely_below(old, new):
+                found = setting
+        return found
+
+    def _edge_of_plateau(self, highest: int) -> Steps:
+        """The target is out of reach, so `next` is the hardest setting that gives the most there is."""
+        if (most := self.seen[highest]) is not None:
+            edge = Search(self.setup, self.dial, most, self.meter, strict=False)
+            edge.seen, edge._refused = self.seen, self._refused
+            yield from edge._close_gaps()
+            self.next = self._choose()[1]
+
+
+def run(searches: Sequence[Search], meter: Meter) -> None:
+    """Runs searches that share a meter, a step of each at a time."""
+    running = [search.steps() for search in searches]
+    while needs := {steps: setups for steps in running if (setups := next(steps, None))}:
+        meter.figures([setup for setups in needs.values() for setup in setups])
+        running = list(needs)

@@ -1,0 +1,69 @@
+"""A moment of play, as a game master tells it: 5 successes, 2 failures, the Cleric is next."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterable, Mapping
+
+from markov_skill.errors import InputError
+from markov_skill.rules import Count, Flag, Parameter, Pool, Situation, Switch, System, Track, Whole
+from markov_skill.rules.variables import Slot
+from markov_skill.rules.wording import character_called, loosely, slot_name, slot_text, slots_called
+
+FARTHEST = 10_000
+
+
+def read_at(typed: Iterable[str]) -> dict[str, str]:
+    """Names and values, from texts that each hold one pair or several with commas between them.
+
+    >>> read_at(["successes=5, failures=2", "turn=Lady Ash, the Bold"])
+    {'successes': '5', 'failures': '2', 'turn': 'Lady Ash, the Bold'}
+    """
+    pairs = {}
+    for pair in (piece for text in typed for piece in re.split(r",(?=[^,=]*=)", text)):
+        name, equals, value = pair.partition("=")
+        if not (equals and name.strip()):
+            raise InputError(f"{pair[:60]!r} is not NAME=VALUE. Write it as in --at successes=5 turn=Cleric.")
+        pairs[name.strip()] = value.strip(" ,")
+    return pairs
+
+
+def read_situation(system: System, at: Mapping[str, object]) -> Situation:
+    """`turn` is a character's name or his place, from 1. A variable that is not named stands as at the start."""
+    values: dict[tuple[str, Hashable], int] = {}
+    turn = None
+    for name, given in at.items():
+        if loosely(name) == "turn":
+            turn = character_called(system, str(given))
+            continue
+        slot, *others = slots_called(system, name)
+        if others:
+            raise InputError(f"There is one {slot.name} for each. Say whose, as in {slot_name(system, slot)}={given}.")
+        values[slot.name, slot.key] = _value(system, slot, given)
+    return Situation(values, turn)
+
+
+def situation_text(system: System, situation: Situation) -> list[str]:
+    """Each track and pool, and each other variable that was named."""
+    return [
+        slot_text(system, slot, situation.values.get((slot.name, slot.key), slot.variable.start))
+        for slot in system.slots()
+        if isinstance(slot.variable, Track | Pool) or (slot.name, slot.key) in situation.values
+    ]
+
+
+def _value(system: System, slot: Slot, given: object) -> int:
+    reader: Parameter[int] | Parameter[bool]
+    match slot.variable:
+        case Flag():
+            reader = Switch(False, "")
+        case Count(low=low, high=high):
+            reader = Whole(0, -FARTHEST if low is None else low, FARTHEST if high is None else high, "")
+        case Track(limit=limit, start=start):
+            reader = Whole(0, min(0, start), limit - 1, "")
+        case Pool(start=start):
+            reader = Whole(0, 1, max(start, FARTHEST), "")
+    reader.name = slot_name(system, slot)
+    if isinstance(slot.variable, Track | Pool) and str(given).strip() == str(slot.origin):
+        raise InputError(f"At {reader.name}={given} the challenge is already over. Give {reader.accepts}.")
+    return int(reader.read(given))

@@ -1,0 +1,111 @@
+"""Many setups, one job: here, or on every core when that pays, or on an executor of the caller's."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from time import process_time
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from markov_skill.effort import Effort, quiet
+from markov_skill.errors import LimitError
+from markov_skill.rules import Setup
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+T = TypeVar("T")
+Job = Callable[[list[Setup], Effort], list[T]]
+"""Gives one result for each setup. It is sent to other processes, so it must pickle."""
+
+WORTH_PROCESSES = 3.0
+"""Seconds of work left. Starting the processes costs about half a second."""
+MOST_TASKS = 200
+TASK = "Working out cells"
+
+
+def spread(job: Job[T], setups: Sequence[Setup], effort: Effort, executor: Executor | None = None) -> list[T]:
+    """The job's result for each setup. Setups that can share work are always handed over together."""
+    work = _Work(job, setups, effort)
+    if executor is not None:
+        work.send(executor, effort.limits.memory)
+    began = process_time()
+    while work.waiting:
+        work.run_next()
+        seconds_left = (process_time() - began) / len(work.results) * (len(setups) - len(work.results))
+        if executor is None and seconds_left > WORTH_PROCESSES and (count := min(len(work.waiting), _cores())) > 1:
+            with _processes(count) as executor:
+                work.send(executor, effort.limits.memory // count)
+    return [work.results[place] for place in range(len(setups))]
+
+
+def sharing(setups: Sequence[Setup]) -> list[list[int]]:
+    """The setups' places, grouped where they differ only in their size, since those have states in common."""
+    groups: dict[Hashable, list[int]] = {}
+    for place, setup in enumerate(setups):
+        system = setup.build()
+        sizes = {system.size_dial, *system.variables()} - {"party_size"}
+        rest = frozenset(setting for setting in setup.settings.items() if setting[0] not in sizes)
+        groups.setdefault((setup.system, setup.rules, setup.party, rest), []).append(place)
+    return list(groups.values())
+
+
+class _Work(Generic[T]):
+    def __init__(self, job: Job[T], setups: Sequence[Setup], effort: Effort) -> None:
+        self.job, self.setups, self.effort = job, setups, effort
+        self.waiting = sharing(setups)
+        self.results: dict[int, T] = {}
+
+    def report(self, *inner: object) -> None:
+        """Also hears the job's own progress, so that a caller can cancel in the middle of a long cell."""
+        self.effort.progress(TASK, len(self.results), len(self.setups))
+
+    def run_next(self) -> None:
+        """From the middle, since the cells at a table's edge are often trivial and say little of the work left."""
+        places = self.waiting.pop(len(self.waiting) // 2)
+        effort = replace(self.effort, progress=self.report)
+        self.results.update(zip(places, self.job([self.setups[place] for place in places], effort), strict=True))
+        self.report()
+
+    def send(self, executor: Executor, memory: int) -> None:
+        """A task that passes a limit under its share of the memory is left waiting, to be run with all of it."""
+        from concurrent.futures import FIRST_COMPLETED, wait
+
+        effort = replace(self.effort, progress=quiet, limits=replace(self.effort.limits, memory=max(memory, 1)))
+        count = min(len(self.waiting), MOST_TASKS)
+        tasks = [[place for group in self.waiting[task::count] for place in group] for task in range(count)]
+        self.waiting = []
+        pending = {executor.submit(self.job, [self.setups[place] for place in task], effort): task for task in tasks}
+        try:
+            while pending:
+                for future in wait(pending, timeout=0.2, return_when=FIRST_COMPLETED).done:
+                    places = pending.pop(future)
+                    if isinstance(future.exception(), LimitError) and memory < self.effort.limits.memory:
+                        self.waiting.append(places)
+                    else:
+                        self.results.update(zip(places, future.result(), strict=True))
+                self.report()
+        finally:
+            for future in pending:
+                future.cancel()
+
+
+def _cores() -> int:
+    from loky import cpu_count
+
+    return int(cpu_count())
+
+
+@contextmanager
+def _processes(count: int) -> Iterator[Executor]:
+    """Unlike the standard pool, loky's needs no `__main__` guard in the caller's script, and can be stopped at once."""
+    import signal
+
+    from loky import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(count, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
+    try:
+        yield pool
+    finally:
+        pool.shutdown(kill_workers=True)

@@ -1,0 +1,111 @@
+"""One play, told roll by roll."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from random import Random
+from typing import NamedTuple
+
+from markov_skill.rules import Check, Dice, Next, Scene, System, Then, d20
+from markov_skill.rules.scene import option_text
+from markov_skill.rules.variables import Slot
+from markov_skill.rules.wording import slot_text
+from markov_skill.simulator.play import Policy, T, Table
+
+
+class Line(NamedTuple):
+    """`turn` names the character whose turn it is, and is empty between turns."""
+
+    round: int
+    turn: str
+    text: str
+
+
+class Narrator(Table):
+    """A table that writes down what happens at it. It listens to its system's turns, so it needs a system of its own."""
+
+    __slots__ = ("_told", "_turn", "lines")
+
+    def __init__(self, system: System, slots: Sequence[Slot], rng: Random, policy: Policy | None) -> None:
+        super().__init__(system, slots, rng, policy)
+        self.lines: list[Line] = []
+        self._turn = ""
+        self._told = [slot.stored_start for slot in slots]
+        system.hooks["turn"].insert(0, self._begin_turn)
+
+    def say(self, text: str, *values: object) -> None:
+        self._tell(text.format(*values) if values else text)
+
+    def roll(self, dice: Dice) -> int:
+        total = super().roll(dice)
+        self._tell(f"{dice} rolls {total}.")
+        return total
+
+    def chance(self, chance: Fraction) -> bool:
+        happens = super().chance(chance)
+        if 0 < chance < 1:
+            self._tell(f"A chance of {chance} {'comes' if happens else 'does not come'} up.")
+        return happens
+
+    def reset_round(self) -> None:
+        self._tell_changes()
+        super().reset_round()
+        self._told = list(self._values)
+
+    def _begin_turn(self, scene: Scene, who: int) -> None:
+        self._tell_changes()
+        self._turn = self.system.name_of(who)
+
+    def _take(self, step: Then) -> Next:
+        if step.step.__name__ in ("end_round", "_round_end"):
+            self._turn = ""
+        onward = super()._take(step)
+        self._tell_changes()
+        return onward
+
+    def _tally(self, name: str, amount: int) -> None:
+        super()._tally(name, amount)
+        if name == "rounds":
+            self._turn = ""
+        elif name != "checks" and amount:
+            self._tell(f"{name.replace('_', ' ')}: {self.totals[name]} so far")
+
+    def _chosen(self, option: T, ask: str, label: Callable[[T], str] | None) -> T:
+        if option is not False:
+            self._tell(f"{ask} {option_text(option, label)}")
+        return option
+
+    def _natural(self, check: Check) -> int:
+        check.natural = super().roll(check.dice)
+        self._tell(self._check_text(check))
+        return check.natural
+
+    def _throw(self, check: Check, tallied: bool = True) -> Check:
+        super()._throw(check, tallied)
+        if bool(check) != (check.margin >= 0):
+            self._tell(f"A rule makes it a {'pass' if check else 'miss'}.")
+        return check
+
+    def _check_text(self, check: Check) -> str:
+        what = check.skill.replace("_", " ").title() if check.skill else "a check"
+        remarks = [] if check.kind == "turn" else [check.kind.replace("_", " ")]
+        remarks += [] if check.dice is d20 else [str(check.dice)]
+        aside = f" ({', '.join(remarks)})" if remarks else ""
+        added = [check.modifier, check.bonus] if check.bonus else [check.modifier]
+        sums = "".join(f" {'-' if number < 0 else '+'} {abs(number)}" for number in added)
+        return (
+            f"{self.system.name_of(check.who)} {'rerolls' if check.rerolled else 'rolls'} {what}{aside} against "
+            f"DC {check.dc}: {check.natural}{sums} = {check.total}, a {'pass' if check.margin >= 0 else 'miss'}."
+        )
+
+    def _tell(self, text: str) -> None:
+        self._tell_changes()
+        self.lines.append(Line(self.totals["rounds"], self._turn, text))
+
+    def _tell_changes(self) -> None:
+        for slot, told, value in zip(self._slots, self._told, self._values, strict=True):
+            if value != told:
+                text = slot_text(self.system, slot, value + slot.origin)
+                self.lines.append(Line(self.totals["rounds"], self._turn, text))
+        self._told = list(self._values)

@@ -1,0 +1,47 @@
+"""The workloads in markov_skill, from the shipped rules to the exact answer."""
+
+import importlib
+import pkgutil
+
+import markov_skill.odds
+import markov_skill.solver
+from markov_skill import odds
+from markov_skill.rules import Party, Setup
+from markov_skill.systems import system_named
+from tests.benchmarks.common import Answer, Workload, chance
+
+
+def prepare(work: Workload) -> Setup:
+    """Imports what the solver would import on demand, since start-up is left out on both sides."""
+    for package in (markov_skill.odds, markov_skill.solver):
+        for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+            if not module.name.endswith("bounds"):
+                importlib.import_module(module.name)
+    for name in ["gmpy2", *(["sympy", "flint"] if work.formula else [])]:
+        importlib.import_module(name)
+    return Setup(system_named(work.challenge), party=Party.of(work.party))
+
+
+def solve(work: Workload, setup: Setup) -> Answer:
+    setups, states = [setup.with_settings(cell) for cell in work.cells()], None
+    if work.formula:
+        formula = odds.formula(setups[0], "win", lambda check: f"p{check.who + 1}")
+        point = {f"p{who + 1}": chance(modifier, work.settings["dc"]) for who, modifier in enumerate(work.party)}
+        return Answer([Evaluated(formula, point)])
+    if len(setups) > 1:
+        wins, rounds = zip(*odds.sweep_all(setups, work.play, ("win", "rounds")), strict=True)
+    else:
+        solution = odds.solve(setups[0], work.play)
+        wins, rounds, states = [solution.chance("win")], [solution.totals["rounds"]], solution.states
+    assert all(number.exact is not None for number in (*wins, *rounds))
+    return Answer([float(win) for win in wins], [float(length) for length in rounds], states)
+
+
+class Evaluated:
+    """A formula's value, worked out only when the answer is checked."""
+
+    def __init__(self, formula, point) -> None:
+        self.formula, self.point = formula, point
+
+    def __float__(self) -> float:
+        return float(self.formula.xreplace({symbol: self.point[symbol.name] for symbol in self.formula.free_symbols}))

@@ -1,0 +1,51 @@
+"""The engine, the solver and every reduction against plain enumeration."""
+
+from fractions import Fraction
+from unittest.mock import patch
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+
+from markov_skill import odds
+from markov_skill.effort import Effort, Limits
+from markov_skill.engine import model, reduce
+from tests import naive
+from tests.engine.random_rules import setups
+
+SEEDED = settings(max_examples=120, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+INTERVALS = Effort(limits=Limits(digits=0))
+
+
+def reduced_early(states):
+    """Reductions are guessed from the first few states, so that many guesses are wrong, and are kept however slight."""
+    return patch.multiple(model, FLAGS_FROM=states, REDUCE_FROM=states, MOST_SPELLED_OUT=0)
+
+
+@pytest.mark.parametrize("play", ["typical", "optimal"])
+@SEEDED
+@given(setup=setups())
+def test_every_way_of_solving_agrees_with_enumeration(play, setup):
+    truth, exact = naive.solve(setup, play), odds.solve(setup, play)
+    naive.assert_agrees(exact, truth)
+    assert sum(chance.exact for chance in exact.endings.values()) == 1
+    solutions = [odds.solve(setup, play, INTERVALS)]
+    for states in (3, 12):
+        with reduced_early(states), patch.object(reduce, "WORTHWHILE", 0.99):
+            solutions.append(odds.solve(setup, play))
+    for solution in solutions:
+        naive.assert_agrees(solution, truth)
+        assert solution.chance("win").high - solution.chance("win").low < Fraction(1, 10**12)
+
+
+@SEEDED
+@given(setups())
+def test_backwards_agrees_with_forwards_and_optimal_is_at_least_typical(setup):
+    solution = odds.solve(setup)
+    for ending in ("win", "never"):
+        assert odds.sweep([setup], of=ending) == [solution.chance(ending)]
+    for tally in ("checks", "cost"):
+        assert odds.sweep([setup], of=tally) == [solution.totals[tally]]
+    best = odds.solve(setup, "optimal").chance("win")
+    assert best >= solution.chance("win")
+    assert max(option.win for option in odds.options(setup, "optimal")) == best
+    assert [option.win for option in odds.options(setup) if option.typical] == [solution.chance("win")]
