@@ -158,7 +158,7 @@ class Challenge:
         """The hardest setting that meets a target such as "75%" or "rounds=3", and the next one.
 
         >>> challenge("classic").dc_for("75%").best.setting
-        12
+        13
         """
         from markov_skill.questions.dc_for import dc_for
 

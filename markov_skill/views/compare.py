@@ -6,12 +6,12 @@ from markov_skill.errors import InputError
 from markov_skill.questions.compare import Comparison, Flip, Outcome
 from markov_skill.questions.context import Context
 from markov_skill.views import View
-from markov_skill.views.context import context_data, footer, party_text, settings_text, value_text
+from markov_skill.views.context import context_data, dcs_text, footer, party_text, settings_text, value_text
 from markov_skill.views.document import Cell, Document, Grid, Heading, Text, listing, words
 from markov_skill.views.numbers import points, signed, total_cell
 from markov_skill.views.table import Kind, curves_along, figure_cell, figure_label, pictures
 
-WORTH = "In DC: the shift in the DCs of {} that would have the same effect, read off a straight line between whole DCs."
+WORTH = "In DC: the shift in the first variant's DCs with the same effect, on a straight line between whole DCs."
 
 
 def labels(contexts: Sequence[Context]) -> list[str]:
@@ -28,7 +28,7 @@ def _label(context: Context, contexts: Sequence[Context]) -> str:
         if any(other.parameters.get(name, value) != value for other in contexts)
     }
     parts = [f"{context.name} with {listing(rules)}" if rules else context.name, settings_text(settings)]
-    if any(other.play != context.play for other in contexts):
+    if context.play == "optimal" and any(other.play != context.play for other in contexts):
         parts.append(f"{context.play} play")
     alike = (other for other in contexts if (other.name, other.settings) == (context.name, context.settings))
     if any(other.party != context.party for other in alike):
@@ -90,7 +90,7 @@ def _flip_text(flip: Flip, dial: str, names: list[str]) -> str:
 
 def document(comparison: Comparison) -> Document:
     names, across = labels(comparison.contexts), comparison.across
-    blocks: Document = [Heading(f"{names[0]} against {listing(names[1:])}")]
+    blocks: Document = [Heading(" vs ".join(names) if len(names) == 2 else f"{len(names)} variants")]
     if across is None:
         blocks.append(_side_by_side(comparison, names))
     else:
@@ -98,13 +98,22 @@ def document(comparison: Comparison) -> Document:
         blocks.append(_across(comparison, names))
         blocks += [Text(line, "lead") for line in flips or ["No sign flips over these settings."]]
     blocks += [Text(line, "bad") for line in dict.fromkeys(line for odds in comparison.odds for line in odds.notices)]
-    blocks += [Text(WORTH.format(names[0]), "note")] * _has_worth(comparison)
-    footers = [footer(context, [across.name] if across else ()) for context in comparison.contexts]
-    shared = [note for note in footers[0] if all(note in other for other in footers)]
-    for name, notes in zip(names, footers, strict=True):
-        if own := [note.text for note in notes if note not in shared and isinstance(note, Text)]:
-            blocks.append(Text(f"For {name}. {' '.join(own)}", "note"))
-    return blocks + shared
+    blocks += [Text(WORTH, "note")] * _has_worth(comparison)
+    first, *others = comparison.contexts
+    blocks += footer(first, [across.name] if across else ())
+    for name, context in zip(names[1:], others, strict=True):
+        if differences := _differences(context, first, fixed=across is None):
+            blocks.append(Text(f"For {name}: {' '.join(differences)}", "note"))
+    return blocks
+
+
+def _differences(context: Context, first: Context, fixed: bool) -> list[str]:
+    """What its label does not tell. The DCs and the reading hold only where nothing is varied."""
+    lines = [f"Party: {party_text(context.party, context.skills)}."] * (context.party != first.party)
+    if fixed:
+        lines += [f"{dcs_text(context.dcs)}."] * (bool(context.dcs) and context.dcs != first.dcs)
+        lines += [line for line in context.reading if line not in first.reading]
+    return lines
 
 
 def _outcome_data(outcome: Outcome) -> dict[str, object]:

@@ -59,7 +59,8 @@ def _fixed(number: Number, places: int, power: int = 0) -> str:
         if number.low is number.high or low == _rounded(number.high, tried + power):
             return _with_point(low, tried)
     scale = Fraction(10) ** (places + power)
-    return f"{_with_point(math.floor(number.low * scale), places)} to {_with_point(math.ceil(number.high * scale), places)}"
+    ends = math.floor(number.low * scale), math.ceil(number.high * scale)
+    return " to ".join(_with_point(end, places) for end in ends)
 
 
 def scientific(number: Number, digits: int = 3, power: int = 0) -> str | None:
