@@ -23,7 +23,7 @@ def choose_action(
     who: int,
     actions: Sequence[Action],
     is_open: Callable[[Action], bool],
-    prefer: Callable[[Action], Any] | None = None,
+    prefer: Callable[[Action], Any] = lambda action: 0,
     typical: Callable[[], Action] = FIRST,
 ) -> Action | None:
     """One of the open actions; the habit is as in `Scene.choose`. None if house rules bar them all."""
@@ -37,7 +37,7 @@ def choose_action(
         [*actions, None] if scene.system.hooks["allows"] else actions,
         ask=f"What does {scene.system.name_of(who)} do?",
         typical=typical,
-        prefer=prefer and (lambda action: (False,) if action is None else (True, prefer(action))),
+        prefer=lambda action: (False,) if action is None else (True, prefer(action)),
         allowed=allowed,
         label=lambda action: "Nothing" if action is None else str(action),
     )

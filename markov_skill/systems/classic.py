@@ -100,7 +100,9 @@ class Classic(System):
         if self.hard_count and self.hard_checks == "first":
             variables["hard_checks_left"] = Count(self.hard_count, 0, self.hard_count)
         if self.repeats_hard or self.secondary_skills:
-            variables["used"] = Flag(each=[self.use(who, skill) for who in self.everyone for skill in self.all_skills])
+            variables["used"] = Flag(
+                each=[(who, skill or "skill") for who in self.everyone for skill in self.all_skills]
+            )
         if self.has_advantages:
             variables["advantages_left"] = Count(self.advantages, 0, self.advantages)
         if self.aid:
@@ -175,7 +177,7 @@ class Classic(System):
         check = scene.check(who, dc, skill, bonus=bonus)
         passed = self.count_with_advantages(scene, check, dc) if self.has_advantages else scene.count(check)
         if passed if skill in self.secondary_skills else self.repeats_hard:
-            scene.used[self.use(who, skill)] = True
+            scene.used[who, skill or "skill"] = True
 
     # The Rules Compendium's hard checks, repeated skills and advantages
 
@@ -193,14 +195,11 @@ class Classic(System):
     def all_skills(self) -> tuple[str | None, ...]:
         return (*(self.skills or [None]), *self.secondary_skills)
 
-    def use(self, who: int, skill: str | None) -> str:
-        return f"{who + 1} {skill or 'skill'}"
-
     def is_open(self, scene: Scene, who: int, skill: str | None) -> bool:
-        return skill not in self.secondary_skills or not scene.used[self.use(who, skill)]
+        return skill not in self.secondary_skills or not scene.used[who, skill]
 
     def is_repeat(self, scene: Scene, who: int, skill: str | None) -> bool:
-        return self.repeats_hard and scene.used[self.use(who, skill)]
+        return self.repeats_hard and scene.used[who, skill or "skill"]
 
     def edge(self, scene: Scene, who: int, skill: str | None) -> int:
         """His modifier, less what repeating the skill would add to the DC."""

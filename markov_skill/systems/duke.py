@@ -38,7 +38,7 @@ class Duke(FireLance):
 
     def variables(self) -> dict[str, AnyVariable]:
         last = len(self.party) - 1
-        variables = super().variables() | {
+        variables: dict[str, AnyVariable] = {
             "history_used": Flag(),
             "doubted": Flag(each=self.everyone),
             "rattled": Flag(each=self.everyone),
@@ -46,7 +46,9 @@ class Duke(FireLance):
             "lowest_by": Count(NOBODY, NOBODY, last, each=tuple(QUESTIONS), per_round=True),
             "bluffer": Count(NOBODY, NOBODY, last, per_round=True),
         }
-        return variables | ({"advisor_failures": Count(low=0)} if self.recovery else {})
+        if self.recovery:
+            variables["advisor_failures"] = Count(low=0)
+        return super().variables() | variables
 
     def reading(self) -> list[str]:
         lines = {

@@ -5,7 +5,7 @@ DIFFICULTIES = ("easy", "moderate", "hard")
 
 # The two older tables have a column for every three levels. The manual says which of their cells are unconfirmed.
 # fmt: off
-DCS = {
+DCS: dict[str, dict[str, tuple[int, ...]]] = {
     "dmg": {
         "easy":     (10, 13, 15, 17, 18, 20, 22, 23, 24, 25),
         "moderate": (15, 17, 19, 21, 22, 24, 26, 27, 28, 29),

@@ -31,6 +31,7 @@ from markov_skill.systems.fallcrest_actions import (
     FIGHT,
     INSIGHT,
     INTIMIDATE,
+    LASTING,
     LOOKOUT,
     PARLEY,
     PASS,
@@ -41,6 +42,7 @@ from markov_skill.systems.fallcrest_actions import (
     TEND,
     THIEVERY,
     TRAPS,
+    WEARING,
 )  # fmt: skip
 from markov_skill.systems.parties import LEVEL_9
 
@@ -74,6 +76,7 @@ class Fallcrest(System):
     daring_fails = Switch(False, "a miss at Athletics or Intimidate is a failure even if the day has had one")
     starting_surges = Whole(0, 0, 50, "each character's healing surges, half of which Intimidate costs him")
     regain_surges = Switch(False, "report the surges that tending allies gives back, as surges_regained")
+    every_action = Switch(False, "optimal play and advice also weigh the actions that cannot be better than another")
 
     def variables(self) -> dict[str, AnyVariable]:
         return {
@@ -133,9 +136,7 @@ class Fallcrest(System):
             if difficulty := self.insight_difficulty if name == INSIGHT else difficulties[stage]:
                 dc = self.table[difficulty] + per_failure * stage
                 actions += [Action(name, skill, dc) for skill in worth_trying(self, who, skills)]
-                if name == LOOKOUT and self.party[who].modifier("insight") > self.party[who].modifier(
-                    actions[-1].skill
-                ):
+                if name == LOOKOUT:
                     actions.append(Action(name, "insight", dc))
         return [*actions, Action(PASS)]
 
@@ -162,16 +163,20 @@ class Fallcrest(System):
         moonlight = (stage == 2 or (self.arcana_lasts and scene.keep_reached)) and scene.done[ARCANA]
         return int(2 * moonlight + 2 * scene.forewarned[who])
 
+    def edge(self, who: int, action: Action, dc: int | None = None) -> int:
+        """His modifier less the DC, which by default is the one before the gnolls have learnt anything."""
+        return self.party[who].modifier(action.skill) - (dc or action.dc or 0) - self.dc_shift
+
     def likeliest(self, scene: Scene, who: int, stage: int) -> Action:
         """Of the counted actions. It looks at the state of one only if that could be the likeliest."""
         actions, bonus = self.actions[who][stage], self.bonus(scene, who, stage)
 
-        def rank(place: int, dc: int) -> tuple[int, int]:
-            passing_faces = 21 + self.party[who].modifier(actions[place].skill) + bonus - dc - self.dc_shift
+        def rank(place: int, dc: int | None = None) -> tuple[int, int]:
+            passing_faces = 21 + self.edge(who, actions[place], dc) + bonus
             return min(20, max(0, passing_faces)), -place
 
-        hopes = [rank(place, action.dc or 0) for place, action in enumerate(actions) if action.name in COUNTED]
-        best = -1, 1 - len(actions)
+        hopes = [rank(place) for place, action in enumerate(actions) if action.name in COUNTED]
+        best = -1, -actions.index(Action(PASS))
         for hope in sorted(hopes, reverse=True):
             if hope < best:
                 break
@@ -179,6 +184,21 @@ class Fallcrest(System):
             if self.is_open(scene, who, action) and scene.allows(who, str(action.skill)):
                 best = max(best, rank(-hope[1], self.dc(scene, action)))
         return actions[-best[1]]
+
+    def is_pointless(self, scene: Scene, who: int, stage: int, action: Action) -> bool:
+        """Whether another action is surely as good. To leave these out is what lets optimal play fit in memory.
+
+        One that uses something up needs a better chance than those that do not: with a worse one it is only a blend of
+        those and passing. A plain rescue does no more to win than tending allies. House rules may upset either.
+        """
+        if self.every_action or self.rules or action.name not in (*WEARING, RESCUE):
+            return False
+        if action.name == RESCUE:
+            return True
+        lasting = max(self.edge(who, other) for other in self.actions[who][stage] if other.name in LASTING)
+        if self.edge(who, action) > lasting and self.edge(who, action, self.dc(scene, action)) > lasting:
+            return False
+        return action != self.likeliest(scene, who, stage)
 
     # A turn
 
@@ -188,7 +208,9 @@ class Fallcrest(System):
             scene,
             who,
             self.actions[who][stage],
-            is_open=lambda action: self.is_open(scene, who, action),
+            is_open=lambda action: (
+                not self.is_pointless(scene, who, stage, action) and self.is_open(scene, who, action)
+            ),
             typical=lambda: self.likeliest(scene, who, stage),
         )
         scene.gap_to_hold = False

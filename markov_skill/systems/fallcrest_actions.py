@@ -34,6 +34,9 @@ COUNTED = {
     STRIKE: Deed(RESCUE_SKILLS, (HARD, HARD, HARD)),
 }
 """The actions that earn a success."""
+WEARING = (BLUFF, RELIGION, STEALTH, STRIKE)
+"""Those of them that get harder or run out with use, and do nothing else for the win."""
+LASTING = tuple(name for name in COUNTED if name not in (*WEARING, INSIGHT))
 
 DEEDS = COUNTED | {
     ARCANA: Deed(("arcana",), (HARD, HARD, HARD)),

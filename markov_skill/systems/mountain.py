@@ -1,6 +1,6 @@
 """Over the mountain, the example of a challenge as a monster."""
 
-from fractions import Fraction
+from itertools import combinations
 from typing import NamedTuple
 
 from markov_skill.rules import AnyVariable, Count, Dice, Flag, Names, Next, Scene, Switch, d, d4, d6, d8, then
@@ -186,11 +186,9 @@ class Mountain(Monster):
         return then(self.strike, name, min(MOUNTAIN_POWERS[name].targets, len(self.party)), 0, actions)
 
     def strike(self, scene: Scene, name: str, targets: int, first: int, actions: int) -> Next:
-        """The first in party order of so many random targets, who are all listed from `first` on."""
+        """So many random targets, of those listed from `first` on, resist one at a time in party order."""
         power = MOUNTAIN_POWERS[name]
-        who = first
-        while not scene.chance(Fraction(targets, len(self.party) - who)):
-            who += 1
+        who = scene.pick([group[0] for group in combinations(self.everyone[first:], targets)])
         bonus = self.illness(scene, who) + (2 if scene.well_fed > 0 else 0)
         if not scene.count(scene.check(who, power.dc, power.skill, bonus=bonus, kind="resist"), 0, 0):
             self.damage(scene, "resolve", power.damage)
