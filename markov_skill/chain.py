@@ -1,7 +1,7 @@
 """A chain, or a decision process, in flat arrays: what the engine hands to the solver.
 
-An edge leads from a state to a state or an ending. All else about it (its chance, its tallies, the option that it
-belongs to) is shared by many edges, and is looked up through its label. Edges are sorted by source, and those of one
+An edge leads from a state to a state or an ending. Its tallies, and the option that it belongs to,
+are shared by many edges, and are looked up through its label. Edges are sorted by source, and those of one
 option stand together.
 
 A model may keep some variables as axes. Its states are then situations, each standing for one state in every cell.
@@ -23,9 +23,6 @@ Array = NDArray[Any]
 class Labels:
     """Arrays by label."""
 
-    weight: Array
-    """An index into `weights`, which are fractions, or rational functions for a formula."""
-    weights: list[Any]
     tallies: Array
     """By label and tally."""
     option: Array
@@ -54,6 +51,9 @@ class Chain:
     target: Array
     """A state, or `~ending`."""
     label: Array
+    weight: Array
+    """An index into `weights`, which are fractions, or rational functions for a formula."""
+    weights: list[Any]
     labels: Labels
     codes: Array
     """By state, a number that sorts like states alike."""
@@ -68,7 +68,8 @@ class Chain:
 
     def only(self, kept: Array) -> Chain:
         """With just the edges marked."""
-        return replace(self, source=self.source[kept], target=self.target[kept], label=self.label[kept])
+        source, target, label, weight = self.source[kept], self.target[kept], self.label[kept], self.weight[kept]
+        return replace(self, source=source, target=target, label=label, weight=weight)
 
     def reached(self, starts: Sequence[int] | None = None) -> Chain:
         """With just the states that can be reached from the starts, or from these instead."""

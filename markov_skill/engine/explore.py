@@ -6,25 +6,21 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from markov_skill.chain import Array, Chain, Labels, run_starts
+from markov_skill.chain import Array, Chain, Labels
 from markov_skill.effort import Effort
+from markov_skill.engine.moves import Fan, Moves
 from markov_skill.engine.numbering import Numbering
-from markov_skill.engine.reduce import Reduction, cell_moves, kinds, mask_of, only_damages, pools_of
-from markov_skill.engine.trace import TEST
-from markov_skill.engine.tree import Leaf, Tree
-from markov_skill.errors import LimitError, RuleError
+from markov_skill.engine.reduce import Reduction, cell_moves, kinds, pools_of
+from markov_skill.engine.tree import Tree
+from markov_skill.errors import LimitError
 
 CHUNK = 8192
 """States that go down the tree together: few enough for their edges to stay in the cache."""
 BYTES_AN_EDGE = 100
 """What the solver needs at its peak."""
 
-Keep = Callable[[Array, Array, Array], Array]
-"""Marks the edges to keep, given their sources' indices, their labels and their targets' codes (or `~ending`)."""
-
-
-class Misguessed(Exception):
-    """A new leaf shows that the reduction does not hold."""
+Keep = Callable[[Fan, Array], Array]
+"""Marks the edges to keep, given their targets' codes (or `~ending`)."""
 
 
 class Explorer:
@@ -32,25 +28,16 @@ class Explorer:
         self, tree: Tree, starts: Sequence[int], effort: Effort, reduction: Reduction, keep: Keep | None = None
     ) -> None:
         self.tree, self.effort, self.reduction, self.keep = tree, effort, reduction, keep
-        self.start_codes = starts
-        self.done = self.edges = self.steps = 0
-        self._frontier_end = self._nodes_checked = 0
-        self._axis_mask = mask_of(tree.layout, reduction.axes)
-        self._live = dict(enumerate(reduction.live))
-        self._kept_bits: Array = np.zeros(0, tree.layout.dtype)
-        self._added: Array = np.zeros(0, tree.layout.dtype)
-        self._parts: list[tuple[Array, Array, Array]] = []
+        self.start_codes, self.moves = starts, Moves(tree, reduction)
+        self.done = self.edges = self.steps = self._frontier_end = 0
+        self._parts: list[list[Array]] = []
         self.numbering = Numbering(tree.layout.dtype)
-        self.starts = self.numbering.number(np.array([self.reduced(code) for code in starts], tree.layout.dtype))
-
-    def reduced(self, code: int) -> int:
-        place = code & self.tree.layout.place_mask
-        return code & self._live.get(place, -1) & ~self._axis_mask | place
+        self.starts = self.numbering.number(np.array([self.moves.reduced(code) for code in starts], tree.layout.dtype))
 
     def spelled_out(self) -> Reduction:
         """The same reduction with no axes."""
-        live = [self._live.get(place, -1) | self._axis_mask for place in range(len(self.tree.places))]
-        return Reduction(live=tuple(live) if self._live else ())
+        live = [self.moves.live.get(place, -1) | self.moves.axis_mask for place in range(len(self.tree.places))]
+        return Reduction(live=tuple(live) if self.moves.live else ())
 
     def run(self, most_states: float = float("inf"), most_steps: float = float("inf")) -> bool:
         """Goes on until all is found, which gives True, or until there are more states or steps than asked for."""
@@ -65,60 +52,16 @@ class Explorer:
             self.effort.progress("Finding states", self.done, None)
         return True
 
-    def edges_of(self, codes: Array) -> tuple[Array, Array, Array]:
-        """The index of each edge's state, its label, and its target's code or `~ending`."""
-        row, label = self.tree.descend(codes)
-        self._learn_leaves()
-        return row, label, (codes[row] & self._kept_bits[label]) + self._added[label]
-
     def _expand(self, codes: Array) -> None:
-        row, label, onward = self.edges_of(codes)
-        if self.tree.optimal and len(run_starts(row)) < len(codes):
-            raise RuleError("A choice has no option that is allowed. Add one that always is, such as passing.")
+        fan, onward = self.moves.of(codes)
         if self.keep:
-            kept = self.keep(row, label, onward)
-            row, label, onward = row[kept], label[kept], onward[kept]
+            kept = self.keep(fan, onward)
+            fan, onward = fan.at(kept), onward[kept]
         going = onward >= 0
         onward[going] = self.numbering.number(onward[going])
-        self._parts.append(((row + self.done).astype(np.int32), onward.astype(np.int32), label.astype(np.int32)))
+        self._parts.append([column.astype(np.int32) for column in (fan.row + self.done, onward, fan.label, fan.weight)])
         self.done += len(codes)
-        self.edges += len(row)
-
-    def _learn_leaves(self) -> None:
-        """Each new leaf becomes `code & kept_bits + added`, with the reduction worked in."""
-        tree = self.tree
-        if new := tree.leaves[len(self._added) :]:
-            kept_bits, added = np.array([self._compiled(leaf) for leaf in new], tree.layout.dtype).T
-            self._kept_bits = np.concatenate([self._kept_bits, kept_bits])
-            self._added = np.concatenate([self._added, added])
-        if self._live:
-            for node in range(self._nodes_checked, len(tree.parents)):
-                question = tree.questions[parent := tree.parents[node]] if tree.parents[node] >= 0 else None
-                if question and question[0] == TEST:
-                    self._must_live(tree.place_of[parent], tree.layout.masks[question[1]])
-            self._nodes_checked = len(tree.parents)
-
-    def _compiled(self, leaf: Leaf) -> tuple[int, int]:
-        layout = self.tree.layout
-        if not all(only_damages(layout, leaf, address) for address in self.reduction.pools):
-            raise Misguessed
-        if leaf.target < 0:
-            return 0, leaf.target
-        written = mask_of(layout, tuple(leaf.sets))
-        held = layout.all_fields & ~self._axis_mask
-        if self._live:
-            held &= self._live.setdefault(leaf.target, self._live.get(leaf.place, -1) | written)
-            self._must_live(leaf.place, held & ~written)
-        added = leaf.target
-        for address, value in leaf.sets.items():
-            added += ((value - layout.ranges[address][0]) << layout.shifts[address]) & held
-        for address, amount in leaf.adds.items():
-            added += amount << layout.shifts[address] if layout.masks[address] & held else 0
-        return held & ~written, added
-
-    def _must_live(self, place: int, fields: int) -> None:
-        if fields & ~self._axis_mask & ~self._live.get(place, -1):
-            raise Misguessed
+        self.edges += len(onward)
 
     def _check_limits(self) -> None:
         limits = self.effort.limits
@@ -144,11 +87,12 @@ class Explorer:
 
     def chain(self) -> Chain:
         tree, reduction = self.tree, self.reduction
-        source, target, label = (np.concatenate(column) for column in zip(*self._parts, strict=True))
-        self._parts = [(source, target, label)]
+        self._parts = [[np.concatenate(column) for column in zip(*self._parts, strict=True)]]
+        source, target, label, weight = self._parts[0]
         pools = pools_of(tree, reduction.pools, self.start_codes[0]) if reduction.pools else None
         cell_after = cell_moves(tree, reduction.flags) if reduction.flags else None
-        return Chain(source, target, label, self._labels(), self.numbering.codes, self.starts, pools, cell_after)
+        edges = source, target, label, weight
+        return Chain(*edges, tree.weights.copy(), self._labels(), self.numbering.codes, self.starts, pools, cell_after)
 
     def _labels(self) -> Labels:
         leaves, names = self.tree.leaves, self.tree.tallies
@@ -156,8 +100,7 @@ class Explorer:
         for label, leaf in enumerate(leaves):
             for name, amount in leaf.tallies.items():
                 tallies[label, names.index(name)] = amount
-        weight, option = np.array([leaf.weight for leaf in leaves]), np.array([leaf.option for leaf in leaves])
-        return Labels(weight, list(self.tree.weights), tallies, option, self._final())
+        return Labels(tallies, np.array([leaf.option for leaf in leaves]), self._final())
 
     def _final(self) -> Array:
         """By label, whether it surely moves a variable that all leaves move the same way or not at all."""
@@ -174,7 +117,7 @@ class Explorer:
                 surely |= mask * (not low <= value <= high)
                 rises, falls = rises | mask * (value > low), falls | mask * (value < high)
             moved.append(surely)
-        one_way = layout.all_fields & ~(rises & falls) & ~self._axis_mask
-        for live in self._live.values():
+        one_way = layout.all_fields & ~(rises & falls) & ~self.moves.axis_mask
+        for live in self.moves.live.values():
             one_way &= live
         return np.array([bool(surely & one_way) for surely in moved])

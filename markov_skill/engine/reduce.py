@@ -11,7 +11,7 @@ Each is guessed from the leaves met so far, and every later leaf is checked agai
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +37,7 @@ class Reduction(NamedTuple):
         return frozenset(self.pools + self.flags)
 
 
-def mask_of(layout: Layout, addresses: Sequence[int] | dict[int, object] | frozenset[int]) -> int:
+def mask_of(layout: Layout, addresses: Iterable[int]) -> int:
     return sum(layout.masks[address] for address in addresses)
 
 
@@ -48,17 +48,13 @@ def kinds(codes: Array) -> int:
 def live_fields(tree: Tree) -> tuple[int, ...]:
     """The least solution of: live here = tested here, or live at the target and not set on the way."""
     layout = tree.layout
-    tested: dict[int, int] = {}
     passed: dict[int, dict[int, int]] = {}
     for leaf in tree.leaves:
-        tested[leaf.place] = tested.get(leaf.place, 0) | mask_of(layout, tuple(leaf.guards))
         if leaf.target >= 0:
             sources = passed.setdefault(leaf.target, {})
-            sources[leaf.place] = sources.get(leaf.place, 0) | ~mask_of(layout, tuple(leaf.sets))
-    live = [tested.get(place, layout.all_fields) for place in range(len(tree.places))]
-    for node, question in enumerate(tree.questions):  # a test may lead only to options that are not allowed
-        if question and question[0] == 0:
-            live[tree.place_of[node]] |= layout.masks[question[1]]
+            sources[leaf.place] = sources.get(leaf.place, 0) | ~mask_of(layout, leaf.sets)
+    run = {leaf.place for leaf in tree.leaves}
+    live = [tested if place in run else layout.all_fields for place, tested in enumerate(tree.tested)]
     waiting = set(passed)
     while waiting:
         target = waiting.pop()

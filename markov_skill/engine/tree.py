@@ -70,9 +70,13 @@ class Tree:
         self.most_leaves, self.ratio = most_leaves, ratio
         self.places: list[Place] = []
         self.entries: list[int] = []
+        self.tested: list[int] = []
+        """By place, the mask of the fields that it tests."""
         self.leaves: list[Leaf] = []
         self.endings: dict[Ending, int] = {}
-        self.weights: dict[Any, int] = {}
+        self.weights: list[Any] = []
+        self.barred = False
+        self._weight_numbers: dict[Any, int] = {}
         self.counted_from_zero: set[int] = set()
         self.axes: frozenset[int] = frozenset()
         # By node:
@@ -175,6 +179,7 @@ class Tree:
             raise Overflow(PLACE, len(self.places))
         self.places.append(place._replace(number=len(self.places)))
         self.entries.append(node)
+        self.tested.append(0)
         return self.places[-1]
 
     def split(self, node: int, question: tuple[Hashable, ...], answers: int, code: int) -> int:
@@ -190,6 +195,7 @@ class Tree:
             return child
         address, cut = self.questions[node][1:]  # type: ignore[index]
         self._set_test(node, address, cut)
+        self.tested[self.place_of[node]] |= self.layout.masks[address]
         if address in self.axes:
             self._waiting.append(child + 1)
             return child
@@ -205,8 +211,7 @@ class Tree:
 
     def leaf(self, trace: Trace, target: Place | Ending, sets: dict[int, int], adds: dict[int, int]) -> None:
         if (weight := self._ratios.get(trace._chance)) is None:
-            weight = self.weights.setdefault(self.ratio(*trace._chance), len(self.weights))
-            self._ratios[trace._chance] = weight
+            weight = self._ratios[trace._chance] = self.numbered(self.ratio(*trace._chance))
         onward = ~self.endings.setdefault(target, len(self.endings)) if isinstance(target, Ending) else target.number
         node, guards = trace._node, trace._guards.copy()
         option = node if trace._option < 0 else trace._option
@@ -224,8 +229,14 @@ class Tree:
         self._label[node] = len(self.leaves)
         self.leaves.append(leaf)
 
+    def numbered(self, weight: Any) -> int:
+        number = self._weight_numbers.setdefault(weight, len(self.weights))
+        if number == len(self.weights):
+            self.weights.append(weight)
+        return number
+
     def bar(self, node: int) -> None:
-        self._label[node] = BARRED
+        self._label[node], self.barred = BARRED, True
 
     def impure(self, place: Place) -> RuleError:
         return RuleError(

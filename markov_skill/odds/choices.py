@@ -31,7 +31,7 @@ def options(
 
     def typical_choices() -> Choices:
         code, _ = _first_choice(habit)
-        return _said(habit.tree.leaves[habit.explorer().edges_of(_array(habit.tree, code))[1][0]])
+        return _said(habit.tree.leaves[habit.explorer().moves.of(_array(habit.tree, code))[0].label[0]])
 
     def weighed() -> list[tuple[Choices, Any]]:
         tree, (code, leaves) = model.tree, _first_choice(model)
@@ -56,7 +56,7 @@ def _first_choice(model: Model) -> tuple[int, list[Leaf]]:
     for _ in range(MOST_IDLE_STEPS):
         place = tree.places[code & mask]
         opened = code & ~mask | tree.place(place.scene, place.then, open=True).number
-        _, labels, onward = explorer.edges_of(_array(tree, opened))
+        (_, labels, _), onward = explorer.moves.of(_array(tree, opened))
         if len(labels) > 1 or onward[0] < 0:
             break
         code = int(onward[0])
@@ -97,7 +97,7 @@ def policy(setup: Setup, effort: Effort | None = None) -> Callable[[Then, tuple[
             elif kind == TEST:
                 answer = values[about[0]] >= about[1]
             elif kind == CHOICE and about[0] == len(events):
-                leaf = tree.leaves[taken[explorer.reduced(code | tree.place_of[node])]]
+                leaf = tree.leaves[taken[explorer.moves.reduced(code | tree.place_of[node])]]
                 return (
                     next(child for child in tree.route(leaf.node) if tree.parents[child] == node) - tree.children[node]
                 )

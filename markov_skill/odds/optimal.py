@@ -12,6 +12,7 @@ import numpy as np
 from markov_skill.chain import Array, Chain
 from markov_skill.engine.explore import Explorer
 from markov_skill.engine.model import Model
+from markov_skill.engine.moves import Fan
 from markov_skill.engine.tree import Tree
 from markov_skill.solver.estimate import Estimate
 from markov_skill.solver.field import TooLong
@@ -35,7 +36,7 @@ class Sieve:
     """Looks up states that are spelled out in an estimate that may have axes."""
 
     def __init__(self, whole: Explorer, estimate: Estimate) -> None:
-        self.whole, self.estimate = whole, estimate
+        self.whole, self.estimate, self.weight = whole, estimate, estimate.weight
 
     def locate(self, codes: Array) -> tuple[Array, Array]:
         """The row and the cell of each code or `~ending`."""
@@ -49,8 +50,12 @@ class Sieve:
         target[going] = self.whole.numbering.number(held)
         return self.estimate.rows(target), cell
 
-    def __call__(self, source: Array, label: Array, onward: Array) -> Array:
-        return self.estimate.promising(source, label, *self.locate(onward), 2 * self.estimate.error)
+    def __call__(self, fan: Fan, onward: Array, slack: float = 2) -> Array:
+        """Marks the edges of the options that are within so many times the error of the best."""
+        if len(self.weight) < len(weights := self.whole.tree.weights):
+            self.weight = np.array([float(weight) for weight in weights])
+        terms = self.weight[fan.weight] * self.estimate.value[self.locate(onward)]
+        return self.estimate.promising(fan.row, fan.label, terms, slack * self.estimate.error)
 
 
 def best_of(model: Model, codes: Sequence[int], proven: bool = False) -> Best:
@@ -63,7 +68,7 @@ def best_of(model: Model, codes: Sequence[int], proven: bool = False) -> Best:
     explorer.run()
     chain, states = explorer.chain(), whole.numbering.count * estimate.cells
     onward = np.where(chain.target >= 0, chain.codes[np.maximum(chain.target, 0)], chain.target)
-    guess = estimate.promising(chain.source, chain.label, *sieve.locate(onward), 0)
+    guess = sieve(Fan(chain.source, chain.label, chain.weight), onward, slack=0)
     try:
         effort = replace(model.effort, exact=True) if proven else model.effort
         return Best(best_play(chain, wins, guess, effort).reached(), explorer, states)

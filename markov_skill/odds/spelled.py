@@ -53,10 +53,11 @@ def _states(model: Model, chain: Chain) -> list[State]:
 def _moves(model: Model, chain: Chain) -> list[Move]:
     endings, moves = list(model.tree.endings), []
     options: dict[int, int] = {}
-    for source, target, label in zip(chain.source.tolist(), chain.target.tolist(), chain.label.tolist(), strict=True):
+    edges = (column.tolist() for column in (chain.source, chain.target, chain.label, chain.weight))
+    for source, target, label, weight in zip(*edges, strict=True):
         if not moves or moves[-1].source != source:
             options = {}
         leaf = model.tree.leaves[label]
-        option, chance = options.setdefault(leaf.option, len(options)), chain.labels.weights[leaf.weight]
+        option, chance = options.setdefault(leaf.option, len(options)), chain.weights[weight]
         moves.append(Move(source, option, target if target >= 0 else endings[~target], chance, leaf.tallies))
     return moves

@@ -12,6 +12,8 @@ are solved together, as the columns of one array.
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -19,7 +21,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from markov_skill.chain import Array, Pools, distinct, run_lengths, run_starts, sorting
+from markov_skill.chain import Array, Pools, distinct, ranges, run_lengths, run_starts, sorting
 from markov_skill.effort import Effort
 from markov_skill.errors import LimitError
 from markov_skill.number import Number
@@ -27,7 +29,7 @@ from markov_skill.solver.flow import Flow, Outcome
 from markov_skill.solver.stages import Edges, stages_of
 
 TINY = Fraction(1, 2**800)
-SIDES = np.array([-1, 1])
+LONG_SUM = 16
 
 
 class Unsure(Exception):
@@ -41,16 +43,20 @@ class Bounds:
         self.dtype, self.epsilon = dtype, np.finfo(dtype).eps
 
     def widened(self, weights: Array, roundings: Any) -> Array:
-        """Covers so many roundings, and this one. Epsilon is 2u, and whole multiples of it add to 1 exactly."""
-        steps = (np.asarray(roundings) + 3) // 2
-        return weights * (1 + (steps[..., None] * SIDES).astype(self.dtype) * self.epsilon)  # type: ignore[no-any-return]
+        """Covers so many roundings, and this one. Epsilon is 2u, so both factors are exact."""
+        count = np.asarray(roundings) + 1
+        steps = np.stack([-count, count + 2 - count % 2], axis=-1).astype(self.dtype)
+        return weights * (1 + steps * (self.epsilon / 2))  # type: ignore[no-any-return]
 
     def of(self, fractions: list[Fraction]) -> Array:
-        heads = [float(fraction) for fraction in fractions]
-        tails = [float(fraction - Fraction(head)) for fraction, head in zip(fractions, heads, strict=True)]
-        nearest = np.array(heads, self.dtype) + np.array(tails, self.dtype)
-        unseen = 1 + int(Fraction(1, 2**104) / Fraction(*self.epsilon.as_integer_ratio()))
-        return self.widened(np.stack([nearest, nearest], axis=1), unseen)
+        return np.array([self._around(fraction) for fraction in fractions], self.dtype)
+
+    def _around(self, fraction: Fraction) -> tuple[Any, Any]:
+        """The neighbouring numbers with as many bits as the type holds."""
+        shift = np.finfo(self.dtype).nmant + fraction.denominator.bit_length() - fraction.numerator.bit_length()
+        whole, rest = divmod(fraction.numerator << shift, fraction.denominator)
+        low, high = (np.ldexp(self.dtype(str(bits)), -shift) for bits in (whole, whole + bool(rest)))
+        return low, high
 
     def ones(self, count: int) -> Array:
         return np.ones((count, 2), self.dtype)
@@ -67,8 +73,8 @@ class Bounds:
         return self.widened(1 / (1 - loops), 2)
 
     def total(self, terms: Array) -> Number:
-        """Of rounded products, added by halves so that each is rounded few times."""
-        roundings = 1
+        """Of products of up to three factors, added by halves so that each is rounded few times."""
+        roundings = 2
         while len(terms) > 1:
             half = len(terms) // 2
             terms = np.concatenate([terms[:half] + terms[half : 2 * half], terms[2 * half :]])
@@ -82,33 +88,53 @@ class Bounds:
 
 
 class Sums(NamedTuple):
-    """Weighted sums of the states' values for some targets, as a matrix for each side."""
+    """Weighted sums of the states' values for some targets: for each side, matrices to apply in turn."""
 
     targets: Array
-    matrices: list[Any]
+    matrices: list[list[Any]]
 
     @classmethod
-    def of(cls, edges: Edges, states: int) -> Sums:
-        """The edges are sorted by target."""
+    def of(cls, edges: Edges, states: int, bounds: Bounds, later: Array | None = None) -> Sums:
+        """The edges are sorted by target, and each target's sum is to be rounded `later` more times.
+
+        A long sum is added in pieces, which rounds each term about twice the square root of its length times.
+        """
         starts = run_starts(edges.target)
-        rows, columns = np.append(starts, len(edges.target)).astype(np.int32), edges.source.astype(np.int32)
-        sides = (np.ascontiguousarray(side) for side in edges.weight.T)
-        return cls(edges.target[starts], [csr_array((side, columns, rows), (len(starts), states)) for side in sides])
+        targets, lengths = edges.target[starts], run_lengths(starts, len(edges.target))
+        size = np.where(lengths > LONG_SUM, np.sqrt(lengths).astype(np.intp) + 1, lengths)
+        pieces = -(-lengths // size)
+        roundings = size + pieces - 1 + (0 if later is None else later[targets])
+        weight = bounds.widened(edges.weight, roundings.repeat(lengths))
+        firsts = starts.repeat(pieces) + ranges(0 * pieces, pieces) * size.repeat(pieces)
+        matrices = [[_matrix(side, edges.source, firsts, states)] for side in weight.T]
+        if len(firsts) > len(starts):
+            ones = np.ones(len(firsts), bounds.dtype)
+            gather = _matrix(ones, np.arange(len(firsts)), pieces.cumsum() - pieces, len(firsts))
+            matrices = [[*side, gather] for side in matrices]
+        return cls(targets.astype(np.intp), matrices)
+
+    def over(self, values: Array, side: int) -> Array:
+        for matrix in self.matrices[side]:
+            values = matrix @ values
+        return values
+
+
+def _matrix(weights: Array, columns: Array, row_starts: Array, width: int) -> Any:
+    rows = np.append(row_starts, len(columns)).astype(np.int32)
+    return csr_array((np.ascontiguousarray(weights), columns.astype(np.int32), rows), (len(row_starts), width))
 
 
 class Bounded:
     def __init__(self, flow: Flow, dtype: Any, effort: Effort) -> None:
         self.flow, self.chain, self.effort, self.bounds = flow, flow.chain, effort, Bounds(dtype)
-        labels = self.chain.labels
-        self.weight = self.bounds.of(labels.weights)[labels.weight]
-        """By label."""
-        nowhere = np.zeros((len(labels.weight), 2), np.intp)
+        self.weight = self.bounds.of(self.chain.weights)
+        nowhere = np.zeros((len(self.chain.labels.option), 2), np.intp)
         self.pools = self.chain.pools or Pools((1, 1), nowhere, nowhere, nowhere)
         self._check_size()
 
     def _check_size(self) -> None:
         limits, sizes = self.effort.limits, self.pools.sizes
-        held = self.chain.states * min(sizes) * (int(self.pools.damage.sum(axis=1).max()) + 4)
+        held = 2 * self.chain.states * min(sizes) * (int(self.pools.damage.sum(axis=1).max()) + 4)
         if held * np.dtype(self.bounds.dtype).itemsize > limits.memory * 2**20:
             raise LimitError(
                 f"The challenge's pools need more than the memory limit of {limits.memory:,} MB. "
@@ -121,7 +147,9 @@ class Bounded:
             )
 
     def _edges(self, which: Array) -> Edges:
-        return Edges(self.chain.source[which], self.chain.target[which], self.weight[self.chain.label[which]])
+        return Edges(
+            self.chain.source[which], self.chain.target[which], self.weight.take(self.chain.weight[which], axis=0)
+        )
 
     def _damage_sums(self) -> dict[tuple[int, int], Sums]:
         """By the damage done."""
@@ -131,51 +159,60 @@ class Bounded:
         which = ((chain.target >= 0) & (survivable & (kind > 0))[chain.label]).nonzero()[0]
         which = which[sorting(kind[chain.label[which]] * chain.states + chain.target[which])]
         edges, kinds = self._edges(which), kind[chain.label[which]]
-        starts = run_starts(kinds, edges.target)
-        lengths, shares = run_lengths(starts, len(which)), np.bincount(edges.target[starts], minlength=chain.states)
-        edges = edges._replace(weight=self.bounds.widened(edges.weight, lengths.repeat(lengths) + shares[edges.target]))
+        shares = np.bincount(edges.target[run_starts(kinds, edges.target)], minlength=chain.states) - 1
         return {
-            divmod(int(kinds[first]), height): Sums.of(edges.at(np.arange(first, end)), chain.states)
+            divmod(int(kinds[first]), height): Sums.of(edges.at(slice(first, end)), chain.states, self.bounds, shares)
             for first, end in pairwise([*run_starts(kinds).tolist(), len(which)])
         }
 
     def _stage_sums(self, fed: Array) -> list[Sums]:
         chain, flow = self.chain, self.flow
         stages = stages_of(self._edges(flow.moving), flow.order, chain.codes, fed, self.bounds, self.effort)
-        lengths = run_lengths(stages.row_starts, len(stages.edges.source))
-        edges = stages.edges._replace(weight=self.bounds.widened(stages.edges.weight, lengths.repeat(lengths)))
-        starts = [*stages.row_starts[stages.stage_rows[:-1]].tolist(), len(edges.source)]
-        return [Sums.of(edges.at(np.arange(first, end)), chain.states) for first, end in pairwise(starts)]
+        parts = (stages.edges.at(slice(first, end)) for first, end in pairwise(stages.starts))
+        return [Sums.of(edges, chain.states, self.bounds) for edges in parts]
 
     def _visits(self, start: int, boxes: list[tuple[Array, Array]]) -> list[Array]:
         """For each box (its states, and its first and last cell), bounds on each state's visits in those cells."""
-        (width, height), states, dtype = self.pools.sizes, self.chain.states, self.bounds.dtype
+        width, height = self.pools.sizes
         damage = self._damage_sums()
         stages = self._stage_sums(distinct(np.concatenate([[start], *(sums.targets for sums in damage.values())]))[0])
-        visits = [np.zeros((2, len(members)), dtype) for members, _ in boxes]
-        diagonals = width + height - 1
-        for side in (0, 1):
-            earlier: deque[tuple[int, Array]] = deque(maxlen=max(map(sum, damage), default=1))
-            for total in range(diagonals):
-                first, end = max(0, total - height + 1), min(total + 1, width)  # the damage to the first pool
-                values = np.zeros((states, end - first), dtype)
-                values[start] = total == 0
-                for (across, down), sums in damage.items():
-                    if across + down <= len(earlier):
-                        before, source = earlier[-across - down]
-                        low, high = max(first, before + across), min(end, before + across + source.shape[1])
-                        if low < high:
-                            arriving = (sums.matrices[side] @ source)[:, low - across - before : high - across - before]
-                            values[sums.targets, low - first : high - first] += arriving
-                for sums in stages:
-                    values[sums.targets] = sums.matrices[side] @ values
+        with ThreadPoolExecutor(2) as threads:  # scipy and numpy let go of the interpreter
+            passes = [self._diagonals(start, damage, stages, side) for side in (0, 1)]
+            visits = [np.zeros((2, len(members)), self.bounds.dtype) for members, _ in boxes]
+
+            def advance(side: int) -> None:
+                total, first, values = next(passes[side])
                 for found, (members, (left, top, right, bottom)) in zip(visits, boxes, strict=True):
-                    low, high = max(first, left, total - bottom), min(end - 1, right, total - top) + 1
-                    if low < high:
-                        found[side] += values[members, low - first : high - first].sum(axis=1)
-                earlier.append((first, values))
-                self.effort.progress("Bounding the answer", side * diagonals + total, 2 * diagonals)
+                    low, high = max(0, max(left, total - bottom) - first), min(right, total - top) + 1 - first
+                    if low < min(high, values.shape[1]):
+                        found[side] += values[members, low:high].sum(axis=1)
+
+            for total in range(diagonals := width + height - 1):
+                list(threads.map(advance, (0, 1)))
+                self.effort.progress("Bounding the answer", total, diagonals)
         return [self.bounds.widened(found.T, min(width, height) + diagonals - 2) for found in visits]
+
+    def _diagonals(
+        self, start: int, damage: dict[tuple[int, int], Sums], stages: list[Sums], side: int
+    ) -> Iterator[tuple[int, int, Array]]:
+        """For each total damage: that total, the least damage to the first pool, and the visits by state and cell."""
+        width, height = self.pools.sizes
+        earlier: deque[tuple[int, Array]] = deque(maxlen=max(map(sum, damage), default=1))
+        for total in range(width + height - 1):
+            first, end = max(0, total - height + 1), min(total + 1, width)
+            values = np.zeros((self.chain.states, end - first), self.bounds.dtype)
+            values[start] = total == 0
+            for (across, down), sums in damage.items():
+                if across + down <= len(earlier):
+                    before, source = earlier[-across - down]
+                    low, high = max(first, before + across), min(end, before + across + source.shape[1])
+                    if low < high:
+                        arriving = sums.over(source, side)[:, low - across - before : high - across - before]
+                        values[sums.targets, low - first : high - first] += arriving
+            for sums in stages:
+                values[sums.targets] = sums.over(values, side)
+            earlier.append((first, values))
+            yield total, first, values
 
     def outcome(self, start: int) -> Outcome:
         chain, flow, pools, bounds = self.chain, self.flow, self.pools, self.bounds
@@ -187,7 +224,7 @@ class Bounded:
         boxes = [(each[0], corners[box_of[chain.label[group[0]]]]) for each, group in zip(members, groups, strict=True)]
         visits, *boxed = self._visits(start, [(np.arange(chain.states), np.array([0, 0, *pools.sizes])), *boxes])
         reaching = np.concatenate([visits[:0], *(each[place] for each, (_, place) in zip(boxed, members, strict=True))])
-        reaching *= self.weight[chain.label[ending]]
+        reaching *= self.weight[chain.weight[ending]]
         endings = {
             int(number): bounds.total(reaching[~chain.target[ending] == number])
             for number in distinct(~chain.target[ending])[0]
@@ -208,5 +245,5 @@ class Bounded:
         chain, amounts = self.chain, self.chain.labels.tallies[:, tally]
         counts = (amounts > 0) & (self.pools.first == 0).all(axis=1) & (self.pools.last >= 0).all(axis=1)
         edges = (counts[chain.label] & ~self.flow.trapped[chain.source]).nonzero()[0]
-        expected = self.bounds.widened(self.weight * amounts[:, None], 2)
-        return self.bounds.total(visits[chain.source[edges]] * expected[chain.label[edges]])
+        terms = visits.take(chain.source[edges], axis=0) * self.weight.take(chain.weight[edges], axis=0)
+        return self.bounds.total(terms * amounts[chain.label[edges], None])

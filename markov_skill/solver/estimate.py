@@ -10,6 +10,8 @@ An option that falls more than twice the error short of the best is surely not t
 
 from __future__ import annotations
 
+import os
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
@@ -29,8 +31,8 @@ class Estimate:
     """`value` is by row and cell. The rows are the states, then a win, then any other ending."""
 
     def __init__(self, chain: Chain, wins: list[int], effort: Effort) -> None:
-        self.chain, self.wins, labels = chain, wins, chain.labels
-        self.cell_after = np.zeros((len(labels.weight), 1), np.intp) if chain.cell_after is None else chain.cell_after
+        self.chain, self.wins, labels = chain, wins, len(chain.labels.option)
+        self.cell_after = np.zeros((labels, 1), np.intp) if chain.cell_after is None else chain.cell_after
         self.cells = self.cell_after.shape[1]
         if chain.states * (self.cells + 1) * 8 > effort.limits.memory * 2**19:
             raise LimitError(
@@ -38,7 +40,7 @@ class Estimate:
                 f"{effort.limits.memory:,} MB. Make the challenge or the party smaller, use typical play, or raise "
                 "the limit on memory."
             )
-        self.weight = np.array([float(weight) for weight in labels.weights])[labels.weight]
+        self.weight = np.array([float(weight) for weight in chain.weights])
         self.value = np.zeros((chain.states + 2, self.cells + 1))  # the last cell stays 0
         self.value[-2, :-1] = 1
         self.error = 0.0
@@ -67,20 +69,23 @@ class Estimate:
         self._first = self._leaving.cumsum() - self._leaving
         rounding = (int(self._leaving.max()) + 3) * ROUNDING
         size = max(1, BATCH * chain.states // (len(chain.source) * self.cells))
-        for first, end in reversed(list(pairwise([*run_starts(level[by_level]).tolist(), chain.states]))):
-            if cyclic[level[by_level[first]]]:
-                self.error += Batch(self, by_level[first:end]).squeeze(rounding)
-            else:
-                for part in range(first, end, size):
-                    batch = Batch(self, by_level[part : min(part + size, end)])
-                    self.value[batch.states, :-1] = batch.best()
-            self.error += rounding
-            effort.progress("Weighing choices", chain.states - first, chain.states)
+        with ThreadPoolExecutor(os.cpu_count()) as threads:  # numpy lets go of the interpreter
+            for first, end in reversed(list(pairwise([*run_starts(level[by_level]).tolist(), chain.states]))):
+                if cyclic[level[by_level[first]]]:
+                    self.error += Batch(self, by_level[first:end]).squeeze(rounding)
+                else:
+                    parts = [by_level[part : min(part + size, end)] for part in range(first, end, size)]
+                    list((threads.map if len(parts) > 2 else map)(self._step, parts))
+                self.error += rounding
+                effort.progress("Weighing choices", chain.states - first, chain.states)
 
-    def promising(self, source: Array, label: Array, row: Array, cell: Array, slack: float) -> Array:
-        """Marks those of these edges, each to one row and cell, whose option is within `slack` of its state's best."""
+    def _step(self, states: Array) -> None:
+        self.value[states, :-1] = Batch(self, states).best()
+
+    def promising(self, source: Array, label: Array, terms: Array, slack: float) -> Array:
+        """Marks the edges whose option is within `slack` of its state's best. A term is a weight times a value."""
         options = run_starts(source, self.chain.labels.option[label])
-        worth = np.add.reduceat(self.weight[label] * self.value[row, cell], options)
+        worth = np.add.reduceat(terms, options)
         states = run_starts(source[options])
         best = np.maximum.reduceat(worth, states).repeat(run_lengths(states, len(options)))
         return (worth >= best - slack).repeat(run_lengths(options, len(source)))  # type: ignore[no-any-return]
@@ -96,7 +101,7 @@ class Batch:
         self.states, self.value = states, estimate.value
         self.options = run_starts(source, chain.labels.option[label])
         self.first_options = run_starts(source[self.options])
-        self.weight = estimate.weight[label, None]
+        self.weight = estimate.weight[chain.weight[edges], None]
         self.read = estimate.cell_after.take(label, axis=0)
         self.read += (estimate.rows(chain.target[edges]) * (estimate.cells + 1))[:, None]
 

@@ -39,31 +39,41 @@ class Numerators:
 
     def __init__(self, stages: Stages, weights: Weights, fed: Array, states: int, effort: Effort) -> None:
         self.weights, self.effort, self.stages = weights, effort, stages
-        self.edge_starts = [*stages.row_starts[stages.stage_rows[:-1]].tolist(), len(stages.edges.source)]
+        (_, target, weight), _, stage, since = stages
+        self.terms = run_starts(stage, target, weight, since)
+        """Edges that differ only in their source are added up first, and multiplied once."""
         self.multiplier, self.factors = self._whole_weights()
         self._check_size(states)
         self.value: Array = fed
-        self.stamp = np.zeros(states, np.intp)
-        """By state, how many of the factors its denominator has."""
+        self.stamp = np.where(fed.astype(bool), 0, len(self.factors))
+        """By state, how many of the factors its denominator has. Any will do for 0."""
         self._sweep()
 
     def _whole_weights(self) -> tuple[Array, list[Any]]:
-        count, starts = len(self.weights.values), np.array(self.edge_starts)
-        stage = np.arange(len(starts) - 1).repeat(np.diff(starts))
-        pairs, which = distinct(stage * count + self.stages.edges.weight)
-        numbers, multipliers, factors = (pairs % count).tolist(), [], []
+        """By term, a multiplier, which also brings a source from the same level up to date; by stage, the factor."""
+        stage, since, weight = (each[self.terms] for each in (*self.stages[2:], self.stages.edges.weight))
+        lag = np.where(since < 0, 0, stage - 1 - since)
+        count, lags = len(self.weights.values), int(lag.max(initial=0)) + 1
+        kinds, which = distinct((stage * count + weight) * lags + lag)
+        numbers, lags_of = (kinds // lags % count).tolist(), (kinds % lags).tolist()
+        multipliers: list[Any] = []
+        factors: list[Any] = []
         known: dict[tuple[int, ...], tuple[list[Any], Any]] = {}
-        for first, end in pairwise([*run_starts(pairs // count).tolist(), len(pairs)]):
+        for first, end in pairwise([*run_starts(kinds // (lags * count)).tolist(), len(kinds)]):
             if (key := tuple(numbers[first:end])) not in known:
                 known[key] = self.weights.over_common_denominator(key)
-            multipliers += known[key][0]
-            factors.append(known[key][1])
+            whole, factor = known[key]
+            for each, behind in zip(whole, lags_of[first:end], strict=True):
+                multipliers.append(prod(factors[-behind:], start=each) if behind else each)
+            factors.append(factor)
         return objects(multipliers)[which], factors
 
     def _check_size(self, states: int) -> None:
         limits, digits = self.effort.limits, sum(map(self.weights.field.bits, self.factors)) * 0.30103
         fits = states * (digits / 4 + 100) < limits.memory * 2**20
-        if not self.effort.exact and (not fits or digits > limits.digits or digits * len(self.multiplier) > MOST_WORK):
+        if not self.effort.exact and (
+            not fits or digits > limits.digits or digits * len(self.stages.stage) > MOST_WORK
+        ):
             raise TooLong
         if not fits:
             raise LimitError(
@@ -72,18 +82,23 @@ class Numerators:
             )
 
     def _sweep(self) -> None:
-        (source, target, _), row_starts, stage_rows = self.stages
-        value, stamp, edge_starts = self.value, self.stamp, self.edge_starts
-        source, rows = source.astype(np.intp, copy=False), target[row_starts].astype(np.intp, copy=False)
-        within = row_starts - np.array(edge_starts[:-1], np.intp).repeat(np.diff(stage_rows))
+        (source, target, _), edge_starts, stage, since = self.stages
+        value, stamp, terms = self.value, self.stamp, self.terms
+        rows = run_starts(stage[terms], target[terms])
+        term_starts = terms.searchsorted(edge_starts)
+        row_starts = rows.searchsorted(term_starts).tolist()
+        source, written = source.astype(np.intp, copy=False), target[terms[rows]].astype(np.intp, copy=False)
+        rows, terms = rows - term_starts[stage[terms[rows]]], terms - np.array(edge_starts)[stage[terms]]
         self._scratch = np.empty(len(stamp), np.intp)
-        for stage, (first, end) in enumerate(pairwise(stage_rows)):
-            edges = slice(edge_starts[stage], edge_starts[stage + 1])
-            read, written = source[edges], rows[first:end]
-            self.update(read, stage)
-            value[written] = np.add.reduceat(value[read] * self.multiplier[edges], within[first:end])
-            stamp[written] = stage + 1
-            self.effort.progress("Solving exactly", stage, len(self.factors))
+        spans = zip(pairwise(edge_starts), pairwise(term_starts.tolist()), pairwise(row_starts), strict=True)
+        for number, (of_edges, of_terms, of_rows) in enumerate(spans):
+            read, own_terms, own_rows = source[slice(*of_edges)], slice(*of_terms), slice(*of_rows)
+            if since[of_edges[0]] < 0:
+                self.update(read, number)
+            sums = _added(value[read], terms[own_terms]) * self.multiplier[own_terms]
+            value[written[own_rows]] = _added(sums, rows[own_rows])
+            stamp[written[own_rows]] = number + 1
+            self.effort.progress("Solving exactly", number, len(self.factors))
 
     def update(self, states: Array, stage: int) -> None:
         """Brings these states to the denominator that has the first `stage` factors."""
@@ -118,6 +133,10 @@ class Numerators:
         return self.weights.field.ratio(numerator, product(self.factors[:reached]) * denominator)
 
 
+def _added(values: Array, starts: Array) -> Array:
+    return values if len(values) == len(starts) else np.add.reduceat(values, starts)
+
+
 def product(factors: Sequence[Any]) -> Any:
     """By halves, which is faster where the result is long."""
     half = len(factors) // 2
@@ -133,12 +152,11 @@ class Exact:
         if edges > MOST_EDGES and not effort.exact:
             raise TooLong
         field = field or integers(edges * int(flow.order.level.max()) > LARGE)
-        self.weights = Weights(field, labels.weights, inf if effort.exact else MOST_WEIGHT_BITS)
-        whole, self.denominator = self.weights.over_common_denominator(range(len(labels.weights)))
+        self.weights = Weights(field, self.chain.weights, inf if effort.exact else MOST_WEIGHT_BITS)
+        whole, self.denominator = self.weights.over_common_denominator(range(len(self.chain.weights)))
         largest = field.bits(self.denominator) + int(labels.tallies.max(initial=1)).bit_length()
         small = largest < 62 and hasattr(self.denominator, "__index__")
-        self.whole = (np.array([int(each) for each in whole]) if small else objects(whole))[labels.weight]
-        """By label."""
+        self.whole = np.array([int(each) for each in whole]) if small else objects(whole)
 
     def expected(self, edges: Array, amounts: Array | int = 1) -> tuple[Array, Array]:
         """The states that these edges leave, and the amount that each expects, times the denominator."""
@@ -146,7 +164,7 @@ class Exact:
         if not source.size:
             return source, np.zeros(0, object)
         starts = run_starts(source)
-        return source[starts], np.add.reduceat(self.whole[self.chain.label[edges]] * amounts, starts).astype(object)
+        return source[starts], np.add.reduceat(self.whole[self.chain.weight[edges]] * amounts, starts).astype(object)
 
     def tallied(self, tally: int) -> tuple[Array, Array]:
         amounts = self.chain.labels.tallies[:, tally][self.chain.label]
@@ -156,7 +174,7 @@ class Exact:
     def solve(self, states: Array, amounts: Array, backwards: bool) -> Numerators:
         chain, (component, level), moving = self.chain, self.flow.order, self.flow.moving
         ends = chain.source[moving], chain.target[moving]
-        edges = Edges(*(ends[::-1] if backwards else ends), chain.labels.weight[chain.label[moving]])
+        edges = Edges(*(ends[::-1] if backwards else ends), chain.weight[moving].astype(np.intp))
         order = Order(component, level.max() - level if backwards else level)
         stages = stages_of(edges, order, chain.codes, states, self.weights, self.effort)
         fed = np.zeros(chain.states, object)

@@ -78,7 +78,7 @@ def best_play(chain: Chain, wins: list[int], guess: Array, effort: Effort) -> Ch
         reached[won[edges]] = values.denominator * exact.denominator
         worth = np.zeros(len(options.starts), object)
         starts = run_starts(options.of_edge[edges])
-        whole = exact.whole[chain.label[edges]].astype(object)
+        whole = exact.whole[chain.weight[edges]].astype(object)
         worth[options.of_edge[edges[starts]]] = np.add.reduceat(reached * whole, starts)
         best = worth == np.maximum.reduceat(worth, options.first)[options.state]
         if best[policy].all():

@@ -38,8 +38,11 @@ class Edges(NamedTuple):
     target: Array
     weight: Array
 
-    def at(self, which: Array) -> Edges:
-        return Edges(self.source[which], self.target[which], self.weight[which])
+    def at(self, which: Array | slice) -> Edges:
+        if isinstance(which, slice):
+            return Edges(self.source[which], self.target[which], self.weight[which])
+        index = which.nonzero()[0] if which.dtype == bool else which
+        return Edges(self.source.take(index), self.target.take(index), self.weight.take(index, axis=0))
 
     @staticmethod
     def joined(parts: list[Edges]) -> Edges:
@@ -47,12 +50,14 @@ class Edges(NamedTuple):
 
 
 class Stages(NamedTuple):
-    """Edges sorted by stage and then by target. A row is one target's edges in one stage."""
+    """Edges sorted by stage and then by target."""
 
     edges: Edges
-    row_starts: Array
-    stage_rows: list[int]
-    """Where each stage's rows begin, and where the last one's end."""
+    starts: list[int]
+    """Where each stage begins, and where the last one ends."""
+    stage: Array
+    since: Array
+    """By edge, the stage at which its source was last written, if that was at this level, and otherwise -1."""
 
 
 def stages_of(edges: Edges, order: Order, codes: Array, fed: Array, arithmetic: Arithmetic, effort: Effort) -> Stages:
@@ -60,13 +65,24 @@ def stages_of(edges: Edges, order: Order, codes: Array, fed: Array, arithmetic: 
     inner = order.component[edges.source] == order.component[edges.target]
     phases = [Edges.joined([edges.at(~inner), Edges(fed, fed, arithmetic.ones(len(fed)))])]
     if inner.any():
+        members = distinct(edges.source[inner])[0]
+        entered = np.zeros(len(codes), bool)
+        entered[phases[0].target] = True
+        unfed = members[~entered[members]]  # they keep their 0, but count as written at this level
+        phases[0] = Edges.joined([phases[0], Edges(unfed, unfed, arithmetic.ones(len(unfed)))])
         phases += _eliminate(edges.at(inner), order.component, codes, arithmetic, effort)
     stage = np.concatenate([order.level[each.target] * len(phases) + phase for phase, each in enumerate(phases)])
     edges = Edges.joined(phases)
     by_row = sorting(stage * len(codes) + edges.target)
-    edges, stage = edges.at(by_row), stage[by_row]
-    row_starts = run_starts(stage, edges.target)
-    return Stages(edges, row_starts, [*run_starts(stage[row_starts]).tolist(), len(row_starts)])
+    written, since = np.full(len(codes), -1), []
+    for phase, each in enumerate(phases):
+        since.append(written[each.source])
+        written[each.target] = order.level[each.target] * len(phases) + phase
+    names, stage = distinct(stage[by_row])
+    number = np.full(int(names.max(initial=0)) + 2, -1)
+    number[names] = np.arange(len(names))
+    starts = [*run_starts(stage).tolist(), len(stage)]
+    return Stages(edges.at(by_row), starts, stage, number[np.concatenate(since)[by_row]])
 
 
 def _eliminate(edges: Edges, component: Array, codes: Array, arithmetic: Arithmetic, effort: Effort) -> list[Edges]:

@@ -1,0 +1,156 @@
+"""The edges that leave states, under a reduction.
+
+Each leaf is compiled to `code & kept_bits + added`. Leaves that do the same thing are merged into one edge. States that
+agree on every field that their place tests have the same edges, so in a wide frontier only one of them goes down the tree.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import numpy as np
+
+from markov_skill.chain import Array, ranges, run_lengths, run_starts, sorting
+from markov_skill.engine.numbering import Numbering
+from markov_skill.engine.reduce import Reduction, mask_of, only_damages
+from markov_skill.engine.tree import Leaf, Tree
+from markov_skill.errors import RuleError
+
+WIDE = 100
+MOST_REMEMBERED = 500_000
+
+
+class Misguessed(Exception):
+    """A new leaf shows that the reduction does not hold."""
+
+
+class Fan(NamedTuple):
+    """Edges, in order: the index of each one's state, a leaf that stands for it, and the number of its weight."""
+
+    row: Array
+    label: Array
+    weight: Array
+
+    def at(self, which: Array) -> Fan:
+        return Fan(self.row[which], self.label[which], self.weight[which])
+
+
+class Moves:
+    def __init__(self, tree: Tree, reduction: Reduction) -> None:
+        self.tree, self.reduction = tree, reduction
+        self.axis_mask = mask_of(tree.layout, reduction.axes)
+        self.live = dict(enumerate(reduction.live))
+        self._effects: dict[Hashable, int] = {}
+        self._sums: dict[tuple[int, ...], int] = {}
+        # By label:
+        self._kept_bits, self._added = np.zeros((2, 0), tree.layout.dtype)
+        self._effect, self._weight = np.zeros((2, 0), np.intp)
+        self._forget()
+
+    def reduced(self, code: int) -> int:
+        place = code & self.tree.layout.place_mask
+        return code & self.live.get(place, -1) & ~self.axis_mask | place
+
+    def of(self, codes: Array) -> tuple[Fan, Array]:
+        """The edges of these states, and each one's target: a code, or `~ending`."""
+        fan = self._remembered(codes) if len(codes) > WIDE else self._found(codes)
+        onward = codes[fan.row]
+        onward &= self._kept_bits[fan.label]
+        onward += self._added[fan.label]
+        return fan, onward
+
+    def _forget(self) -> None:
+        self._kinds = Numbering(self.tree.layout.dtype)
+        self._counts, self._labels, self._weights = np.zeros((3, 0), np.intp)
+
+    def _remembered(self, codes: Array) -> Fan:
+        layout = self.tree.layout
+        while True:
+            tested = self.tree.tested.copy()
+            masks = np.array(tested, layout.dtype) | layout.place_mask
+            kind = self._kinds.number(codes & masks[(codes & layout.place_mask).astype(np.intp, copy=False)])
+            if (known := len(self._counts)) == self._kinds.count:
+                break
+            sample = np.empty(self._kinds.count, np.intp)
+            sample[kind] = np.arange(len(codes))
+            new = self._found(codes[sample[known:]])
+            if tested == self.tree.tested[: len(tested)]:
+                self._counts = np.concatenate([self._counts, np.bincount(new.row)])
+                self._labels = np.concatenate([self._labels, new.label])
+                self._weights = np.concatenate([self._weights, new.weight])
+                self._firsts = self._counts.cumsum() - self._counts
+                break
+            self._forget()  # the samples were told apart by a field that their kinds leave out
+        counts = self._counts[kind]
+        which = ranges(self._firsts[kind], counts)
+        fan = Fan(np.arange(len(codes)).repeat(counts), self._labels[which], self._weights[which])
+        if len(self._labels) > MOST_REMEMBERED:
+            self._forget()
+        return fan
+
+    def _found(self, codes: Array) -> Fan:
+        row, label = self.tree.descend(codes)
+        self._learn_leaves()
+        if self.tree.barred and (not row.size or len(run_starts(row)) < len(codes)):
+            raise RuleError("A choice has no option that is allowed. Add one that always is, such as passing.")
+        fan = Fan(row, label, self._weight[label])
+        return fan if len(self._effects) == len(self._effect) else self._merged(fan)
+
+    def _merged(self, fan: Fan) -> Fan:
+        key = fan.row * len(self._effects) + self._effect[fan.label]
+        order = sorting(key)
+        starts = run_starts(key[order])
+        if len(starts) == len(order):
+            return fan
+        lengths = run_lengths(starts, len(order))
+        several, weights = starts[lengths > 1], fan.weight[order].tolist()
+        parts = zip(several.tolist(), lengths[lengths > 1].tolist(), strict=True)
+        fan.weight[order[several]] = [self._sum(tuple(weights[first : first + count])) for first, count in parts]
+        kept = np.zeros(len(order), bool)
+        kept[order[starts]] = True
+        return fan.at(kept)
+
+    def _sum(self, numbers: tuple[int, ...]) -> int:
+        if (number := self._sums.get(numbers)) is None:
+            number = self._sums[numbers] = self.tree.numbered(sum(self.tree.weights[each] for each in numbers))
+        return number
+
+    def _learn_leaves(self) -> None:
+        tree = self.tree
+        if new := tree.leaves[len(self._added) :]:
+            columns = self._kept_bits, self._added, self._effect, self._weight
+            self._kept_bits, self._added, self._effect, self._weight = (
+                np.concatenate([old, np.array(more, old.dtype)])
+                for old, more in zip(columns, zip(*map(self._compiled, new), strict=True), strict=True)
+            )
+        if self.live:
+            for place, tested in enumerate(tree.tested):
+                self._must_live(place, tested)
+
+    def _compiled(self, leaf: Leaf) -> tuple[int, int, int, int]:
+        layout = self.tree.layout
+        for address in self.reduction.pools:
+            if not only_damages(layout, leaf, address):
+                raise Misguessed
+        kept_bits, added = self._arithmetic(leaf) if leaf.target >= 0 else (0, leaf.target)
+        on_axes = [part.get(axis) for axis in self.reduction.axes for part in (leaf.guards, leaf.sets, leaf.adds)]
+        effect = leaf.option, kept_bits, added, tuple(leaf.tallies.items()), *on_axes
+        return kept_bits, added, self._effects.setdefault(effect, len(self._effects)), leaf.weight
+
+    def _arithmetic(self, leaf: Leaf) -> tuple[int, int]:
+        layout = self.tree.layout
+        written, held = mask_of(layout, leaf.sets), layout.all_fields & ~self.axis_mask
+        if self.live:
+            held &= self.live.setdefault(leaf.target, self.live.get(leaf.place, -1) | written)
+            self._must_live(leaf.place, held & ~written)
+        added = leaf.target
+        for address, value in leaf.sets.items():
+            added += ((value - layout.ranges[address][0]) << layout.shifts[address]) & held
+        for address, amount in leaf.adds.items():
+            added += amount << layout.shifts[address] if layout.masks[address] & held else 0
+        return held & ~written, added
+
+    def _must_live(self, place: int, fields: int) -> None:
+        if fields & ~self.axis_mask & ~self.live.get(place, -1):
+            raise Misguessed

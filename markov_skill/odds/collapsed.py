@@ -1,0 +1,76 @@
+"""A chain with its states gathered into boxes, and how often play passes from box to box."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from markov_skill.chain import Array, Chain, distinct
+from markov_skill.effort import Effort
+from markov_skill.engine.model import Model, start_of
+from markov_skill.errors import LimitError
+from markov_skill.number import Number
+from markov_skill.rules import NEVER, Play, Setup
+from markov_skill.solver.flow import Flow
+from markov_skill.solver.outcome import outcome_of
+
+MOST_STATES = 300_000
+Box = tuple[int, ...]
+
+
+class Collapsed(NamedTuple):
+    """A box is the values of the chosen variables. `passes` are expected numbers, to a box or an ending's name."""
+
+    start: Box
+    passes: dict[tuple[Box, Box | str], Number]
+    states: int
+
+
+def collapsed(setup: Setup, play: Play, effort: Effort, addresses: Sequence[int], most_arrows: int) -> Collapsed:
+    """Each arrow is a tally on the edges that it stands for. Play that is trapped for ever passes to `never`."""
+    model = Model([start_of(setup)], play == "optimal", effort)
+    chain = model.settled(lambda: _chain(model))
+    layout, names = model.tree.layout, [*(ending.name for ending in model.tree.endings), NEVER.name]
+    fields = [layout.field(chain.codes, address) + layout.slots[address].origin for address in addresses]
+    found, box = np.unique(np.array(fields, np.int64).reshape(-1, chain.states), axis=1, return_inverse=True)
+    places: list[Box | str] = [*map(tuple, found.T.tolist()), *dict.fromkeys(names)]
+    chain = replace(chain, target=np.where(Flow.of(chain).trapped[chain.source], -len(names), chain.target))
+    place = np.concatenate([box.ravel(), [places.index(name) for name in reversed(names)]])
+    arrows, arrow = distinct(place[chain.source] * len(places) + place[chain.target])
+    if len(arrows) > most_arrows + len(places):
+        raise LimitError(
+            f"A diagram of {len(arrows):,} arrows is past the limit of {most_arrows:,}. "
+            "Name fewer variables with --by, or make the challenge smaller."
+        )
+    outcome = outcome_of(_tallying(chain, arrow, len(arrows)), int(chain.starts[0]), effort)
+    assert outcome
+    passes = {}
+    for (source, target), total in zip(np.transpose(divmod(arrows, len(places))), outcome.totals, strict=True):
+        if source != target and total and total.high:
+            passes[tuple(found[:, source].tolist()), places[target]] = total
+    return Collapsed(tuple(found[:, place[chain.starts[0]]].tolist()), passes, chain.states)
+
+
+def _chain(model: Model) -> Chain:
+    if model.optimal:
+        from markov_skill.odds.optimal import best_of
+
+        return best_of(model, model.codes()).chain
+    if not (explorer := model.explorer()).run(MOST_STATES):
+        raise LimitError(f"A diagram has a limit of {MOST_STATES:,} states. Make the challenge or the party smaller.")
+    return explorer.chain()
+
+
+def _tallying(chain: Chain, arrow: Array, arrows: int) -> Chain:
+    """The same chain, whose tallies are its arrows."""
+    old = chain.labels
+    kind = (old.weight.astype(np.int64) * 2 + old.final)[chain.label]
+    kinds, label = distinct(kind * arrows + arrow)
+    tallies = np.zeros((len(kinds), arrows), np.int8)
+    tallies[np.arange(len(kinds)), kinds % arrows] = 1
+    weight, final = divmod(kinds // arrows, 2)
+    labels = replace(old, weight=weight, tallies=tallies, option=np.zeros_like(weight), final=final.astype(bool))
+    return replace(chain, label=label, labels=labels)
