@@ -10,7 +10,7 @@ from markov_skill.files.source import Located, Text
 from markov_skill.rules import HouseRule, Setup
 from markov_skill.systems import SYSTEMS, system_named
 
-__all__ = ["LIBRARY", "Located", "Shipped", "Source", "Text", "house_rule", "load", "shipped", "stacked"]
+__all__ = ["LIBRARY", "Located", "Shipped", "Source", "Text", "house_rule", "load", "shipped", "sources", "stacked"]
 
 Source = str | Path | Text
 """A shipped name, the path of a file, or a file's text."""
@@ -55,6 +55,11 @@ def house_rule(source: Source, *, paths: bool = True) -> type[HouseRule]:
     from markov_skill.files.loading import Reader
 
     return Reader(paths).house_rule(source)
+
+
+def sources(setup: Setup) -> list[Path]:
+    """Every file that was read to make the challenge."""
+    return [path for made in (setup.system, *setup.rules) for path in getattr(made, "paths", ())]
 
 
 def as_name(typed: str) -> str:

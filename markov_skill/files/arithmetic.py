@@ -34,6 +34,10 @@ class Scaled(NamedTuple):
     shift: int | Fraction
 
 
+OURS = KNOWN | {Scaled}
+"""Where two lazy ints meet, they settle between them which stays lazy. Where one is scaled, the first does."""
+
+
 def exact(value: Value) -> int | Fraction:
     if type(value) is Scaled:
         return _bounded(int(value.lazy) * value.scale + value.shift)
@@ -41,9 +45,10 @@ def exact(value: Value) -> int | Fraction:
 
 
 def plus(one: Value, other: Value) -> Value:
-    """Where both are lazy, here and below, it is the first that stays so."""
     if type(one) in KNOWN:
         one, other = other, one
+    if type(one) not in OURS and type(other) not in OURS:
+        return one + other
     other = exact(other)
     if type(one) is Scaled:
         return Scaled(one.lazy, one.scale, _bounded(one.shift + other))
@@ -60,7 +65,7 @@ def times(one: Value, other: Value) -> Value:
         return other and _bounded(one * other)
     if type(one) is Scaled:
         return Scaled(one.lazy, _bounded(one.scale * other), _bounded(one.shift * other))
-    return one if other == 1 else Scaled(one, other, 0)
+    return one if other == 1 else -one if other == -1 else Scaled(one, other, 0)
 
 
 def minus(one: Value, other: Value) -> Value:
@@ -85,6 +90,8 @@ def power(base: Value, exponent: Value) -> Value:
 
 
 def compared(sign: str, one: Value, other: Value) -> bool:
+    if type(one) not in OURS and (type(other) is int or type(other) not in OURS):
+        return TESTS[sign](one, other)
     if type(one) in KNOWN and type(other) not in KNOWN:
         sign, one, other = MIRRORED[sign], other, one
     bound = exact(other)

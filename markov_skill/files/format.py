@@ -204,5 +204,5 @@ def _not_toml(text: Text, complaint: str) -> Exception:
     elif re.search(r"=\s*(True|False|TRUE|FALSE)\b", line):
         advice = "Write true and false in small letters."
     else:
-        advice = 'Write key = value, with words and formulas in double quotes, and close each quote and bracket.'
+        advice = "Write key = value, with words and formulas in double quotes, and close each quote and bracket."
     return located(text.name, number, InputError(f"{line.strip()[:60]!r} is not TOML ({cause}). {advice}"))

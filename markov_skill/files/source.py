@@ -13,6 +13,7 @@ class Text(NamedTuple):
 
     content: str
     name: str = "challenge.toml"
+    shipped: bool = False
 
 
 class Place(NamedTuple):

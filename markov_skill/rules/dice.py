@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property, reduce
@@ -19,6 +20,8 @@ MOST_SIDES = 1000
 MOST_TOTALS = 2000
 HORIZON = 400
 """An exploding die's totals from here up are listed as one, which a rule can compare with but not count."""
+Reading = tuple[Sequence["Dice"], Callable[[Sequence[int]], int]]
+"""The dice that some dice are made of, and how their totals give one."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class Spread:
         return Fraction(before[last + 1] - before[first], before[-1])
 
     def combine(self, other: Spread, rule: Callable[[int, int], int]) -> Spread:
-        """`rule` never falls when either total rises, so the result is known up to the lowest that an open end gives."""
+        """`rule` never falls when either total rises, so the result is known up to the least an open end gives."""
         weights: Counter[int] = Counter()
         for mine, my_weight in zip(self.totals, self.weights, strict=True):
             for theirs, their_weight in zip(other.totals, other.weights, strict=True):
@@ -70,8 +73,10 @@ class Dice:
     ('2d6 + 4', 16)
     """
 
-    def __init__(self, text: str, roll: Callable[[Random], int], spread: Callable[[], Spread]) -> None:
-        self.text, self.roll, self._spread = text, roll, spread
+    def __init__(
+        self, text: str, roll: Callable[[Random], int], spread: Callable[[], Spread], reading: Reading | None = None
+    ) -> None:
+        self.text, self.roll, self._spread, self.reading = text, roll, spread, reading
 
     def __repr__(self) -> str:
         return self.text
@@ -82,6 +87,9 @@ class Dice:
 
     def __add__(self, other: Dice | int) -> Dice:
         return _joined(add, "{} + {}", self, other if isinstance(other, Dice) else constant(int(other)))
+
+    def __sub__(self, other: Dice | int) -> Dice:
+        return self + (_negated(other) if isinstance(other, Dice) else -other)
 
     def times(self, count: int) -> Dice:
         """The sum of so many of these."""
@@ -108,6 +116,26 @@ def d(sides: int, count: int = 1) -> Dice:
         return d(sides).times(count)
     faces = tuple(range(1, sides + 1))
     return Dice(f"d{sides}", lambda rng: int(rng.random() * sides) + 1, lambda: Spread(faces, (1,) * sides))
+
+
+def weighted(text: str, weights: dict[int, int]) -> Dice:
+    """A die that shows each number as often as its weight says."""
+    spread, numbers, reach = Spread.of(weights), list(weights), list(accumulate(weights.values()))
+    return Dice(text, lambda rng: numbers[bisect_right(reach, rng.randrange(reach[-1]))], lambda: spread)
+
+
+@cache
+def marked(faces: tuple[int, ...]) -> Dice:
+    """A die with these numbers on its faces."""
+    return weighted(f"die({', '.join(map(str, faces))})", Counter(faces))
+
+
+@cache
+def _negated(dice: Dice) -> Dice:
+    if dice.spread.open:
+        raise InputError(f"{dice} explodes, so it cannot be subtracted. Add it to the DC, within a min(...).")
+    spread = Spread(tuple(-total for total in reversed(dice.spread.totals)), dice.spread.weights[::-1])
+    return Dice(f"-({dice})", lambda rng: -dice.roll(rng), lambda: spread, ((dice,), lambda totals: -totals[0]))
 
 
 @cache
@@ -137,7 +165,8 @@ def _joined(rule: Callable[[int, int], int], text: str, one: Dice, other: Dice) 
         _check_totals(text.format(one, other), len(one.spread.totals) + len(other.spread.totals))
         return one.spread.combine(other.spread, rule)
 
-    return Dice(text.format(one, other), lambda rng: rule(one.roll(rng), other.roll(rng)), spread)
+    reading: Reading = (one, other), lambda totals: rule(*totals)
+    return Dice(text.format(one, other), lambda rng: rule(one.roll(rng), other.roll(rng)), spread, reading)
 
 
 def highest(*dice: Dice) -> Dice:
@@ -160,10 +189,13 @@ def keep(die: Dice, count: int, kept: int, best: bool = True) -> Dice:
         raise LimitError(f"{text} is past the limit of {MOST_DICE} dice in one roll. Use fewer dice.")
     _check_totals(text, 0 if die.spread.open else kept * len(die.spread.totals))
 
-    def roll(rng: Random) -> int:
-        return sum(sorted((die.roll(rng) for _ in range(count)), reverse=best)[:kept])
+    def read(totals: Sequence[int]) -> int:
+        return sum(sorted(totals, reverse=best)[:kept])
 
-    return Dice(text, roll, lambda: _kept_spread(die.spread, count, kept, best))
+    def roll(rng: Random) -> int:
+        return read([die.roll(rng) for _ in range(count)])
+
+    return Dice(text, roll, lambda: _kept_spread(die.spread, count, kept, best), ([die] * count, read))
 
 
 def _kept_spread(die: Spread, count: int, kept: int, best: bool) -> Spread:
@@ -203,7 +235,7 @@ def _scored(dice: Dice, scores: tuple[tuple[int, int], ...]) -> Dice:
             weights[score(total)] += weight
         return Spread.of(weights)
 
-    return Dice(f"score({dice})", lambda rng: score(dice.roll(rng)), spread)
+    return Dice(f"score({dice})", lambda rng: score(dice.roll(rng)), spread, ((dice,), lambda totals: score(*totals)))
 
 
 def _check_totals(text: str, totals: int) -> None:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 EVENTS = (
     "round_start",
     "turn",
+    "skill",
     "allows",
     "before_check",
     "after_roll",
@@ -61,6 +62,10 @@ class HouseRule(Configured):
 
     def turn(self, scene: Scene, who: int) -> Next | None:
         """Before a character's turn. To return anything, such as `system.next_turn(scene, who)`, replaces the turn."""
+        return None
+
+    def skill(self, scene: Scene, who: int) -> str | None:
+        """May settle the skill for a character's own turn."""
         return None
 
     def allows(self, scene: Scene, who: int, skill: str) -> bool:

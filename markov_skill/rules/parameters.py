@@ -66,6 +66,10 @@ class Parameter(Generic[T]):
         """The value that `given`, typed or from Python, stands for."""
         raise NotImplementedError
 
+    def expand(self, given: object) -> dict[str, object]:
+        """The settings that `given` stands for. A notation such as DC 15/5 sets more than one."""
+        return {self.name: given}
+
     def refusal(self, given: object, advice: str = "") -> InputError:
         return InputError(f"{self.name} must be {self.accepts}, not {str(given)[:60]!r}. {advice}".strip())
 

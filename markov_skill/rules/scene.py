@@ -97,6 +97,9 @@ class Scene:
         Where a house rule limits skills this is a choice. It is None if the challenge names no skills. If the house
         rules leave him none, his turn ends here.
         """
+        for hook in self._hooks["skill"]:
+            if settled := hook(self, who):
+                return settled  # type: ignore[no-any-return]
         character, skills = self.system.party[who], self.system.skills if skills is None else skills
         if not skills or not self._hooks["allows"]:
             return max(skills, key=character.modifier, default=None)

@@ -40,8 +40,8 @@ class Setup:
     def with_settings(self, given: Mapping[str, object]) -> Setup:
         settings = dict(self.settings)
         for name, value in given.items():
-            parameter = self.parameter(name)
-            settings[parameter.name] = parameter.read(value)
+            for meant, part in self.parameter(name).expand(value).items():
+                settings[meant] = self.parameter(meant).read(part)
         return replace(self, settings=settings)
 
     def build(self) -> System:
@@ -64,7 +64,7 @@ class Setup:
 
 @dataclass(frozen=True)
 class Situation:
-    """A moment of play: variables by name and key (None for a single one), and who is next (None at a round's start)."""
+    """A moment of play: variables by name and key (None for a single one), and who is next (None between rounds)."""
 
     values: Mapping[tuple[str, Hashable], int] = field(default_factory=dict)
     turn: int | None = None

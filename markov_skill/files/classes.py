@@ -1,0 +1,123 @@
+"""A file as the classes that a Python author would write: a `HouseRule`, and for a challenge a `System`."""
+
+from __future__ import annotations
+
+import copyreg
+import re
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from pathlib import Path, PurePath
+from typing import Any, ClassVar
+
+from markov_skill.errors import suggest
+from markov_skill.files.declarations import parameters_of, tallies_of
+from markov_skill.files.format import read_document
+from markov_skill.files.notices import unused
+from markov_skill.files.rulebook import Rulebook
+from markov_skill.files.shapes import Entry
+from markov_skill.files.source import Text
+from markov_skill.files.syntax import Node
+from markov_skill.rules import AnyVariable, HouseRule, Party, System
+from markov_skill.rules.house import EVENTS
+
+
+class FromFile(type):
+    """Such a class has no module to be found in, so it is pickled as the call that made it."""
+
+    recipe: tuple[Callable[..., type], tuple[Any, ...]]
+    paths: tuple[Path, ...]
+    """The files that were read for it."""
+
+
+copyreg.pickle(FromFile, lambda made: made.recipe)
+document_of = lru_cache(256)(read_document)
+
+
+class FileRule(HouseRule):
+    """Files may share counters and must keep the order of events, so the first of them plays all of them."""
+
+    document: ClassVar[Entry]
+
+    @cached_property
+    def book(self) -> Rulebook | None:
+        files = [rule for rule in self.system.rules if isinstance(rule, FileRule)]
+        if files[0] is not self:
+            return None
+        book = Rulebook(self.system, [rule.document for rule in files], alone=len(files) == len(self.system.rules))
+        vars(self).update({event: getattr(book, event) for event in EVENTS})
+        return book
+
+    def listens(self, event: str) -> bool:
+        return self.book is not None and self.book.listens(event)
+
+    def variables(self) -> dict[str, AnyVariable]:
+        return self.book.variables() if self.book else {}
+
+    def tallies(self) -> tuple[str, ...]:
+        return tallies_of(self.document)
+
+    def notices(self) -> list[str]:
+        return unused(self.book) if self.book else []
+
+
+@lru_cache(256)
+def rule_class(text: Text, paths: tuple[Path, ...], with_parameters: bool = True) -> type[HouseRule]:
+    document = document_of(text)
+    own = parameters_of(document) if with_parameters else {}
+    recipe = rule_class, (text, paths, with_parameters)
+    return _made(FileRule, document, own | {"document": document, "recipe": recipe, "paths": paths})
+
+
+@lru_cache(256)
+def system_class(base: type[System], text: Text, paths: tuple[Path, ...], party: Party | None) -> type[System]:
+    document = document_of(text)
+    own: dict[str, Any] = parameters_of(document)
+    own |= {"recipe": (system_class, (base, text, paths, party)), "paths": (*getattr(base, "paths", ()), *paths)}
+    own |= {"author": document.get("author", base.author), "reading": _reading(base, document)}
+    if document.keys() & {"rule", "action", "ending", "counters", "values", "tallies"}:
+        own["own_rules"] = (*base.own_rules, rule_class(text, (), False))
+    if party:
+        own |= {"default_party": party, "default_party_level": document.get("party_level")}
+    if _fixes_dc(document):
+        own["difficulty_dial"] = "dc_shift"
+    for dial, name in document.get("dials", {}).items():
+        if name not in (known := [*base.parameters(), *parameters_of(document)]):
+            raise document.place.at("dials", dial).error(f"There is no parameter {name!r}. {suggest(name, known)}")
+        own[f"{dial}_dial"] = name
+    return _made(base, document, own)
+
+
+def _made(base: type, document: Entry, own: dict[str, Any]) -> Any:
+    name = PurePath(document.place.text.name).stem
+    title = document.get("title", name)
+    about = document.get("about", base.__doc__ if issubclass(base, System) else title)
+    return FromFile(name, (base,), {"name": name, "title": title, "__doc__": about, **own})
+
+
+def _reading(base: type[System], document: Entry) -> Callable[[System], list[str]]:
+    """The base's reading, then the file's; a file that gives none is read by the names of its rules."""
+    named = [rule["name"].rstrip(".") + "." for rule in document.get("rule", ()) if "name" in rule]
+
+    def reading(system: System) -> list[str]:
+        def value(found: re.Match[str]) -> str:
+            return str(getattr(system, found[1])).lower() if found[1] in system.parameters() else found[0]
+
+        return [*base.reading(system), *(re.sub(r"\{(\w+)\}", value, line) for line in document.get("reading", named))]
+
+    return reading
+
+
+def _fixes_dc(document: Entry) -> bool:
+    """Whether some check gets a DC that does not follow the system's, so that only a shift moves them all."""
+
+    def follows(node: Node) -> bool:
+        return (node.kind == "name" and node.value in ("dc", "settings.dc")) or any(map(follows, node.parts))
+
+    def fixes(node: Node) -> bool:
+        if node.kind == "change":
+            return node.value == "=" and node.parts[0].value == "dc" and not follows(node.parts[1])
+        return node.kind in ("all", "if", "for") and any(map(fixes, node.parts))
+
+    return any("dc" in action and not follows(action["dc"].node) for action in document.get("action", ())) or any(
+        fixes(line.node) for rule in document.get("rule", ()) for line in rule["do"]
+    )

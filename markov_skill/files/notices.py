@@ -1,0 +1,46 @@
+"""What a file says that play never used. It is reported, since it is most often a mistake."""
+
+from __future__ import annotations
+
+from markov_skill.files.rulebook import Rulebook
+from markov_skill.files.shapes import Entry
+from markov_skill.rules.party import name_key
+
+
+def unused(book: Rulebook) -> list[str]:
+    """Call it once every way through the challenge has been played. A shipped file is judged only as a whole."""
+    fired = {rule.entry.place for rules in book.rules.values() for rule in rules if rule.fired} | book.ended
+    fired |= {action.entry.place for action in book.actions.actions if action.taken} if book.actions else set()
+    notices = []
+    for document in book.documents:
+        parts = [(kind, entry) for kind in ("rule", "ending", "action") for entry in document.get(kind, ())]
+        idle = [(kind, entry) for kind, entry in parts if entry.place not in fired]
+        if not document.place.text.shipped:
+            notices += [f"{entry.place}: {_idle(kind, entry)}" for kind, entry in idle] + _idle_tags(document, book)
+        elif "extends" not in document and idle and not _has_effect(parts, idle):
+            name = document.place.text.name.removesuffix(".toml")
+            notices.append(f"The house rule {name} never fires in this challenge, so it changes nothing.")
+    return notices
+
+
+def _has_effect(parts: list[tuple[str, Entry]], idle: list[tuple[str, Entry]]) -> bool:
+    """In a shipped house rule, the rules that have names are its point, and the others keep its books."""
+    return any("name" in entry and (kind, entry) not in idle for kind, entry in parts)
+
+
+def _idle(kind: str, entry: Entry) -> str:
+    name = f"the {kind} {entry['name']!r}" if "name" in entry else f"this {kind}"
+    if kind == "rule":
+        return f"{name} never fires, so it changes nothing. Check its when and if."
+    if kind == "action":
+        return f"{name} is never taken. Check its if and typical, or try optimal play."
+    return f"{name} is never reached. Check its if."
+
+
+def _idle_tags(document: Entry, book: Rulebook) -> list[str]:
+    return [
+        f"{entry.place.at('tags')}: no rule asks for the tag {tag!r}, so it changes nothing. Use tagged({tag!r})."
+        for entry in document.get("action", ())
+        for tag in entry.get("tags", ())
+        if f"tag {name_key(tag)}" not in book.words.used
+    ]
