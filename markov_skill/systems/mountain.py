@@ -1,5 +1,6 @@
 """Over the mountain, the example of a challenge as a monster."""
 
+from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -97,7 +98,7 @@ class Mountain(Monster):
             scene.say("{} is finding the way, and loses the turn.", self.name_of(who))
             scene.snowbound = NOBODY
             return self.next_turn(scene, who)
-        skill_checks = [Action(SKILL_CHECK, skill, self.dc) for skill in self.skills or [None]]
+        skill_checks = [Action(SKILL_CHECK, skill, self.dc) for skill in self.useful_skills(who)]
         action = choose_action(
             scene,
             who,
@@ -108,6 +109,16 @@ class Mountain(Monster):
         if action is not None:
             self.use(scene, who, action)
         return self.next_turn(scene, who)
+
+    def useful_skills(self, who: int) -> Sequence[str | None]:
+        """A skill is left out if one that he would try first hits as hard. Perception may also find the markers."""
+        useful: list[str] = []
+        for skill in sorted(self.skills, key=self.party[who].modifier, reverse=True):
+            damage = self.ability_bonus(who, ability_of(skill))
+            outdone = any(self.ability_bonus(who, ability_of(other)) >= damage for other in useful)
+            if self.rules or skill == "perception" or not outdone:
+                useful.append(skill)
+        return [skill for skill in self.skills if skill in useful] or [None]
 
     def is_open(self, scene: Scene, name: str) -> bool:
         if name == SKILL_CHECK:

@@ -1,0 +1,118 @@
+from fractions import Fraction as F
+
+import pytest
+
+from markov_skill.errors import InputError
+from tests.systems.support import NotOffered, Pick, bonuses, hero, played, rollers, setup, skills, win
+
+SUDDEN_DEATH = {"successes": 1, "failures": 1, "actions": 1}
+
+
+def race(progress, failure):
+    """The chance of a success before a failure, when the party goes first."""
+    return progress / (1 - (1 - progress) * (1 - failure))
+
+
+@pytest.mark.parametrize(
+    ("level", "easy", "moderate", "hard"), [(10, 17, 21, 25), (11, 17, 22, 27), (20, 22, 27, 32), (21, 22, 28, 34)]
+)
+def test_dcs_by_tier(level, easy, moderate, hard):
+    assert setup("complication", level=level).checked().dcs() == {"easy": easy, "moderate": moderate, "hard": hard}
+
+
+@pytest.mark.parametrize(
+    ("settings", "xp"),
+    [
+        ({"size": "minor"}, 175),
+        ({}, 350),
+        ({"size": "major"}, 875),
+        ({"bonus_skills": "a"}, 350),
+        ({"bonus_skills": "a,b,c"}, 350 - 44),
+        ({"bonus_skills": "a,b", "backlash_skills": "c"}, 350),
+        ({"backlash_skills": "a,b,c,d,e"}, 350 + 88),
+        ({"recovery_skills": "a,b"}, 350),
+        ({"recovery_skills": "a,b,c", "recovery_difficulty": "moderate"}, 350 - 44),
+    ],
+)
+def test_the_award(settings, xp):
+    assert setup("complication", level=4, **settings).checked().facts() == {"xp": xp}
+
+
+@pytest.mark.parametrize(("targets", "failure"), [("random", F(1, 2)), ("weakest", F(3, 4)), ("anyone", F(9, 20))])
+def test_whom_a_complication_falls_on(targets, failure):
+    # +10 passes DC 16 on 15 faces and DC 20 on 11; +0 passes DC 16 on 5.
+    assert win("complication", [10, 0], targets=targets, **SUDDEN_DEATH) == race(1 - F(1, 4) * F(3, 4), failure)
+
+
+def test_the_complications_phase_may_have_its_own_skills():
+    party = [hero(bluff=10, heal=5)]
+    assert win("complication", party, skills="bluff", resist_skills="heal", **SUDDEN_DEATH) == race(F(3, 4), F(1, 2))
+
+
+def test_with_no_complications_the_party_cannot_lose():
+    assert win("complication", [0], actions=0) == 1
+
+
+def test_gambles():
+    hard, easy = "Hard check for two successes", "Easy check, risking a failure"
+    scene = played("complication", [0] * 5, hard, 20, hard, 19, easy, 12, easy, 11, gambles=True)
+    assert (scene.successes, scene.failures) == (3, 1)
+
+
+@pytest.mark.parametrize(("bonus", "dc"), [(2, 12), (4, 16), (6, 20)])
+def test_three_grades_of_aid(bonus, dc):
+    assert bonuses(played("complication", [0, 0], f"Aid for +{bonus}", dc, aid=True)) == [0, bonus]
+    missed = played("complication", [0, 0], f"Aid for +{bonus}", dc - 1, aid=True)
+    assert (bonuses(missed), missed.failures) == ([0, 0], 0)
+
+
+def test_the_highest_aid_applies():
+    script = "Aid for +4", 20, "Character 3", "Aid for +2", 20, "Character 3", 1, Pick(2)
+    assert bonuses(played("complication", [0, 0, 0], *script, aid=True)) == [0, 0, 4, 0]
+
+
+def test_aid_reaches_the_complications_phase_but_not_the_next_round():
+    script = 1, "Aid for +2", 20
+    assert bonuses(played("complication", [0, 0], *script, Pick(0), aid=True))[-1] == 2
+    assert played("complication", [0, 0], *script, Pick(1), 20, aid=True, actions=1).rolled[-1] == (0, None, 16, 0)
+
+
+def test_in_free_order_each_acts_once_a_round():
+    scene = played("complication", [0, 0, 0], "Character 3", 1, 1, 1, Pick(1), 20, free_order=True, actions=1)
+    assert rollers(scene) == [2, 0, 1, 1, 0]
+    with pytest.raises(NotOffered):
+        played("complication", [0, 0, 0], "Character 3", 1, "Character 3", free_order=True)
+
+
+def test_free_order_changes_nothing_in_typical_play():
+    assert win("complication", [3, 7], free_order=True) == win("complication", [3, 7])
+
+
+def test_a_bonus_skill_runs_out():
+    settings = {"skills": "bluff", "bonus_skills": "history", "bonus_successes": 2}
+    scene = played("complication", [hero(history=1)] * 4, 20, 1, 20, **settings)
+    assert (skills(scene), scene.successes) == (["history"] * 3 + ["bluff"], 2)
+
+
+def test_a_typical_party_avoids_a_backlash_once_it_knows():
+    party, settings = [hero(intimidate=5)] * 3, {"skills": "bluff", "backlash_skills": "intimidate"}
+    assert played("complication", party, **settings).failures == 0
+    scene = played("complication", party, backlash_known=False, **settings)
+    assert (scene.failures, scene.rolled) == (1, [(1, "bluff", 16, 0)])
+    scene = played("complication", party, 15, 14, backlash_known=False, backlash="hard", **settings)
+    assert (scene.successes, scene.failures, skills(scene)) == (1, 1, ["intimidate", "intimidate", "bluff"])
+
+
+@pytest.mark.parametrize(("difficulty", "dc"), [("hard", 20), ("moderate", 16)])
+def test_a_recovery_skill_is_used_in_danger(difficulty, dc):
+    settings = {"skills": "bluff", "recovery_skills": "heal", "recovery_difficulty": difficulty, "actions": 1}
+    scene = played("complication", [0], 1, 1, 1, 1, dc, failures=3, **settings)
+    assert scene.rolled[2] == (0, "bluff", 16, 0)
+    assert (scene.rolled[4], scene.failures, scene.successes) == ((0, "heal", dc, 0), 1, 0)
+    with pytest.raises(NotOffered):
+        played("complication", [0], "Recovery skill (Heal)", **settings)
+
+
+def test_a_skill_is_of_one_kind():
+    with pytest.raises(InputError, match="'bluff' is in two"):
+        setup("complication", skills="bluff", backlash_skills="bluff").checked()

@@ -1,0 +1,82 @@
+import pytest
+
+from tests.systems.support import NotOffered, Pick, bonuses, hero, played, rollers, setup
+
+ODD, POINT, TAUNT = Pick("sense_something_odd"), Pick("raise_a_point"), Pick("taunt")
+DISCREDIT = "Discredit the advisor (Religion)"
+
+
+def test_the_award():
+    assert setup("duke").checked().facts() == {"xp": 350}
+
+
+@pytest.mark.parametrize(("rolls", "lowest"), [((9, 8, 10), 1), ((9, 9, 9), 0), ((9, 9, 8), 2)])
+def test_the_duke_turns_to_the_lowest_total(rolls, lowest):
+    assert played("duke", [0, 0, 0], *rolls).rolled[-1] == (lowest, "bluff", 18, 0)
+
+
+def test_in_free_order_a_tie_still_goes_to_the_first_listed():
+    assert rollers(played("duke", [0, 0], "Character 2", 9, 9, free_order=True)) == [1, 0, 0]
+    assert rollers(played("duke", [0, 0], "Character 2", 9, 10, free_order=True)) == [1, 0, 1]
+    assert rollers(played("duke", [0, 0], 9, 9, free_order=True)) == [0, 1, 0]
+
+
+@pytest.mark.parametrize(("kind", "who"), [("insight", 0), ("speech", 1)])
+def test_insight_and_speech_are_judged_apart(kind, who):
+    assert rollers(played("duke", [0, 0], "Insight", 20, 1, Pick(kind)))[-1] == who
+
+
+def test_the_duke_grows_weary_of_history_and_threats():
+    scene = played("duke", [hero(history=5), hero(diplomacy=3)], 20, "Intimidate")
+    assert (scene.rolled[-1], scene.successes, scene.failures) == ((1, "diplomacy", 22, 0), 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("roll", "settings", "noticed"),
+    [(11, {}, True), (12, {}, False), (12, {"dc_shift": 1}, True), (20, {"advisor_notices": "all"}, True)],
+)
+def test_which_bluffs_the_advisor_notices(roll, settings, noticed):
+    scene = played("duke", [hero(bluff=10)], roll, 20, **settings)
+    assert (ODD.option in scene.picks[-1]) == noticed
+
+
+def test_a_doubted_bluffer_suffers_in_progress_phases_only():
+    scene = played("duke", [hero(bluff=3)] * 2, 1, 2, 20, ODD, 1, 2, 3)
+    assert scene.rolled[3:] == [(1, "diplomacy", 18, 0), (0, "bluff", 18, 0), (1, "bluff", 18, -2), (1, "bluff", 18, 0)]
+
+
+def test_a_rattled_character_suffers_in_complications_phases_and_is_passed_over():
+    party = [hero(religion=5), hero(religion=4)]
+    scene = played("duke", party, 1, 2, 20, TAUNT, Pick(0), 1, 1, 2, 20, POINT, Pick("religion"))
+    assert bonuses(scene)[4:7] == [0, 0, -2]
+    assert scene.rolled[-1] == (1, "religion", 18, 0)
+
+
+def test_aid_can_make_another_the_likeliest_to_answer():
+    party = [hero(religion=1), hero(religion=2)]
+    scene = played("duke", party, "History", 1, "Aid for +2 (Diplomacy)", 20, aid=True)
+    assert scene.rolled[-1] == (0, "bluff", 22, 2)
+    scene = played("duke", party, "Aid for +2 (Diplomacy)", 1, "History", 1, 20, POINT, Pick("religion"), aid=True)
+    assert scene.rolled[-1] == (1, "religion", 18, 0)
+    party = [hero(), hero(bluff=1)]
+    assert rollers(played("duke", party, "History", 1, "Aid for +2 (Bluff)", 20, aid=True))[-1] == 0
+
+
+def test_the_weakest_is_taunted():
+    assert rollers(played("duke", [hero(insight=1), hero()], "Diplomacy", 1, 2, 20, TAUNT, targets="weakest"))[-1] == 1
+
+
+def test_only_the_advisors_failures_can_be_undone():
+    both = 1, 1, TAUNT, 1
+    scene = played("duke", [hero(religion=2)], *both, DISCREDIT, 20, recovery=True)
+    assert (scene.rolled[3], scene.failures, scene.advisor_failures) == ((0, "religion", 22, 0), 1, 0)
+    with pytest.raises(NotOffered):
+        played("duke", [0], 1, 1, TAUNT, 20, DISCREDIT, recovery=True)
+    with pytest.raises(NotOffered):
+        played("duke", [0], *both, DISCREDIT)
+
+
+@pytest.mark.parametrize(("failures", "skill"), [(4, "streetwise"), (5, "diplomacy")])
+def test_a_typical_party_recovers_when_one_round_could_lose(failures, skill):
+    scene = played("duke", [hero(streetwise=1)], 1, 1, TAUNT, 1, recovery=True, failures=failures)
+    assert scene.rolled[-1][1] == skill

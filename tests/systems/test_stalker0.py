@@ -1,0 +1,82 @@
+from fractions import Fraction as F
+
+import pytest
+
+from markov_skill.errors import InputError
+from markov_skill.rules import LOSS
+from tests.systems.support import NotOffered, bonuses, dcs, hero, played, setup, skills, solve, win
+
+LAST_CHANCE = {"successes": 1, "failures": 1, "guiding_light": False}
+
+
+def test_a_surge_is_three_in_the_time_of_trials_and_a_bold_skill_adds_one():
+    assert win("stalker0", [9], **LAST_CHANCE) == F(15, 20)
+    assert win("stalker0", [9], skills="bluff", bold="bluff", **LAST_CHANCE) == F(16, 20)
+    assert win("stalker0", [9], surge_bonus=1, **LAST_CHANCE) == F(14, 20)
+    assert solve("stalker0", [9], **LAST_CHANCE).totals["surges_spent"].exact == 1
+
+
+def test_an_early_surge_is_two_and_is_the_only_one():
+    assert bonuses(played("stalker0", [9], "Spend a Heroic Surge? yes", 1, 1, 1)) == [2, 0, 0, 0]
+
+
+@pytest.mark.parametrize(("bold", "faces"), [("", 7), ("bluff", 9)])
+def test_bold_recovery(bold, faces):
+    # At +9 against 18, 4 faces miss by 1 to 4 and 2 by 5 or 6. The ally needs a 14, or a 12 with a Bold skill.
+    expected = F(12, 20) + F(4, 20) * F(faces, 20) + F(2, 20) * F(faces - 5, 20)
+    assert win("stalker0", [9, 9], heroic_surge=False, skills="bluff", bold=bold, **LAST_CHANCE) == expected
+
+
+@pytest.mark.parametrize(("counts", "successes"), [(True, 1), (False, 0)])
+def test_what_a_recovered_miss_is_worth(counts, successes):
+    scene = played(
+        "stalker0", [9, 9], 8, 20, failures=1, guiding_light=False, heroic_surge=False, recovery_counts=counts
+    )
+    assert (scene.successes, scene.failures) == (successes, 0)
+
+
+def test_each_tries_one_recovery():
+    scene = played("stalker0", [9, 9], 8, 20, 20, 8, failures=1, guiding_light=False, heroic_surge=False)
+    assert scene.ending == LOSS
+
+
+@pytest.mark.parametrize(("helpful", "bonus"), [("", 2), ("heal", 3)])
+def test_a_skill_for_the_guiding_light_only(helpful, bonus):
+    party = [hero(heal=5), hero(flat=3, heal=9)]
+    scene = played("stalker0", party, 9, skills="bluff", guiding_only="heal", helpful=helpful)
+    assert scene.rolled == [(0, "heal", 14, 0), (1, "bluff", 18, bonus)]
+
+
+def test_the_guiding_light_rerolls_a_later_miss():
+    assert dcs(played("stalker0", [0, 9], 20, 20, 1, 1)) == [14, 18, 14, 14, 18]
+
+
+def test_one_guiding_light_a_round():
+    with pytest.raises(NotOffered):
+        played("stalker0", [0, 9], 1, "Be the Guiding Light? yes")
+
+
+@pytest.mark.parametrize(("roll", "then"), [(15, "diplomacy"), (16, "history")])
+def test_diplomacy_at_the_hard_dc_unlocks_history(roll, then):
+    assert skills(played("stalker0-negotiation", [hero(diplomacy=9, history=12)], roll)) == ["diplomacy", then]
+
+
+def test_only_the_primary_skill_unlocks():
+    assert skills(played("stalker0-negotiation", [hero(insight=9, history=12)], 20)) == ["insight", "insight"]
+
+
+def test_a_tag_counts_in_the_choice_of_skill():
+    party = [hero(bluff=9, diplomacy=10, insight=10)]
+    scene = played("stalker0-negotiation", party, 1, failures=2)
+    assert [(skill, bonus) for _, skill, _, bonus in scene.rolled] == [("diplomacy", 0), ("bluff", 4)]
+
+
+def test_among_equals_the_guiding_light_takes_the_helpful_skill():
+    scene = played("stalker0-negotiation", [hero(diplomacy=9), hero()], 20, 20)
+    assert scene.rolled[1:] == [(1, "history", 16, 0), (0, "diplomacy", 20, 3)]
+
+
+@pytest.mark.parametrize("settings", [{"bold": "bluff"}, {"guiding_only": "heal"}, {"skills": "a", "secondary": "b"}])
+def test_tags_need_their_skills(settings):
+    with pytest.raises(InputError, match="skills"):
+        setup("stalker0", **settings).checked()
