@@ -32,7 +32,9 @@ def advise(
     from markov_skill.questions.situation import read_at
 
     if more and not at:
-        raise click.UsageError(f"{more[0]!r} follows no option. Put --at before a situation, or --set before a parameter.")
+        raise click.UsageError(
+            f"{more[0]!r} follows no option. Put --at before a situation, or --set before a parameter."
+        )
     if not (by_character or orders):
         output.write(question.advise(game.setup, game.play, game.effort, read_at([*at, *more])))
     elif at:

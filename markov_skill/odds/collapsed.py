@@ -8,16 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markov_skill.chain import Array, Chain, distinct
+from markov_skill.chain import Array, Chain, Labels, distinct
 from markov_skill.effort import Effort
 from markov_skill.engine.model import Model, start_of
 from markov_skill.errors import LimitError
 from markov_skill.number import Number
+from markov_skill.odds.counted import played_chain
 from markov_skill.rules import NEVER, Play, Setup
 from markov_skill.solver.flow import Flow
 from markov_skill.solver.outcome import outcome_of
 
-MOST_STATES = 300_000
+MOST_STATES = 400_000
 Box = tuple[int, ...]
 
 
@@ -32,7 +33,9 @@ class Collapsed(NamedTuple):
 def collapsed(setup: Setup, play: Play, effort: Effort, addresses: Sequence[int], most_arrows: int) -> Collapsed:
     """Each arrow is a tally on the edges that it stands for. Play that is trapped for ever passes to `never`."""
     model = Model([start_of(setup)], play == "optimal", effort)
-    chain = model.settled(lambda: _chain(model))
+    chain = model.settled(lambda: played_chain(model, pools=True))
+    if chain.pools or chain.states > MOST_STATES:
+        raise LimitError(f"A diagram has a limit of {MOST_STATES:,} states. Draw a smaller party or smaller pools.")
     layout, names = model.tree.layout, [*(ending.name for ending in model.tree.endings), NEVER.name]
     fields = [layout.field(chain.codes, address) + layout.slots[address].origin for address in addresses]
     found, box = np.unique(np.array(fields, np.int64).reshape(-1, chain.states), axis=1, return_inverse=True)
@@ -54,23 +57,8 @@ def collapsed(setup: Setup, play: Play, effort: Effort, addresses: Sequence[int]
     return Collapsed(tuple(found[:, place[chain.starts[0]]].tolist()), passes, chain.states)
 
 
-def _chain(model: Model) -> Chain:
-    if model.optimal:
-        from markov_skill.odds.optimal import best_of
-
-        return best_of(model, model.codes()).chain
-    if not (explorer := model.explorer()).run(MOST_STATES):
-        raise LimitError(f"A diagram has a limit of {MOST_STATES:,} states. Make the challenge or the party smaller.")
-    return explorer.chain()
-
-
 def _tallying(chain: Chain, arrow: Array, arrows: int) -> Chain:
     """The same chain, whose tallies are its arrows."""
-    old = chain.labels
-    kind = (old.weight.astype(np.int64) * 2 + old.final)[chain.label]
-    kinds, label = distinct(kind * arrows + arrow)
-    tallies = np.zeros((len(kinds), arrows), np.int8)
-    tallies[np.arange(len(kinds)), kinds % arrows] = 1
-    weight, final = divmod(kinds // arrows, 2)
-    labels = replace(old, weight=weight, tallies=tallies, option=np.zeros_like(weight), final=final.astype(bool))
-    return replace(chain, label=label, labels=labels)
+    final = np.arange(2 * arrows) >= arrows
+    labels = Labels(np.tile(np.eye(arrows, dtype=np.int8), (2, 1)), np.zeros(2 * arrows, np.intp), final)
+    return replace(chain, label=arrow + arrows * chain.labels.final[chain.label], labels=labels)

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from math import factorial, prod
 from typing import NamedTuple
 
 from markov_skill import odds
-from markov_skill.effort import Effort, quiet
+from markov_skill.effort import Effort
 from markov_skill.errors import InputError
 from markov_skill.number import Number
 from markov_skill.questions.answer import Answer
 from markov_skill.questions.context import Context, context_of
 from markov_skill.questions.counts import read_count
-from markov_skill.rules import WIN, Character, Check, HouseRule, Party, Play, Scene, Setup
+from markov_skill.questions.measure import measure
+from markov_skill.questions.watching import Failures, Misses, blame_tally, watched
+from markov_skill.rules import WIN, Character, Party, Play, Setup
 
 MOST_ORDERS = 100_000
 USUAL_ORDERS = 720
@@ -59,22 +61,21 @@ def by_character(setup: Setup, play: Play, effort: Effort, orders: object = None
     party = context.party
     solution = odds.solve(setup, play, effort)
     blamed_for, blame = _blame(setup, play, effort)
-    judge = _Judge(setup, play, effort, {tuple(map(_likeness, party)): solution.chance(WIN.name)})
-    parts = []
-    for who, character in enumerate(party):
-        effort.progress("Judging characters", who, len(party))
-        before, after = party[:who], party[who + 1 :]
-        raised = judge.win((*before, character.raised(1), *after))
-        parts.append(Part(character.name, blame[who], raised, judge.win_if_playable((*before, *after))))
+    win = solution.chance(WIN.name)
+    judge = _Judge(setup, play, effort, party)
+    raised = judge.wins([(*party[:who], one.raised(1), *party[who + 1 :]) for who, one in enumerate(party)])
+    absent = [judge.win_without(who) for who in range(len(party))]
+    parts = list(map(Part, (one.name for one in party), blame, raised, absent))
     different = factorial(len(party)) // prod(map(factorial, Counter(map(_likeness, party)).values()))
     most = most or max(3, min(USUAL_ORDERS, USUAL_STATES // solution.states))
+    wins = {tuple(range(len(party))): win}
     if different <= most:
-        wins = judge.orders(party, list(_every_order(party, ())), {}, different)
+        judge.try_orders(_every_order(party, ()), wins, most)
     else:
-        wins = _climb(judge, party, parts, most)
+        _climb(judge, parts, wins, most)
     best = _best(wins)
     names = [party[who].name for who in best]
-    return ByCharacter(context, judge.win(party), blamed_for, parts, names, wins[best], len(wins), different)
+    return ByCharacter(context, win, blamed_for, parts, names, wins[best], len(wins), different)
 
 
 def _likeness(character: Character) -> object:
@@ -89,33 +90,28 @@ class _Judge:
     setup: Setup
     play: Play
     effort: Effort
-    known: dict[tuple[object, ...], Number]
+    party: Party
 
-    def win(self, characters: Sequence[Character]) -> Number:
-        key = tuple(map(_likeness, characters))
-        if key not in self.known:
-            settings = {**self.setup.settings, "party_bonus": 0, "party_size": len(characters)}
-            setup = replace(self.setup, party=Party(characters), settings=settings)
-            [chance] = odds.sweep([setup], self.play, WIN.name, replace(self.effort, progress=quiet))
-            assert chance is not None
-            self.known[key] = chance
-        return self.known[key]
+    def wins(self, parties: Sequence[Sequence[Character]]) -> list[Number]:
+        setups = [
+            replace(self.setup, party=Party(party)).with_settings({"party_bonus": 0, "party_size": len(party)})
+            for party in parties
+        ]
+        return [chance for chance in measure(setups, self.play, WIN.name, self.effort) if chance]
 
-    def win_if_playable(self, characters: Sequence[Character]) -> Number | None:
+    def win_without(self, who: int) -> Number | None:
         try:
-            return self.win(characters)
+            return self.wins([self.party[:who] + self.party[who + 1 :]])[0]
         except InputError:
             return None
 
-    def orders(self, party: Party, orders: list[Order], wins: dict[Order, Number], most: int) -> dict[Order, Number]:
+    def try_orders(self, orders: Iterable[Order], wins: dict[Order, Number], most: int) -> None:
         """Adds the orders that differ from those in `wins`, until it holds `most`."""
-        tried = {tuple(_likeness(party[who]) for who in order) for order in wins}
-        for order in orders:
-            if len(wins) < most and (key := tuple(_likeness(party[who]) for who in order)) not in tried:
-                self.effort.progress("Trying orders", len(wins), most)
-                wins[order] = self.win([party[who] for who in order])
-                tried.add(key)
-        return wins
+        different: dict[tuple[object, ...], Order] = {}
+        for order in (*wins, *orders):
+            different.setdefault(tuple(_likeness(self.party[who]) for who in order), order)
+        new = list(different.values())[len(wins) : most]
+        wins.update(zip(new, self.wins([[self.party[who] for who in order] for order in new]), strict=True))
 
 
 def _every_order(party: Party, begun: Order) -> Iterator[Order]:
@@ -130,17 +126,16 @@ def _every_order(party: Party, begun: Order) -> Iterator[Order]:
         yield from _every_order(party, (*begun, who))
 
 
-def _climb(judge: _Judge, party: Party, parts: list[Part], most: int) -> dict[Order, Number]:
-    """Tries the listed order and the two by who is missed most, then swaps pairs in the best while that helps."""
-    listed = tuple(range(len(party)))
-    needed = tuple(sorted(listed, key=lambda who: (parts[who].absent or Number.of(0)).low))
-    wins = judge.orders(party, [listed, needed, needed[::-1]], {}, most)
-    pairs = sorted(combinations(listed, 2), key=lambda pair: pair[1] - pair[0])
-    best = None
-    while best != (best := max(wins, key=lambda order: wins[order].low)):
-        swapped = [(*best[:i], best[j], *best[i + 1 : j], best[i], *best[j + 1 :]) for i, j in pairs]
-        judge.orders(party, swapped, wins, most)
-    return wins
+def _climb(judge: _Judge, parts: list[Part], wins: dict[Order, Number], most: int) -> None:
+    """Tries the two orders by who is missed most, then swaps pairs in the best so far while that helps."""
+    places = range(len(parts))
+    needed = tuple(sorted(places, key=lambda who: (parts[who].absent or Number.of(0)).low))
+    judge.try_orders([needed, needed[::-1]], wins, most)
+    pairs = sorted(combinations(places, 2), key=lambda pair: pair[1] - pair[0])
+    best: Order = ()
+    while best != (best := _best(wins)):
+        swapped = ((*best[:i], best[j], *best[i + 1 : j], best[i], *best[j + 1 :]) for i, j in pairs)
+        judge.try_orders(swapped, wins, most)
 
 
 def _best(wins: dict[Order, Number]) -> Order:
@@ -152,39 +147,9 @@ def _best(wins: dict[Order, Number]) -> Order:
 def _blame(setup: Setup, play: Play, effort: Effort) -> tuple[str, list[Number | None]]:
     system = setup.build()
     counts_failures = any(slot.name == "failures" for slot in system.slots())
-    for rule in (_Failures, _Misses) if counts_failures else (_Misses,):
-        totals = odds.solve(replace(setup, rules=(*setup.rules, rule)), play, effort).totals
-        blame = [totals[_tally(who)] for who in system.everyone]
+    for rule in (Failures, Misses) if counts_failures else (Misses,):
+        totals = odds.solve(watched(setup, rule), play, effort).totals
+        blame = [totals[blame_tally(who)] for who in system.everyone]
         if any(total is None or total.high for total in blame):
             break
     return rule.name, blame
-
-
-def _tally(who: int) -> str:
-    return f"blame of {who}"
-
-
-class _Blame(HouseRule):
-    reads = ()
-
-    def tallies(self) -> tuple[str, ...]:
-        return tuple(map(_tally, self.system.everyone))
-
-
-class _Failures(_Blame):
-    name = "failures"
-
-    def counted(self, scene: Scene, check: Check) -> None:
-        if not check and check.failures:
-            scene.tally(_tally(check.who), int(check.failures))
-
-
-class _Misses(_Blame):
-    name = "misses"
-    _last: Check | None = None
-
-    def after_roll(self, scene: Scene, check: Check) -> None:
-        """A check that is rolled twice comes here twice, and counts once."""
-        if check is not self._last and not check:
-            scene.tally(_tally(check.who))
-        self._last = check

@@ -17,4 +17,4 @@ def read_count(given: object, name: str, most: int, least: int = 1) -> int:
         raise InputError(f"{name} must be a whole number of {least} or more, not {text[:60]!r}.")
     if count > most:
         raise LimitError(f"{name} of {count:,} is past the limit of {most:,}. Choose a smaller number.")
-    return count
+    return int(count)

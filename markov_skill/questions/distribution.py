@@ -1,12 +1,11 @@
 """The whole distribution of a tally, of an ending's detail, or of a variable's final value.
 
-A house rule of our own notes the value on each ending, so the solver needs to know nothing of distributions.
+In each case the value is a detail of the endings, so the solver needs to know nothing of distributions.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import ceil, log
@@ -15,19 +14,19 @@ from markov_skill import odds
 from markov_skill.effort import Effort
 from markov_skill.errors import InputError, LimitError, suggest
 from markov_skill.number import Number
+from markov_skill.odds.counted import Counted
 from markov_skill.odds.results import Solution
 from markov_skill.questions.answer import Answer
 from markov_skill.questions.context import Context, context_of
 from markov_skill.questions.counts import read_count
-from markov_skill.rules import LOSS, NEVER, WIN, AnyVariable, Count, Ending, HouseRule, Play, Scene, Setup
-from markov_skill.rules.variables import Slot
+from markov_skill.questions.watching import NOTED, final_value, watched
+from markov_skill.rules import LOSS, NEVER, WIN, Play, Setup
 from markov_skill.rules.wording import loosely, slot_name, slots_called
 
 MOST_VALUES = 10_000
 MOST_UNASKED = 1000
 SMALL_TAIL = Fraction(1, 10_000)
 """Unless told how far to go, a tally is followed until less than this lies beyond."""
-NOTED, SO_FAR = "noted value", "tally so far"
 NOTHING = Number.of(0)
 
 
@@ -74,26 +73,20 @@ def distribution(
     """A variable that each character has, named without a character, stands for its sum over the party."""
     context, system = context_of(setup, play), setup.build()
     last = None if up_to is None else read_count(up_to, "up_to", MOST_VALUES, least=0)
-    plain = odds.solve(setup, play, effort)
-    ending = given and _ending_called(given, plain)
-    tallies = {loosely(name): name for name in system.all_tallies()}
-    details = {loosely(name): name for each in plain.endings for name, _ in each.details}
-    variables = {loosely(slot.name): slot.name for slot in system.slots()}
-    wanted, mean = loosely(of), None
-    if wanted in tallies:
-        of = tallies[wanted]
+    tallies, mean = {loosely(name): name for name in system.all_tallies()}, None
+    if loosely(of) in tallies:
+        of = detail = tallies[loosely(of)]
+        counted = Counted(setup, play, effort, of)
+        plain = counted.up_to(None)
+        ending = given and _ending_called(given, plain)
         mean = None if ending else plain.totals[of]
-        solution, last = _followed(setup, play, effort, of, ending, last, plain)
-    elif wanted in details:
-        of, solution = details[wanted], plain
-    elif wanted.replace("[", ".").partition(".")[0] in variables:
-        slots = slots_called(system, of)
-        of = slot_name(system, slots[0]) if len(slots) == 1 else slots[0].name
-        solution = odds.solve(_with(setup, _final_value(slots)), play, effort)
+        solution, last = (
+            _followed(counted, of, ending, plain.totals[of]) if last is None else (counted.up_to(last), last)
+        )
     else:
-        known = [name for name in {**tallies, **details, **variables}.values() if " " not in name]
-        raise InputError(f"{system.name} has no tally or final value {of!r}. {suggest(of, known)}")
-    spread = _Spread.of(solution, of if solution is plain else NOTED, ending, last)
+        of, detail, solution = _final(setup, play, effort, of)
+        ending = given and _ending_called(given, solution)
+    spread = _Spread.of(solution, detail, ending, last)
     answer = Distribution(
         context, of, ending, spread.whole, spread.chances, last, spread.over, spread.never,
         spread.absent, mean or spread.mean(),
@@ -101,6 +94,22 @@ def distribution(
     if not effort.exact and not all(_is_sure(answer, percent) for percent in (50, 90)):
         return distribution(setup, play, replace(effort, exact=True), of, given, up_to)
     return answer
+
+
+def _final(setup: Setup, play: Play, effort: Effort, of: str) -> tuple[str, str, Solution]:
+    """A final value's proper name, the name of the detail that holds it, and a solution whose endings have that."""
+    system = setup.build()
+    variables = [slot.name for slot in system.slots()]
+    if loosely(of).replace("[", ".").partition(".")[0] in map(loosely, variables):
+        slots = slots_called(system, of)
+        name = slot_name(system, slots[0]) if len(slots) == 1 else slots[0].name
+        return name, NOTED, odds.solve(watched(setup, final_value(slots)), play, effort)
+    solution = odds.solve(setup, play, effort)
+    details = {loosely(name): name for ending in solution.endings for name, _ in ending.details}
+    if detail := details.get(loosely(of)):
+        return detail, detail, solution
+    known = dict.fromkeys(name for name in (*system.all_tallies(), *details.values(), *variables) if " " not in name)
+    raise InputError(f"{system.name} has no tally or final value {of[:60]!r}. {suggest(of, known)}")
 
 
 def _ending_called(given: str, solution: Solution) -> str:
@@ -137,9 +146,11 @@ class _Spread:
             if given in (None, ending.name):
                 value = dict(ending.details).get(detail)
                 over = value is not None and last is not None and value > last
-                found["never" if ending == NEVER else "absent" if value is None else "over" if over else value] += chance
-        over_, never, absent = (_share(found.pop(name, NOTHING), whole) for name in ("over", "never", "absent"))
-        chances = {int(value): _share(found[value], whole) for value in sorted(found)}
+                found["never" if ending == NEVER else "absent" if value is None else "over" if over else value] += (
+                    chance
+                )
+        over_, never, absent = (share(found.pop(name, NOTHING), whole) for name in ("over", "never", "absent"))
+        chances = {int(value): share(found[value], whole) for value in sorted(found)}
         return cls(whole, chances, over_, never, absent)
 
     def mean(self) -> Number | None:
@@ -161,68 +172,22 @@ def _ratio(part: Number, whole: Number) -> Number:
     return Number(part.low / whole.high, part.high / whole.low)
 
 
-def _share(part: Number, whole: Number) -> Number:
-    share = part if whole.exact == 1 else _ratio(part, whole)
-    return share if share.high <= 1 else Number(share.low, Fraction(1))
+def share(part: Number, whole: Number) -> Number:
+    ratio = part if whole.exact == 1 else _ratio(part, whole)
+    return ratio if ratio.high <= 1 else Number(ratio.low, Fraction(1))
 
 
-def _followed(
-    setup: Setup, play: Play, effort: Effort, tally: str, given: str | None, last: int | None, plain: Solution
-) -> tuple[Solution, int]:
-    """Counts the tally up to `last`, or else further and further until the tail is small or a limit is near."""
-
-    def counted_to(last: int) -> tuple[Solution, int]:
-        return odds.solve(_with(setup, _counting(tally, last)), play, effort), last
-
-    if last is not None:
-        return counted_to(last)
-    mean = plain.totals[tally]
-    solution, last = counted_to(min(MOST_UNASKED, max(10, ceil(4 * mean.value)) if mean else 20))
-    while (tail := _Spread.of(solution, NOTED, given, last).over.high) >= SMALL_TAIL and last < MOST_UNASKED:
-        geometric = log(SMALL_TAIL) / log(min(tail, 0.5))
+def _followed(counted: Counted, tally: str, given: str | None, mean: Number | None) -> tuple[Solution, int]:
+    """Counts further and further, until the tail is small or a limit is near."""
+    usual = min(ceil(mean.high), MOST_VALUES) if mean else 5
+    furthest = min(MOST_VALUES, max(MOST_UNASKED, 2 * usual))
+    last = min(furthest, 2 * usual + 1 if counted.is_large else max(10, 4 * usual))
+    solution = counted.up_to(last)
+    while (tail := _Spread.of(solution, tally, given, last).over.high) >= SMALL_TAIL and last < furthest:
+        if_geometric = log(SMALL_TAIL) / log(min(float(tail), 0.5))
+        further = min(furthest, ceil(last * min(4, 0.25 + if_geometric)))
         try:
-            solution, last = counted_to(min(MOST_UNASKED, ceil(last * min(4, 0.25 + geometric))))
+            solution, last = counted.up_to(further), further
         except LimitError:
             break
     return solution, last
-
-
-def _with(setup: Setup, rule: type[HouseRule]) -> Setup:
-    return replace(setup, rules=(*setup.rules, rule))
-
-
-def _counting(tally: str, last: int) -> type[HouseRule]:
-    class Counting(HouseRule):
-        """Keeps the tally in the state, where `last + 1` stands for all that is higher."""
-
-        name = "distribution"
-        reads = ()
-
-        def variables(self) -> dict[str, AnyVariable]:
-            return {SO_FAR: Count(high=last + 1)}
-
-        def tallied(self, scene: Scene, name: str, amount: int) -> None:
-            if name != tally or not (amount := int(amount)):
-                return
-            so_far = getattr(scene, SO_FAR)
-            if amount < 0 and so_far > last:
-                raise InputError(f"{tally} can fall again from over {last}, so its tail is unknown. Raise --up-to.")
-            setattr(scene, SO_FAR, last + 1 if so_far > last - amount else so_far + amount)
-
-        def ending(self, scene: Scene, ending: Ending) -> Ending:
-            return Ending(ending.name).noting(**{NOTED: getattr(scene, SO_FAR)})
-
-    return Counting
-
-
-def _final_value(slots: Sequence[Slot]) -> type[HouseRule]:
-    class FinalValue(HouseRule):
-        name = "distribution"
-        reads = (slots[0].name,)
-
-        def ending(self, scene: Scene, ending: Ending) -> Ending:
-            found = getattr(scene, slots[0].name)
-            values = [found if slot.variable.each is None else found[slot.key] for slot in slots]
-            return Ending(ending.name).noting(**{NOTED: sum(map(int, values))})
-
-    return FinalValue

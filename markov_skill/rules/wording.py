@@ -24,7 +24,7 @@ def slot_text(system: System, slot: Slot, value: int) -> str:
         case Track(limit=limit):
             return f"{name}: {value} of {limit}"
         case Pool():
-            return f"{name}: {value} left"
+            return f"{name}: {max(0, value)} left"
     return f"{name}: {value}"
 
 

@@ -23,7 +23,7 @@ class Line(NamedTuple):
 
 
 class Narrator(Table):
-    """A table that writes down what happens at it. It listens to its system's turns, so it needs a system of its own."""
+    """A table that writes down what happens. It listens to its system's turns, so it needs a system of its own."""
 
     __slots__ = ("_told", "_turn", "lines")
 

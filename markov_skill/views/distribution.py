@@ -8,7 +8,7 @@ from markov_skill.questions.distribution import Distribution
 from markov_skill.views import View, plots
 from markov_skill.views.context import context_data, footer, heading
 from markov_skill.views.document import Cell, Document, Grid, Picture, Text, words
-from markov_skill.views.markup import html_page, to_csv
+from markov_skill.views.markup import to_csv
 from markov_skill.views.numbers import chance_cell, decimal, percent_in_full
 
 LONGEST_BAR = 40
@@ -21,6 +21,8 @@ def document(answer: Distribution) -> Document:
         notes.append(f"These are chances among the {chance} of plays that end in {words(answer.given)}.")
     if answer.absent.high and answer.chances:
         notes.append(f"The median, the percentile and the mean are of the plays that end with {words(answer.of)}.")
+    if not all(chance.low for chance in answer.chances.values()):
+        notes.append("Values whose proven interval reaches down to 0 are left out here, and listed in the JSON.")
     return [
         heading(answer.context),
         Text(f"{_subject(answer)}: {_summary(answer)}.", "lead"),
@@ -45,13 +47,15 @@ def _summary(answer: Distribution) -> str:
 
 def _grid(answer: Distribution, bars: bool) -> Grid:
     listed = zip(answer.chances.items(), accumulate(answer.chances.values()), strict=True)
-    lines: list[tuple[str, Number, Number | None]] = [(str(value), chance, upto) for (value, chance), upto in listed]
+    lines: list[tuple[str, Number, Number | None]] = [
+        (str(value), chance, upto) for (value, chance), upto in listed if chance.low
+    ]
     rest = {f"over {answer.up_to}": answer.over, "never ends": answer.never, "none": answer.absent}
     lines += [(name, chance, None) for name, chance in rest.items() if chance.high]
-    tallest = max(chance.value for _, chance, _ in lines)
+    tallest = max(chance.value for chance in (*answer.chances.values(), answer.over, answer.never)) or 1
     rows: list[list[Cell | str]] = [
-        [Cell(name), chance_cell(chance, 2), chance_cell(upto, 2) if upto else Cell("")]
-        + ["#" * round(LONGEST_BAR * chance.value / tallest)] * bars
+        [Cell(name), Cell(percent_in_full(chance, 2)), chance_cell(upto, 2) if upto else Cell("")]
+        + ["" if name == "none" else "#" * round(chance.value / tallest * LONGEST_BAR)] * bars
         for name, chance, upto in lines
     ]
     return Grid([words(answer.of), "Chance", "At most", *[""] * bars], rows)
@@ -66,7 +70,7 @@ def illustrated(answer: Distribution) -> Document:
 def histogram(answer: Distribution, kind: plots.Kind) -> bytes:
     marks = {"median": answer.median, "90th percentile": answer.percentile(90)}
     return plots.histogram(
-        {value: chance.value for value, chance in answer.chances.items()},
+        {value: chance.value for value, chance in answer.chances.items() if chance.low},
         beyond=answer.beyond.value,
         marks={name: value for name, value in marks.items() if value is not None},
         title=heading(answer.context).text,
@@ -98,9 +102,9 @@ VIEWS = {
         data,
         {
             "csv": lambda answer: to_csv([_grid(answer, bars=False)]),
-            "html": lambda answer: html_page(illustrated(answer)),
             "svg": lambda answer: histogram(answer, "svg").decode(),
             "png": partial(histogram, kind="png"),
         },
+        illustrated,
     )
 }
