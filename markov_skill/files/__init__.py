@@ -6,11 +6,24 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from markov_skill.errors import InputError, suggest
 from markov_skill.files.source import Located, Text
 from markov_skill.rules import HouseRule, Setup
 from markov_skill.systems import SYSTEMS, system_named
 
-__all__ = ["LIBRARY", "Located", "Shipped", "Source", "Text", "house_rule", "load", "shipped", "sources", "stacked"]
+__all__ = [
+    "LIBRARY",
+    "Located",
+    "Shipped",
+    "Source",
+    "Text",
+    "house_rule",
+    "load",
+    "shipped",
+    "sources",
+    "stacked",
+    "starter",
+]
 
 Source = str | Path | Text
 """A shipped name, the path of a file, or a file's text."""
@@ -60,6 +73,15 @@ def house_rule(source: Source, *, paths: bool = True) -> type[HouseRule]:
 def sources(setup: Setup) -> list[Path]:
     """Every file that was read to make the challenge."""
     return [path for made in (setup.system, *setup.rules) for path in getattr(made, "paths", ())]
+
+
+def starter(model: str | None = None) -> str:
+    """A commented file to begin with, or the text of a shipped one."""
+    files = {path.stem: path for path in sorted(LIBRARY.glob("*/*.toml"))}
+    if model is not None and as_name(model) not in files:
+        advice = f'Build on it with extends = "{model}".' if model in SYSTEMS else suggest(model, files)
+        raise InputError(f"No file {model[:60]!r} ships. {advice}")
+    return (LIBRARY / "starter.toml" if model is None else files[as_name(model)]).read_text(encoding="utf-8")
 
 
 def as_name(typed: str) -> str:

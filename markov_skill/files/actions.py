@@ -42,7 +42,7 @@ def action_term(scope: Scope) -> Term:
     def run(moment: Moment) -> str:
         if moment.check is not None and moment.check.kind not in OWN_CHECKS:
             return ""
-        return ["", *names][getattr(moment.scene, CHOSEN)]
+        return ["", *names][int(getattr(moment.scene, CHOSEN))]
 
     return Term(run, options=names)
 
@@ -81,7 +81,7 @@ class Action:
         self.number, self.entry, self.title, self.skills = number, entry, title_of(entry), skills_of(entry)
         self.rolls = entry.get("roll", True)
         self.counts = self.rolls and entry.get("counts", True)
-        limit = entry.get("limit", Entry())
+        limit = entry.get("limit", Entry({}, entry.place))
         for key in ("skills", "dc", "bonus", "success", "failure", "counts"):
             if key in entry and not self.rolls:
                 raise entry.place.at(key).error(f"An action without a roll has no {key}. Remove one of the two.")
@@ -172,7 +172,7 @@ class Actions:
         return self.actions[number - 1] if (number := int(getattr(scene, CHOSEN))) else None
 
     def chosen_skill(self, scene: Scene) -> str | None:
-        return self.skills[getattr(scene, "chosen skill")]
+        return self.skills[int(getattr(scene, "chosen skill"))]
 
     def options(self, who: int) -> list[Option]:
         """Of an action's skills only the best is worth a thought, unless some rule tells skills apart."""
@@ -207,7 +207,9 @@ class Actions:
         setattr(scene, CHOSEN, action.number)
         setattr(scene, "chosen skill", self.skills.index(skill))
         moment.skill = skill
-        action.do(moment)
+        if "do" in action.entry:
+            action.do(moment)
+            self.words.stop_if_over(scene)
         if not action.rolls:
             action.attempted(moment)
             action.resolved(moment, True)

@@ -120,7 +120,7 @@ def down(value: Value) -> Value:
     """Rounded down to an int, which may be lazy. A quotient is found by halving, so that equal ones go one way."""
     if type(value) is not Scaled:
         return floor(value) if type(value) in KNOWN else value
-    if abs(value.scale) >= 1:
+    if not -1 < value.scale < 1:
         return floor(exact(value))
     low, high = -1, 1
     while compared("<", value, low):

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 from pathlib import Path, PurePath
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar, cast
 
 from markov_skill.errors import suggest
 from markov_skill.files.declarations import parameters_of, tallies_of
@@ -17,20 +17,30 @@ from markov_skill.files.rulebook import Rulebook
 from markov_skill.files.shapes import Entry
 from markov_skill.files.source import Text
 from markov_skill.files.syntax import Node
-from markov_skill.rules import AnyVariable, HouseRule, Party, System
+from markov_skill.rules import AnyVariable, Ending, HouseRule, Party, System
 from markov_skill.rules.house import EVENTS
+
+T = TypeVar("T")
+Made = TypeVar("Made", bound=Callable[..., Any])
 
 
 class FromFile(type):
     """Such a class has no module to be found in, so it is pickled as the call that made it."""
 
-    recipe: tuple[Callable[..., type], tuple[Any, ...]]
+    recipe: tuple[Callable[..., Any], tuple[Any, ...]]
     paths: tuple[Path, ...]
     """The files that were read for it."""
 
 
 copyreg.pickle(FromFile, lambda made: made.recipe)
-document_of = lru_cache(256)(read_document)
+
+
+def remembered(make: Made) -> Made:
+    """The same text gives the same class, so that work on it can be shared."""
+    return cast(Made, lru_cache(256)(make))
+
+
+document_of = remembered(read_document)
 
 
 class FileRule(HouseRule):
@@ -43,7 +53,9 @@ class FileRule(HouseRule):
         files = [rule for rule in self.system.rules if isinstance(rule, FileRule)]
         if files[0] is not self:
             return None
-        book = Rulebook(self.system, [rule.document for rule in files], alone=len(files) == len(self.system.rules))
+        reads = [rule.reads for rule in self.system.rules if not isinstance(rule, FileRule)]
+        watched = None if None in reads else {name for names in reads for name in names or ()}
+        book = Rulebook(self.system, [_kept(rule.document, self.system) for rule in files], watched)
         vars(self).update({event: getattr(book, event) for event in EVENTS})
         return book
 
@@ -56,11 +68,22 @@ class FileRule(HouseRule):
     def tallies(self) -> tuple[str, ...]:
         return tallies_of(self.document)
 
+    def endings(self) -> tuple[Ending, ...]:
+        return tuple(map(Ending, self.book.words.endings)) if self.book else ()
+
     def notices(self) -> list[str]:
         return unused(self.book) if self.book else []
 
 
-@lru_cache(256)
+def _kept(document: Entry, system: System) -> Entry:
+    if not (left_out := getattr(system, "left_out", ())):
+        return document
+    kinds = document.keys() & {"rule", "action", "ending"}
+    kept = {kind: [entry for entry in document[kind] if entry.get("name") not in left_out] for kind in kinds}
+    return Entry(document | kept, document.place)
+
+
+@remembered
 def rule_class(text: Text, paths: tuple[Path, ...], with_parameters: bool = True) -> type[HouseRule]:
     document = document_of(text)
     own = parameters_of(document) if with_parameters else {}
@@ -68,7 +91,7 @@ def rule_class(text: Text, paths: tuple[Path, ...], with_parameters: bool = True
     return _made(FileRule, document, own | {"document": document, "recipe": recipe, "paths": paths})
 
 
-@lru_cache(256)
+@remembered
 def system_class(base: type[System], text: Text, paths: tuple[Path, ...], party: Party | None) -> type[System]:
     document = document_of(text)
     own: dict[str, Any] = parameters_of(document)
@@ -87,11 +110,18 @@ def system_class(base: type[System], text: Text, paths: tuple[Path, ...], party:
     return _made(base, document, own)
 
 
-def _made(base: type, document: Entry, own: dict[str, Any]) -> Any:
+@remembered
+def without_class(base: type[System], names: frozenset[str]) -> type[System]:
+    """The system with the files' rules, actions and endings of these names left out."""
+    own = {"left_out": names | getattr(base, "left_out", frozenset()), "recipe": (without_class, (base, names))}
+    return cast("type[System]", FromFile(base.__name__, (base,), own | {"__doc__": base.__doc__}))
+
+
+def _made(base: type[T], document: Entry, own: dict[str, Any]) -> type[T]:
     name = PurePath(document.place.text.name).stem
     title = document.get("title", name)
     about = document.get("about", base.__doc__ if issubclass(base, System) else title)
-    return FromFile(name, (base,), {"name": name, "title": title, "__doc__": about, **own})
+    return cast("type[T]", FromFile(name, (base,), {"name": name, "title": title, "__doc__": about, **own}))
 
 
 def _reading(base: type[System], document: Entry) -> Callable[[System], list[str]]:

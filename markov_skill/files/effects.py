@@ -74,7 +74,7 @@ def ending_named(typed: str, scope: Scope) -> str:
             raise InputError(f"{typed!r} would be a new ending. {meant or suggest(name, ['win', 'loss', 'partial'])}")
         if not name or name in ("never", *scope.words.tallies):
             raise InputError(f"An ending cannot be called {typed!r}, which an answer uses already. Rename it.")
-    scope.words.used.add("end")
+    scope.words.endings[name] = None
     return name
 
 
@@ -126,7 +126,7 @@ def _end(node: Node, scope: Scope) -> Effect:
 
 
 def _repeated(node: Node, scope: Scope) -> Effect:
-    """`for`. Candidates are taken from the one after the actor, so that among equals the next in order is typical."""
+    """`for`. Candidates are taken in order from the actor on, so that among equals the nearest is typical."""
     group, inner = node.value or "", with_character(scope).but(names=dict(scope.names))
     position, fits = position_of(numeric(node.parts[0], scope)), tested(numeric(node.parts[1], inner))
     rating, act = numeric(node.parts[2], inner).run, _effect(node.parts[3], inner)
@@ -134,14 +134,10 @@ def _repeated(node: Node, scope: Scope) -> Effect:
         scope.require(group, "character")
     if node.parts[2].kind != "number" and "chosen" not in group:
         raise InputError("preferring tells typical play whom to choose. Use it after for a chosen character.")
-    ask, has_actor = f"{scope.subject}: who?", "character" in scope.sees
+    ask, rolls_checks = f"{scope.subject}: who?", "check" in scope.used
 
     def chosen(moment: Moment, candidates: list[int]) -> int:
-        if "other" in group or not has_actor:
-            after = moment.who + 1 if has_actor else 0
-        else:
-            after = moment.who
-        options = sorted(candidates, key=lambda who: who < after)
+        options = sorted(candidates, key=lambda who: who < moment.who)
         return moment.scene.choose(
             options, ask=ask, prefer=lambda who: exact(about(who, rating, moment)), label=moment.scene.system.name_of
         )
@@ -155,6 +151,8 @@ def _repeated(node: Node, scope: Scope) -> Effect:
         elif candidates and "chosen" in group:
             candidates = [chosen(moment, candidates)]
         for who in candidates:
+            if rolls_checks and who != candidates[0]:
+                scope.words.stop_if_over(moment.scene)
             about(who, act, moment)
 
     return run

@@ -112,6 +112,7 @@ ENDING = Table("an ending", {
 VARIANT_KEYS: dict[str, tuple[Shape, str]] = {
     "challenge": (TEXT, "another challenge: a shipped name or a file"),
     "with": (Many(TEXT), "house rules to add"),
+    "without": (Many(TEXT), "house rules, or named rules, actions and endings, to leave out"),
     "set": (SETTINGS, "parameters to change"),
     "party": (PARTY, "another party"),
     "play": (Word(["typical", "optimal"]), "how choices are made"),

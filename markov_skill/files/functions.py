@@ -93,6 +93,7 @@ def _check(parts: Parts, scope: Scope) -> Term:
     scope.require("check", "character")
     if scope.event in ("before roll", "after roll"):
         raise InputError(f"A check {scope.where} would set off the same rule again. Roll dice, or use a later event.")
+    scope.used.add("check")
     dc, skills = numeric(parts[0], scope), [_word(part) for part in parts[1:]]
 
     def run(moment: Moment) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -79,7 +80,7 @@ class Reader(NamedTuple):
     def adjusted(self, setup: Setup, entry: Entry) -> Setup:
         """With the house rules, the settings and the actions' skills of a file or a claim."""
         for position, rule in enumerate(entry.get("with", ())):
-            setup = placed(entry.place.at("with", position), lambda so_far, rule=rule: self.stack(so_far, rule))(setup)
+            setup = placed(entry.place.at("with", position), partial(self.stack, setup))(rule)
         setup = settled(setup, entry.get("set", {}), entry.place.at("set"))
         skills = [skills_of(action) for action in entry.get("action", ()) if action.get("roll", True)]
         if skills and all(skills) and "skills" not in setup.settings:

@@ -8,7 +8,7 @@ from markov_skill.rules.party import name_key
 
 
 def unused(book: Rulebook) -> list[str]:
-    """Call it once every way through the challenge has been played. A shipped file is judged only as a whole."""
+    """Call it once every way through the challenge has been played. Shipped games are not judged."""
     fired = {rule.entry.place for rules in book.rules.values() for rule in rules if rule.fired} | book.ended
     fired |= {action.entry.place for action in book.actions.actions if action.taken} if book.actions else set()
     notices = []
@@ -17,15 +17,18 @@ def unused(book: Rulebook) -> list[str]:
         idle = [(kind, entry) for kind, entry in parts if entry.place not in fired]
         if not document.place.text.shipped:
             notices += [f"{entry.place}: {_idle(kind, entry)}" for kind, entry in idle] + _idle_tags(document, book)
-        elif "extends" not in document and idle and not _has_effect(parts, idle):
-            name = document.place.text.name.removesuffix(".toml")
-            notices.append(f"The house rule {name} never fires in this challenge, so it changes nothing.")
+        elif "extends" not in document:
+            notices += _idle_house_rule(document, [entry for _, entry in parts], [entry for _, entry in idle])
     return notices
 
 
-def _has_effect(parts: list[tuple[str, Entry]], idle: list[tuple[str, Entry]]) -> bool:
-    """In a shipped house rule, the rules that have names are its point, and the others keep its books."""
-    return any("name" in entry and (kind, entry) not in idle for kind, entry in parts)
+def _idle_house_rule(document: Entry, parts: list[Entry], idle: list[Entry]) -> list[str]:
+    """In a shipped house rule, the parts that have names are its point, and the others keep its books."""
+    rule = f"The house rule {document.place.text.name.removesuffix('.toml')}"
+    named, missing = ([entry["name"] for entry in entries if "name" in entry] for entries in (parts, idle))
+    if missing == named:
+        return [f"{rule} never fires in this challenge, so it changes nothing."]
+    return [f"{rule} applies only in part: {name!r} never fires in this challenge." for name in missing]
 
 
 def _idle(kind: str, entry: Entry) -> str:

@@ -18,7 +18,7 @@ from markov_skill.files.shapes import Entry, Written
 from markov_skill.files.source import Place
 from markov_skill.files.syntax import Node
 from markov_skill.files.vocabulary import COUNTS
-from markov_skill.rules import AnyVariable, Check, Ending, Next, Scene, System, then
+from markov_skill.rules import LOSS, AnyVariable, Check, Ending, Next, Scene, System, then
 
 MOST_REROLLS = 10
 
@@ -27,7 +27,7 @@ class Rule:
     """One rule at one event."""
 
     def __init__(self, entry: Entry, scope: Scope, limit: Limit | None) -> None:
-        self.entry, self.limit, self.ask, self.fired = entry, limit, entry.get("ask"), False
+        self.entry, self.limit, self.ask, self.fired = entry, limit, entry.get("ask", ""), False
         self.title = entry.get("name")
         scope = scope.but(subject=self.title or "House rule")
         if "typical" in entry and not self.ask:
@@ -42,7 +42,7 @@ class Rule:
     def apply(self, moment: Moment) -> None:
         if (self.first_roll_only and moment.check.rerolled) or (self.limit and self.limit.reached(moment)):
             return
-        if (self.holds is None or self.holds(moment)) and (self.ask is None or self.agreed(moment)):
+        if (self.holds is None or self.holds(moment)) and (not self.ask or self.agreed(moment)):
             self.fired = True
             if self.limit:
                 self.limit.use(moment)
@@ -58,11 +58,12 @@ class Rule:
 
 
 class Rulebook:
-    """`alone` says that no rule in Python is there to read a counter further than the files do."""
+    """`read_elsewhere` names the counters that rules in Python read; None if they may read any."""
 
-    def __init__(self, system: System, documents: Sequence[Entry], alone: bool) -> None:
+    def __init__(self, system: System, documents: Sequence[Entry], read_elsewhere: set[str] | None) -> None:
         self.system, self.documents = system, documents
         self.words = words = declare(system, documents)
+        words.stop_if_over = self._stop_if_over
         self.rules: dict[str, list[Rule]] = {event: [] for event in EVENTS}
         self.endings: list[tuple[Callable[[Moment], bool], Ending, Place]] = []
         self.ended: set[Place] = set()
@@ -75,7 +76,7 @@ class Rulebook:
         for document in documents:
             for entry in document.get("ending", ()):
                 placed(entry.place, self._add_ending)(entry)
-        self._finish(alone)
+        self._finish(read_elsewhere)
 
     def _add_rule(self, number: int, entry: Entry) -> None:
         scopes = [Scope.at(self.words, entry.place, event) for event in dict.fromkeys(entry["when"])]
@@ -97,7 +98,7 @@ class Rulebook:
             if scope.used & {"round", "rounds"} and not scope.used & {*self.words.counters, *self.words.borrowed}:
                 raise InputError('This ending could come as a round begins or as it ends. Add when = "round end".')
 
-    def _finish(self, alone: bool) -> None:
+    def _finish(self, read_elsewhere: set[str] | None) -> None:
         """Settles what depends on all the rules at once."""
         words = self.words
         self.counts = {name: counter for name in COUNTS if (counter := words.counters.get(name))}
@@ -106,15 +107,16 @@ class Rulebook:
                 f"{self.system.name} counts no successes or failures, so a rule that changes worth cannot apply. "
                 "Leave the rule out, or choose another challenge."
             )
-        if isinstance(self.system, Basic) and "end" not in words.used:
+        if isinstance(self.system, Basic) and not words.endings:
             raise self.documents[0].place.at("extends").error("Nothing ends this challenge. Add an [[ending]].")
         for name, wanted in (("what follows", words.used & ONWARD.keys()), ("turn of", "take over" in words.used)):
             if wanted:
                 words.counters[name] = Counter(name, None)
         if self.rules["start"]:
             words.counters["has begun"] = Counter("has begun", None)
-        for counter in (*words.shadows.values(), *(words.counters.values() if alone else ())):
-            counter.settle()
+        for counter in (*words.shadows.values(), *(() if read_elsewhere is None else words.counters.values())):
+            if counter.name not in (read_elsewhere or ()):
+                counter.settle()
         for borrowed in words.borrowed.values():
             borrowed.exploding = "!" in words.used
 
@@ -174,23 +176,28 @@ class Rulebook:
 
     def turn(self, scene: Scene, who: int) -> Next | None:
         moment, system = Moment(scene, who), scene.system
-        self._happen("turn start", moment)
+        if self.rules["turn start"]:
+            self._apply("turn start", moment)
+            self._stop_if_over(scene)
         if moment.who != who and not getattr(scene, "turn of"):
             setattr(scene, "turn of", who + 1)
-        goes_on = not moment.order and not self._over(scene)
+        goes_on = not moment.order
         if self.actions and goes_on:
-            goes_on = self.actions.take(moment) and not self._over(scene)
-            self._test_endings(scene)
+            goes_on = self.actions.take(moment)
+            if not goes_on:
+                self._test_endings(scene)
         elif self.actions:
             setattr(scene, CHOSEN, 0)
         if not goes_on:
             return system.next_turn(scene, moment.who)
         return None if moment.who == who else system.turn(scene, moment.who)
 
-    def _over(self, scene: Scene) -> bool:
-        """Whether a rule has just brought one of the system's limits about, so that no roll may follow."""
-        limited = (name for name, counter in self.words.borrowed.items() if counter.toward)
-        return any(scene.has_changed(name) and scene.left(name) <= 0 for name in limited)
+    def _stop_if_over(self, scene: Scene) -> None:
+        """Between two things in one step, since no roll may follow a limit that a rule has brought about."""
+        for name, counter in self.words.borrowed.items():
+            if counter.toward and scene.has_changed(name) and scene.left(name) <= 0:
+                scene.end(LOSS)  # the limit's own ending comes first
+        self._test_endings(scene)
 
     def skill(self, scene: Scene, who: int) -> str | None:
         return self.actions.chosen_skill(scene) if self.actions else None
@@ -277,6 +284,4 @@ class Rulebook:
 
 
 def _as_rule(ending: Entry, name: str) -> Entry:
-    rule = Entry({"if": ending["if"], "do": [Written(Node("end", name), ending.place)]})
-    rule.place = ending.place
-    return rule
+    return Entry({"if": ending["if"], "do": [Written(Node("end", name), ending.place)]}, ending.place)

@@ -16,7 +16,9 @@ Schema = dict[str, Any]
 class Entry(dict[str, Any]):
     """A table that has been checked, and where it stands."""
 
-    place: Place
+    def __init__(self, keys: dict[str, Any], place: Place) -> None:
+        super().__init__(keys)
+        self.place = place
 
 
 class Written(NamedTuple):
@@ -109,7 +111,7 @@ class Named(Shape):
         self.item = item
 
     def convert(self, value: dict[str, Any], place: Place) -> Entry:
-        return _entry({name: self.item.read(item, place.at(name)) for name, item in value.items()}, place)
+        return Entry({name: self.item.read(item, place.at(name)) for name, item in value.items()}, place)
 
     def schema(self) -> Schema:
         return {"type": "object", "additionalProperties": self.item.schema()}
@@ -131,7 +133,7 @@ class Table(Shape):
     def convert(self, value: Any, place: Place) -> Entry:
         if not isinstance(value, dict):
             assert self.short
-            return _entry({self.short: self.keys[self.short][0].read(value, place)}, place)
+            return Entry({self.short: self.keys[self.short][0].read(value, place)}, place)
         for key in value:
             if key not in self.keys:
                 advice = MISPLACED if key in self.outer else suggest(key, self.keys)
@@ -139,7 +141,7 @@ class Table(Shape):
         for key in self.needs:
             if key not in value:
                 raise place.error(f"{self.noun.capitalize()} needs {key!r}: {self.keys[key][1]}. Add that line.")
-        return _entry({key: self.keys[key][0].read(item, place.at(key)) for key, item in value.items()}, place)
+        return Entry({key: self.keys[key][0].read(item, place.at(key)) for key, item in value.items()}, place)
 
     def schema(self) -> Schema:
         properties = {key: shape.schema() | {"description": meaning} for key, (shape, meaning) in self.keys.items()}
@@ -150,12 +152,6 @@ class Table(Shape):
 MISPLACED = "It belongs to the file itself: move it above the first heading in square brackets."
 _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array", dict: "object"}
 _UNQUOTED = {"true", "false", *map(str, range(101))}
-
-
-def _entry(keys: dict[str, Any], place: Place) -> Entry:
-    entry = Entry(keys)
-    entry.place = place
-    return entry
 
 
 def _written(parse: Callable[[], Node], place: Place) -> Written:

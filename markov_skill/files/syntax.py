@@ -53,7 +53,7 @@ class Node(NamedTuple):
 
 
 def number(value: int | Fraction) -> Node:
-    if abs(value) > LARGEST:
+    if not -LARGEST <= value <= LARGEST:
         raise LimitError(f"A number is past the limit of {LARGEST:,}. Use a smaller one.")
     return Node("number", int(value) if value.denominator == 1 else value)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from functools import cached_property
 
@@ -14,7 +14,7 @@ from markov_skill.files.names import NAMES, TRUTHS
 from markov_skill.files.scope import Scope, Term
 from markov_skill.files.shapes import Written
 from markov_skill.files.source import Place
-from markov_skill.rules import Names, OneOf, System
+from markov_skill.rules import Names, OneOf, Scene, System
 from markov_skill.rules.party import name_key
 
 COUNTS = ("successes", "failures")
@@ -33,8 +33,10 @@ class Vocabulary:
         self.actions: list[tuple[str, Sequence[str]]] = []
         """Each action's name and tags."""
         self.action_skills: list[str] = []
+        self.endings: dict[str, None] = {}
         self.used: set[str] = set()
         self.worth_set: Place | None = None
+        self.stop_if_over: Callable[[Scene], None] = lambda _: None
         self.work = self.nesting = 0
 
     @cached_property

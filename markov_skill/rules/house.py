@@ -35,6 +35,8 @@ class HouseRule(Configured):
 
     name: ClassVar[str] = ""
     title: ClassVar[str] = ""
+    reads: ClassVar[tuple[str, ...] | None] = None
+    """The counters of challenge files that it reads, which are then counted in full. None if it may read any."""
 
     def __init__(self, system: System) -> None:
         super().__init__(system.settings, system.consulted)
@@ -51,6 +53,10 @@ class HouseRule(Configured):
         return {}
 
     def tallies(self) -> tuple[str, ...]:
+        return ()
+
+    def endings(self) -> tuple[Ending, ...]:
+        """Those that it brings about."""
         return ()
 
     def notices(self) -> list[str]:

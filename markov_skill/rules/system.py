@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from markov_skill.errors import InputError
-from markov_skill.rules.flow import Ending, Next, Then, then
+from markov_skill.rules.flow import LOSS, WIN, Ending, Next, Then, then
 from markov_skill.rules.house import EVENTS, HouseRule
 from markov_skill.rules.parameters import Configured, Names, Whole
 from markov_skill.rules.party import MOST_CHARACTERS, Party, level_bonus
 from markov_skill.rules.scene import Scene
-from markov_skill.rules.variables import AnyVariable, Slot, slots_of
+from markov_skill.rules.variables import AnyVariable, Pool, Slot, Track, slots_of
 
 
 class System(Configured):
@@ -56,6 +56,11 @@ class System(Configured):
     def tallies(self) -> tuple[str, ...]:
         """The totals that it reports, beside `rounds` and `checks`."""
         return ()
+
+    def endings(self) -> tuple[Ending, ...]:
+        """The ways in which it can end. A system that has others than its tracks' and pools' adds them."""
+        limits = (variable.ending for variable in self.variables().values() if isinstance(variable, Track | Pool))
+        return tuple(dict.fromkeys((WIN, LOSS, *limits, *(ending for rule in self.rules for ending in rule.endings()))))
 
     def dcs(self) -> dict[str, int]:
         """Its DCs by name, before `dc_shift`, the main one first."""

@@ -1,0 +1,96 @@
+"""Each claim, whether it holds, and the figures that show it."""
+
+from fractions import Fraction
+from typing import Literal
+
+from markov_skill.number import Number
+from markov_skill.questions.measure import Figure
+from markov_skill.questions.verify import Case, Finding, Verdict, Verification
+from markov_skill.views import View
+from markov_skill.views.context import settings_text
+from markov_skill.views.document import Document, Grid, Heading, Text, words
+from markov_skill.views.markup import to_csv
+from markov_skill.views.numbers import decimal, percent_in_full, points, signed
+
+
+def evidence(verdict: Verdict) -> str:
+    """The counter-example; or else the one case, or the lowest and the highest of several."""
+    cases = verdict.cases
+    if failing := verdict.counter_example:
+        count = sum(not case.holds for case in cases)
+        return _case(verdict, failing) + (f" It fails in {count} of {len(cases)} cases." if len(cases) > 1 else "")
+    if len(cases) == 1:
+        return _case(verdict, cases[0])
+    lowest, highest = (pick(cases, key=_size) for pick in (min, max))
+    if _size(lowest) == _size(highest):
+        return f"In all {len(cases)} cases. The first: {_case(verdict, lowest)}"
+    return f"In all {len(cases)} cases. Lowest: {_case(verdict, lowest)} Highest: {_case(verdict, highest)}"
+
+
+def _size(case: Case) -> Fraction | float:
+    return float("inf") if case.measure is None else case.measure.low
+
+
+def _case(verdict: Verdict, case: Case) -> str:
+    def figure(number: Figure) -> str:
+        return percent_in_full(number, 2) if verdict.is_chance and number is not None else decimal(number)
+
+    def where(finding: Finding) -> str:
+        return f" at {settings_text(finding.at)}" if finding.at else ""
+
+    first, last = case.findings[0], case.findings[-1]
+    lead = f"{words(verdict.of)} {figure(first.figure)}"
+    if len(case.findings) == 1:
+        return f"{lead}{where(first)}."
+    gap = _gap(verdict, case.measure)
+    if verdict.kind in ("beats", "differs_from"):
+        return f"{lead} against {figure(last.figure)}{where(first)}{gap}."
+    return f"{lead}{where(first)}, and {figure(last.figure)}{where(last)}{gap}."
+
+
+def _gap(verdict: Verdict, gap: Number | None) -> str:
+    if gap is None:
+        return ""
+    text = f"{points(gap, 2)} points" if verdict.is_chance else signed(gap)
+    return f" ({text.lstrip('+') if verdict.kind == 'largest_step' else text})"
+
+
+def document(answer: Verification) -> Document:
+    blocks: Document = [Heading(answer.title)]
+    for verdict in answer.verdicts:
+        word = "Holds" if verdict.holds else "FAILS"
+        blocks.append(Text(f"{word}: {verdict.text.rstrip('.')}. Found: {evidence(verdict)}", _TONES[verdict.holds]))
+    held, count = sum(verdict.holds for verdict in answer.verdicts), len(answer.verdicts)
+    return [*blocks, Text(f"Claims that hold: {held} of {count}.", "lead")]
+
+
+_TONES: dict[bool, Literal["good", "bad"]] = {True: "good", False: "bad"}
+
+
+def as_csv(answer: Verification) -> str:
+    rows = [(v.text, "holds" if v.holds else "fails", evidence(v)) for v in answer.verdicts]
+    return to_csv([Grid(("claim", "verdict", "found"), rows)])
+
+
+def data(answer: Verification) -> dict[str, object]:
+    def case(found: Case) -> dict[str, object]:
+        figures = [{"at": finding.at, "value": finding.figure} for finding in found.findings]
+        return {"holds": found.holds, "figures": figures, "measure": found.measure}
+
+    claims = [
+        {
+            "text": verdict.text,
+            "holds": verdict.holds,
+            "line": verdict.line,
+            "kind": verdict.kind,
+            "of": verdict.of,
+            "found": evidence(verdict),
+            "counter_example": verdict.counter_example and case(verdict.counter_example),
+            "cases": [case(each) for each in verdict.cases],
+        }
+        for verdict in answer.verdicts
+    ]
+    return {"title": answer.title, "holds": answer.holds, "claims": claims}
+
+
+VIEWS = {Verification: View(document, data, {"csv": as_csv})}
