@@ -1,9 +1,9 @@
-"""What several systems do alike: choose an action for a turn, and let the party choose who goes next."""
+"""What several systems do alike: choose an action, a skill and an ally."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from markov_skill.rules import Next, Scene, System, then
+from markov_skill.rules import Scene, System
 from markov_skill.rules.scene import FIRST
 
 
@@ -58,13 +58,3 @@ def choose_ally(scene: Scene, who: int, bonus: int, allies: Sequence[int]) -> in
     return scene.choose(
         allies, ask=f"Who gets the +{bonus}?", prefer=lambda ally: ally > who, label=scene.system.name_of
     )
-
-
-def next_in_free_order(scene: Scene) -> Next:
-    """The party picks one who has not `acted` this round: typically the first listed."""
-    system = scene.system
-    who = scene.choose(
-        system.everyone, ask="Who goes next?", allowed=lambda who: not scene.acted[who], label=system.name_of
-    )
-    scene.acted[who] = True
-    return then(system.take_turn, who)

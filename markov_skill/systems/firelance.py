@@ -19,7 +19,7 @@ from markov_skill.rules import (
     Whole,
     then,
 )  # fmt: skip
-from markov_skill.systems.actions import Action, choose_ally, next_in_free_order
+from markov_skill.systems.actions import Action, choose_ally
 from markov_skill.systems.editions import monster_xp
 
 
@@ -89,13 +89,22 @@ class FireLance(System):
     # The order of the progress phase
 
     def first_turn(self, scene: Scene) -> Next:
-        return next_in_free_order(scene) if self.free_order else self.take_turn(scene, 0)
+        return self.pick_next(scene) if self.free_order else self.take_turn(scene, 0)
 
     def after_turn(self, scene: Scene, who: int) -> Next:
-        return then(self.pick_next) if self.free_order else super().after_turn(scene, who)
+        if not self.free_order:
+            return super().after_turn(scene, who)
+        scene.acted[who] = True
+        return then(self.pick_next)
 
     def pick_next(self, scene: Scene) -> Next:
-        return then(self.end_round) if all(scene.acted) else next_in_free_order(scene)
+        """The party picks one who has not acted this round: typically the first listed."""
+        if all(scene.acted):
+            return then(self.end_round)
+        who = scene.choose(
+            self.everyone, ask="Who goes next?", allowed=lambda who: not scene.acted[who], label=self.name_of
+        )
+        return then(self.take_turn, who)
 
     # Checks and Aid Another
 

@@ -68,7 +68,7 @@ class Pools(Monster):
     resist_skills = Names(lambda system: system.skills, "the skills allowed for resisting")
 
     def dcs(self) -> dict[str, int]:
-        return {"DC": self.dc, "resist": self.resist_dc}
+        return {"Skill Check": self.dc, "resist": self.resist_dc}
 
     def turn(self, scene: Scene, who: int) -> Next:
         skill = scene.skill(who)

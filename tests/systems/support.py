@@ -89,7 +89,7 @@ class Scripted(Table):
 
 
 def played(name, party, *script, **settings):
-    """The scene when the script has run out. `rolled` has (who, skill, DC, bonus) of each check, the unrolled one too."""
+    """The scene when the script has run out. `rolled` has each check begun, as (who, skill, DC, bonus)."""
     scene = Scripted.laid(setup(name, party, **settings).checked(), Random(0))
     scene.script, scene.rolled, scene.picks, scene.ending = deque(script), [], [], None
     with suppress(OutOfDice):

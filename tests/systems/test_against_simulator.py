@@ -2,14 +2,17 @@
 
 from collections import Counter
 from math import sqrt
+from random import Random
 
 import pytest
 
 from markov_skill import odds
 from markov_skill.effort import Effort
-from markov_skill.rules import System
+from markov_skill.rules import HouseRule, System
+from markov_skill.simulator.play import Table
 from markov_skill.simulator.sample import sample
 from markov_skill.systems import SYSTEMS, system_named
+from markov_skill.systems.parties import LEVEL_4
 from tests.systems.support import setup
 
 PLAYS = 1000
@@ -95,6 +98,28 @@ VARIANTS = {
 """The first line of each is its base, on which the others build."""
 
 
+class Bookkeeper(HouseRule):
+    """Tallies the checks that call themselves counted, and those that are."""
+
+    def tallies(self):
+        return ("announced", "booked")
+
+    def before_check(self, scene, check):
+        scene.tally("announced", int(check.counted))
+
+    def counted(self, scene, check):
+        scene.tally("booked")
+
+
+class Whimsical(Table):
+    """Takes any option that is allowed."""
+
+    __slots__ = ()
+
+    def choose(self, options, *, allowed=None, **_):
+        return self._rng.choice(list(filter(allowed or (lambda _: True), options)))
+
+
 def settings_of(*lines):
     return dict(pair.split("=") for line in lines for pair in line.split())
 
@@ -117,12 +142,29 @@ def assert_agrees(game, play):
     return solution.chance("win")
 
 
-@pytest.mark.parametrize(("name", "line"), [(name, line) for name, lines in VARIANTS.items() for line in lines])
-def test_variant(name, line):
+def variant(name, line, rules=()):
     settings = settings_of(VARIANTS[name][0], line)
-    party = system_named("duke").default_party if "skills" in settings else None
-    game = setup(name, party, **settings)
+    return setup(name, LEVEL_4 if "skills" in settings else None, rules, **settings)
+
+
+every_variant = pytest.mark.parametrize(
+    ("name", "line"), [(name, line) for name in VARIANTS for line in VARIANTS[name]]
+)
+
+
+@every_variant
+def test_variant(name, line):
+    game = variant(name, line)
     assert assert_agrees(game, "typical").low <= assert_agrees(game, "optimal").high
+
+
+@every_variant
+def test_house_rules_are_told_which_checks_count_whatever_is_chosen(name, line):
+    line = line.replace("recovery_counts=false", "")  # there a negated miss is never counted
+    table = Whimsical.laid(variant(name, line, [Bookkeeper]).checked(), Random(1))
+    for _ in range(30):
+        table.play()
+        assert table.totals["announced"] == table.totals["booked"]
 
 
 @pytest.mark.parametrize("name", [name for name in VARIANTS if name not in ("duke", "mountain")])

@@ -146,3 +146,23 @@ def test_only_the_first_round_is_a_group_check():
 def test_settings_that_do_not_fit_are_refused(settings, way_out):
     with pytest.raises(InputError, match=way_out):
         setup("classic", **settings).checked()
+
+
+def test_a_single_failure_can_be_cancelled_but_typically_is_not():
+    settings = {"advantage_cancel": True, "advantages": 1}
+    assert played("classic", [9], 1, 16, "Cancel a failure instead", **settings).failures == 0
+    assert played("classic", [9], 1, 16, **settings).failures == 1
+
+
+def test_a_fresh_skill_is_weighed_against_a_repeated_one():
+    party, settings = [hero(arcana=9, nature=4)], {"skills": "nature,arcana", "repeats_hard": True}
+    assert skills(played("classic", party, 20, **settings)) == ["arcana", "nature"]
+
+
+def test_a_lone_character_has_nobody_to_aid():
+    assert win("classic", [9], "optimal", aid=True) == win("classic", [9])
+
+
+def test_the_strongest_is_judged_by_the_skills_allowed():
+    party = [hero(heal=20), hero(arcana=1)]
+    assert rollers(played("classic", party, skills="arcana", who_rolls="anyone")) == [1]

@@ -3,6 +3,7 @@ from fractions import Fraction as F
 import pytest
 
 from markov_skill.errors import InputError
+from markov_skill.rules import HouseRule
 from tests.systems.support import NotOffered, Pick, bonuses, hero, played, rollers, setup, skills, win
 
 SUDDEN_DEATH = {"successes": 1, "failures": 1, "actions": 1}
@@ -27,7 +28,9 @@ def test_dcs_by_tier(level, easy, moderate, hard):
         ({}, 350),
         ({"size": "major"}, 875),
         ({"bonus_skills": "a"}, 350),
+        ({"bonus_skills": "a,b"}, 350 - 44),
         ({"bonus_skills": "a,b,c"}, 350 - 44),
+        ({"recovery_skills": "a,b", "recovery_difficulty": "moderate"}, 350 - 44),
         ({"bonus_skills": "a,b", "backlash_skills": "c"}, 350),
         ({"backlash_skills": "a,b,c,d,e"}, 350 + 88),
         ({"recovery_skills": "a,b"}, 350),
@@ -116,3 +119,22 @@ def test_a_recovery_skill_is_used_in_danger(difficulty, dc):
 def test_a_skill_is_of_one_kind():
     with pytest.raises(InputError, match="'bluff' is in two"):
         setup("complication", skills="bluff", backlash_skills="bluff").checked()
+
+
+def test_a_single_failure_can_be_recovered():
+    scene = played("complication", [0], 1, 1, "Recovery skill (Heal)", 20, recovery_skills="heal", actions=1)
+    assert scene.failures == 0
+
+
+def test_a_typical_character_does_not_aid_however_good_he_would_be():
+    party = [hero(bluff=1), hero()]
+    assert played("complication", party, skills="bluff", aid=True, gambles=True).rolled == [(0, "bluff", 16, 0)]
+
+
+def test_a_character_barred_from_his_best_skill_takes_the_next():
+    class NoBluff(HouseRule):
+        def allows(self, scene, who, skill):
+            return skill != "bluff"
+
+    party = [hero(bluff=9, heal=5)]
+    assert skills(played("complication", party, skills="bluff,nature,heal", rules=[NoBluff])) == ["heal"]

@@ -80,3 +80,13 @@ def test_only_the_advisors_failures_can_be_undone():
 def test_a_typical_party_recovers_when_one_round_could_lose(failures, skill):
     scene = played("duke", [hero(streetwise=1)], 1, 1, TAUNT, 1, recovery=True, failures=failures)
     assert scene.rolled[-1][1] == skill
+
+
+def test_a_rattled_character_still_answers_if_he_is_as_good():
+    party = [hero(religion=6), hero(religion=4)]
+    scene = played("duke", party, 1, 2, 20, TAUNT, Pick(0), 1, 1, 2, 20, POINT, Pick("religion"))
+    assert scene.rolled[-1] == (0, "religion", 18, -2)
+
+
+def test_the_advisors_only_failure_can_be_undone():
+    assert played("duke", [0], 1, 20, TAUNT, 1, DISCREDIT, 20, recovery=True, dc_shift=-2).failures == 0

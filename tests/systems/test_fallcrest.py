@@ -216,3 +216,18 @@ def test_a_typical_character_rescues_when_that_is_his_best_chance():
 def test_actions_left_out_could_not_have_helped(party):
     small = {"days": 6 // len(party), "successes": 3}
     assert win("fallcrest", party, "optimal", **small) == win("fallcrest", party, "optimal", every_action=True, **small)
+
+
+def test_tending_takes_an_ally():
+    assert skills(played(STRONG * 2, TEND)) == ["heal"]
+    with pytest.raises(NotOffered):
+        played(STRONG, TEND)
+
+
+def test_one_face_in_twenty_is_not_hopeless():
+    assert skills(support.played("fallcrest", [hero(flat=-20, heal=-8)])) == ["heal"]
+
+
+def test_the_plain_rescue_is_left_out_unless_asked_for():
+    with pytest.raises(NotOffered):
+        support.played("fallcrest", STRONG * 3, "Pass", "Pass", "Rescue (Streetwise)")

@@ -77,3 +77,7 @@ def test_each_has_so_many_attempts():
 def test_a_save_averts_the_complication_but_not_the_rise():
     scene = played("involved", [hero(heal=2)], 1, 10, 1, 9, save_dc=12, skills="bluff", save_skills="heal")
     assert (complications(scene), dcs(scene)) == ([0, 1, 0, 0], [15, 12, 15, 12, 15])
+
+
+def test_the_complication_of_that_number_loses():
+    assert win("involved", complexity=0, escalate="never", max_complications=3) == 1 - F(9, 20) ** 3

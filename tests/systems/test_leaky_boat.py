@@ -71,3 +71,8 @@ def test_a_typical_party_does_not_aid():
 def test_the_weakest_loses_his_footing_and_one_turn():
     party = [hero(acrobatics=5), hero()]
     assert rollers(played("leaky-boat", party, 1, 1, 17, 1, 18, 1, targets="weakest")) == [0, 1, 1, 0, 1, 0, 1]
+
+
+def test_a_typical_character_neither_plugs_nor_bails_early():
+    party = [hero(arcana=9, endurance=9, traits=["make_whole"])]
+    assert skills(played("leaky-boat", party, 1, 20, 1, 20, failures=3))[::2] == ["athletics", "athletics", "endurance"]

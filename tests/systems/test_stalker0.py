@@ -80,3 +80,11 @@ def test_among_equals_the_guiding_light_takes_the_helpful_skill():
 def test_tags_need_their_skills(settings):
     with pytest.raises(InputError, match="skills"):
         setup("stalker0", **settings).checked()
+
+
+def test_optimal_play_may_prefer_a_lesser_skill_that_unlocks():
+    party = [hero(insight=9, diplomacy=8, history=19)]
+    assert skills(played("stalker0-negotiation", party, "diplomacy", 20)) == ["diplomacy", "history"]
+    assert win("stalker0-negotiation", party, "optimal", heroic_surge=False) > win(
+        "stalker0-negotiation", party, heroic_surge=False
+    )
