@@ -60,11 +60,18 @@ class Chain:
     starts: Array
     pools: Pools | None = None
     cell_after: Array | None = None
-    """For axes of any other kind: by label and cell, the next cell, or one past the last where the edge does not hold."""
+    """For other axes: by label and cell, the next cell, or one past the last where the edge does not hold."""
 
     @property
     def states(self) -> int:
         return len(self.codes)
+
+    @property
+    def cells(self) -> int:
+        """How many states each situation stands for."""
+        if self.pools:
+            return self.pools.sizes[0] * self.pools.sizes[1]
+        return 1 if self.cell_after is None else int(self.cell_after.shape[1])
 
     def only(self, kept: Array) -> Chain:
         """With just the edges marked."""
@@ -105,13 +112,13 @@ def run_lengths(starts: Array, total: int) -> Array:
 
 def ranges(starts: Array, lengths: Array) -> Array:
     """The ranges with these starts and lengths, one after another."""
-    spread = (starts - lengths.cumsum() + lengths).repeat(lengths)
+    spread: Array = (starts - lengths.cumsum() + lengths).repeat(lengths)
     spread += np.arange(len(spread))
     return spread
 
 
 def sorting(keys: Array) -> Array:
-    """The stable order of keys that are not negative. Packing the index into the key lets numpy use its fastest sort."""
+    """The stable order of keys that are not negative. With the index packed in, numpy can use its fastest sort."""
     bits = len(keys).bit_length()
     if not len(keys) or int(keys.max()).bit_length() + bits > 62 or keys.dtype == object:
         return keys.argsort(kind="stable")

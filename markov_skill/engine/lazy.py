@@ -6,6 +6,7 @@ number asks none. Any other use settles the value.
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -42,13 +43,13 @@ class Lazy:
 
     def __lt__(self, other: Any) -> bool:
         if not isinstance(other, int):
-            return self - other < 0 if isinstance(other, Lazy) else self < -(-other // 1).__int__()
+            return bool(self - other < 0) if isinstance(other, Lazy) else self < math.ceil(other)
         if self.sign > 0:
             return self.source.under(other - self.offset)
         return not self.source.under(self.offset - other + 1)
 
     def __le__(self, other: Any) -> bool:
-        return self < (other + 1 if isinstance(other, int | Lazy) else int(other // 1) + 1)
+        return self < (other + 1 if isinstance(other, int | Lazy) else math.floor(other) + 1)
 
     def __ge__(self, other: Any) -> bool:
         return not self < other

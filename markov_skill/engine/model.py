@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from markov_skill.effort import Effort
 from markov_skill.engine.explore import Explorer
-from markov_skill.engine.moves import Misguessed
 from markov_skill.engine.layout import Layout, Overflow
+from markov_skill.engine.moves import Misguessed
 from markov_skill.engine.reduce import Reduction, flag_axes, pool_axes, without_dead
 from markov_skill.engine.trace import Peeked, Trace
 from markov_skill.engine.tree import Place, Tree

@@ -1,7 +1,8 @@
 """The edges that leave states, under a reduction.
 
-Each leaf is compiled to `code & kept_bits + added`. Leaves that do the same thing are merged into one edge. States that
-agree on every field that their place tests have the same edges, so in a wide frontier only one of them goes down the tree.
+Each leaf is compiled to `code & kept_bits + added`. Leaves that do the same thing are merged into one edge. States
+that agree on every field that their place tests have the same edges, so in a wide frontier only one of them goes
+down the tree.
 """
 
 from __future__ import annotations

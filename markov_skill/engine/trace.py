@@ -81,9 +81,8 @@ class Die(Source):
             self._unseal(cut)
             over = self.trace._ask((CUT, self.event, cut), 2)
             self._narrow(*((place, self.end) if over else (self.first, place)))
-        elif cut > self.high and self.end == len(self.totals) and self.dice.spread.open:
-            if not self.under(self.high):
-                raise self._too_far()
+        elif cut > self.high and self._is_endless() and not self.under(self.high):
+            raise self._too_far()
         return self.high < cut
 
     def reveal(self) -> None:
@@ -94,10 +93,13 @@ class Die(Source):
             self._narrow(place, place + 1)
 
     def settle(self) -> int:
-        if self.end == len(self.totals) and self.dice.spread.open:
+        if self._is_endless():
             raise self._too_far()
         self.reveal()
         return self.low
+
+    def _is_endless(self) -> bool:
+        return self.end == len(self.totals) and self.dice.spread.open
 
     def _unseal(self, cut: int | None) -> None:
         if self.sealed:

@@ -85,8 +85,9 @@ class Tree:
         self.parents: list[int] = []
         self.place_of: list[int] = []
         self._places: dict[tuple[int, Then, bool], Place] = {}
-        self._ratios: dict[tuple[Any, Any], int] = {}
+        self._ratios: dict[str, int] = {}
         self._waiting: list[int] = []
+        self._run_twice: set[str] = set()
         self._again: Leaf | None = None
         self._entry = np.zeros(0, np.intp)
         self._onward, self._fan, self._label = (np.zeros(0, np.intp) for _ in range(3))
@@ -138,7 +139,9 @@ class Tree:
         place.scene._follow(self, place, self.route(node), code)
         # Most impure rules ask different questions on the way to a second leaf. A step's first leaf may be its only
         # one, so that is run twice.
-        if node == place.root and len(self.leaves) == known + 1 and self._label[self.leaves[-1].node] == known:
+        first = node == place.root and place.name not in self._run_twice
+        if first and len(self.leaves) == known + 1 and self.questions[self.leaves[-1].node] is None:
+            self._run_twice.add(place.name)
             self._again = self.leaves[-1]
             place.scene._follow(self, place, self.route(self._again.node), code)
             self._again = None
@@ -150,6 +153,29 @@ class Tree:
             route.append(node)
             node = parent
         return route
+
+    def endings_named(self, name: str) -> list[int]:
+        return [number for ending, number in self.endings.items() if ending.name == name]
+
+    def phases(self) -> Array:
+        """By place, a number that rises along every leaf, except those that close a cycle of places."""
+        onward: list[dict[int, None]] = [{} for _ in self.places]
+        for leaf in self.leaves:
+            if leaf.target >= 0:
+                onward[leaf.place][leaf.target] = None
+        height: dict[int, int] = {}
+        for first in range(len(self.places)):
+            path = [] if first in height else [(first, iter(onward[first]))]
+            while path:
+                place, targets = path[-1]
+                height[place] = 0
+                if (target := next((each for each in targets if each not in height), None)) is None:
+                    height[place] = 1 + max((height[each] for each in onward[place]), default=0)
+                    path.pop()
+                else:
+                    path.append((target, iter(onward[target])))
+        highest = max(height.values())
+        return np.array([highest - height[place] for place in range(len(self.places))])
 
     def use_axes(self, axes: frozenset[int]) -> None:
         """A test of an axis goes both ways."""
@@ -210,8 +236,8 @@ class Tree:
         return child
 
     def leaf(self, trace: Trace, target: Place | Ending, sets: dict[int, int], adds: dict[int, int]) -> None:
-        if (weight := self._ratios.get(trace._chance)) is None:
-            weight = self._ratios[trace._chance] = self.numbered(self.ratio(*trace._chance))
+        if (weight := self._ratios.get(text := repr(trace._chance))) is None:
+            weight = self._ratios[text] = self.numbered(self.ratio(*trace._chance))
         onward = ~self.endings.setdefault(target, len(self.endings)) if isinstance(target, Ending) else target.number
         node, guards = trace._node, trace._guards.copy()
         option = node if trace._option < 0 else trace._option

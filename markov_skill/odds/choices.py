@@ -91,16 +91,17 @@ def policy(setup: Setup, effort: Effort | None = None) -> Callable[[Then, tuple[
         place = places[_step_key(step)]
         code, node = tree.layout.pack(values), place.root
         while True:
-            kind, *about = tree.questions[node] or ()
+            question = tree.questions[node]
+            assert question, "play has left the tree"
+            kind, *about = question
             if kind == PAUSE:
                 answer = 0
             elif kind == TEST:
                 answer = values[about[0]] >= about[1]
             elif kind == CHOICE and about[0] == len(events):
                 leaf = tree.leaves[taken[explorer.moves.reduced(code | tree.place_of[node])]]
-                return (
-                    next(child for child in tree.route(leaf.node) if tree.parents[child] == node) - tree.children[node]
-                )
+                child: int = next(each for each in tree.route(leaf.node) if tree.parents[each] == node)
+                return child - tree.children[node]
             elif kind == CUT:
                 answer = events[about[0]] >= about[1]
             elif kind == FACE:
@@ -112,7 +113,7 @@ def policy(setup: Setup, effort: Effort | None = None) -> Callable[[Then, tuple[
     return choose
 
 
-def _step_key(step: Then) -> Hashable:
+def _step_key(step: Then) -> tuple[object, ...]:
     """The same for the same step of another copy of the system."""
     owner = getattr(step.step, "__self__", None)
     return type(owner), getattr(step.step, "__func__", step.step), step.arguments

@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markov_skill.chain import Array, Chain
+from markov_skill.chain import Array, Chain, run_starts
 from markov_skill.engine.explore import Explorer
 from markov_skill.engine.model import Model
 from markov_skill.engine.moves import Fan
-from markov_skill.engine.tree import Tree
 from markov_skill.solver.estimate import Estimate
 from markov_skill.solver.field import TooLong
 from markov_skill.solver.policy import Options, best_play
@@ -26,10 +25,6 @@ class Best(NamedTuple):
     explorer: Explorer
     states: int
     ceilings: list[Fraction] | None = None
-
-
-def endings_named(tree: Tree, name: str) -> list[int]:
-    return [number for ending, number in tree.endings.items() if ending.name == name]
 
 
 class Sieve:
@@ -61,8 +56,12 @@ class Sieve:
 def best_of(model: Model, codes: Sequence[int], proven: bool = False) -> Best:
     """With `proven`, ties are settled exactly however long that takes."""
     tree, whole = model.tree, model.explore(codes)
-    wins = endings_named(tree, "win")
-    estimate = Estimate(whole.chain(), wins, model.effort)
+    wins = tree.endings_named("win")
+    chain = whole.chain()
+    if not whole.reduction.axes and len(run_starts(chain.source, chain.labels.option[chain.label])) == chain.states:
+        return Best(chain, whole, chain.states)  # there is nothing to choose
+    phase = tree.phases()[(chain.codes & tree.layout.place_mask).astype(np.intp)]
+    estimate = Estimate(chain, wins, phase, model.effort)
     sieve = Sieve(whole, estimate)
     explorer = Explorer(tree, codes, model.effort, whole.spelled_out(), sieve)
     explorer.run()

@@ -62,6 +62,5 @@ def _solution(model: Model, chain: Chain, states: int | None = None) -> Solution
     endings = {names[number]: chance for number, chance in outcome.endings.items()}
     if outcome.never:
         endings[NEVER] = outcome.never
-    cells = chain.pools.sizes[0] * chain.pools.sizes[1] if chain.pools else 1
     totals = dict(zip(model.tallies, outcome.totals, strict=True))
-    return Solution(endings, totals, states or chain.states * cells, tuple(model.starts[0].system.notices()))
+    return Solution(endings, totals, states or chain.states * chain.cells, tuple(model.starts[0].system.notices()))

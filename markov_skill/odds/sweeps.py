@@ -14,7 +14,7 @@ from markov_skill.effort import Effort, quiet
 from markov_skill.engine.model import Model, Start, start_of
 from markov_skill.errors import LimitError, RuleError
 from markov_skill.number import Number
-from markov_skill.odds.optimal import best_of, endings_named
+from markov_skill.odds.optimal import best_of
 from markov_skill.odds.single import solve
 from markov_skill.rules import Play, Pool, Setup, Track
 from markov_skill.solver.exact import Exact
@@ -71,7 +71,7 @@ class Sweep:
             self.consulted |= start.system.consulted
         self.absolute |= model.tree.counted_from_zero
 
-    def _shape(self, index: int) -> Hashable:
+    def _shape(self, index: int) -> tuple[object, ...]:
         """Setups of one shape can stand in one chain."""
         setup = self.setups[index]
         slots = (
@@ -79,7 +79,7 @@ class Sweep:
             for slot in self.starts[index].slots
             for each in [slot.variable]
         )
-        return setup.system, setup.rules, self.starts[index].tallies, tuple(slots)
+        return setup.system, setup.rules, tuple(self.starts[index].tallies), tuple(slots)
 
     def _rules(self, index: int) -> Hashable:
         """Setups of one shape for which this is equal run the same steps."""
@@ -152,4 +152,4 @@ def _figure(model: Model, exact: Exact, name: str) -> Sequence[Number | None]:
         return exact.totals(model.tallies.index(name))
     if name == "never":
         return exact.trap_chances(exact.flow.trapped.nonzero()[0])
-    return exact.chances(endings_named(model.tree, name))
+    return exact.chances(model.tree.endings_named(name))

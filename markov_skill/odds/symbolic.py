@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import reduce
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
+from markov_skill.chain import Chain
 from markov_skill.effort import Effort
 from markov_skill.engine.lazy import Lazy
 from markov_skill.engine.model import Model, start_of
@@ -15,11 +14,9 @@ from markov_skill.engine.trace import Die, Trace, weights_before
 from markov_skill.errors import InputError, LimitError
 from markov_skill.rules import Check, Setup
 from markov_skill.solver.exact import Exact
-from markov_skill.solver.field import Field
 from markov_skill.solver.flow import Flow
 
 MOST_STATES = 20_000
-MOST_TERMS = 20_000
 MOST_SYMBOLS = 24
 
 
@@ -46,20 +43,19 @@ class Natural(Lazy):
     def __lt__(self, other: Any) -> bool:
         die: Any = self.source
         faces = die.dice.spread.totals
-        if other != self.needed and faces[0] < other <= faces[-1]:
-            if not faces[0] < self.needed <= faces[-1]:
-                raise InputError(
-                    "These rules look at the die of a check that cannot pass or cannot miss, so a formula in its "
-                    "chance would not hold. Choose a DC at which every check can go either way."
-                )
-            die.before[other - die.totals[0]] = weights_before(die.dice)[sum(face < other for face in faces)]
-        elif other != self.needed:
+        if not faces[0] < other <= faces[-1]:
             return bool(other > faces[-1])
+        if other == self.needed or not faces[0] < self.needed <= faces[-1]:
+            raise InputError(
+                "These rules look at the die's face, and at this DC that alone can settle a check, so a formula in "
+                "its chance would not hold. Choose a DC at which every check is well clear of sure and of hopeless."
+            )
+        die.before[other - die.totals[0]] = weights_before(die.dice)[sum(face < other for face in faces)]
         return super().__lt__(other)
 
 
 def formula(setup: Setup, of: str, symbol: Callable[[Check], str], effort: Effort | None = None) -> Any:
-    """An ending's chance or a tally's total under typical play, as a sympy expression.
+    """An ending's chance or a tally's total under typical play, as a factored sympy expression.
 
     `symbol` names the chance that a check passes. The habits of typical play stay as they are at these settings.
     """
@@ -76,8 +72,10 @@ def formula(setup: Setup, of: str, symbol: Callable[[Check], str], effort: Effor
 def _formula(setup: Setup, of: str, symbol: Callable[[Check], str], names: list[str], effort: Effort) -> Any:
     import sympy
 
-    functions = sympy.field([sympy.Symbol(name) for name in names or ["p"]], sympy.ZZ)[0]
-    chances = dict(zip(names, functions.ring.gens, strict=False))
+    from markov_skill.solver.functions import Functions
+
+    functions = Functions(len(names))
+    chances = dict(zip(names, functions.symbols, strict=False))
 
     class Symbolic(Trace):
         __slots__ = ()
@@ -98,34 +96,41 @@ def _formula(setup: Setup, of: str, symbol: Callable[[Check], str], names: list[
             natural.needed = needed
             return natural
 
-    def ratio(numerator: Any, denominator: Any) -> Any:
-        return functions.new(functions.ring(numerator), functions.ring(denominator))
+    model = Model([start_of(setup)], False, replace(effort, exact=True), Symbolic, functions.ratio)
 
-    model = Model([start_of(setup)], False, Effort(True, effort.limits, effort.progress), Symbolic, ratio)
-    explorer = model.settled(lambda: (found := model.explorer(), found.run(MOST_STATES))[0])
-    if explorer.done < explorer.numbering.count:
-        raise LimitError(f"A formula has a limit of {MOST_STATES:,} states. Make the challenge smaller.")
-    field = Field(functions, _parts, _lcm, ratio, _terms)
-    exact = Exact(Flow.of(chain := explorer.chain()), model.effort, field)
+    def explored() -> Chain:
+        if not (explorer := model.explorer()).run(MOST_STATES):
+            raise LimitError(f"A formula has a limit of {MOST_STATES:,} states. Make the challenge smaller.")
+        return explorer.chain()
+
+    exact = Exact(Flow.of(model.settled(explored)), model.effort, functions.field)
     visits = exact.visits(0)
     if of in model.tallies:
-        tally = model.tallies.index(of)
-        if exact.chance_of(visits, exact.flow.endless(tally)):
+        if exact.chance_of(visits, exact.flow.endless(model.tallies.index(of))):
             return sympy.oo
-        return visits.total(*exact.tallied(tally), exact.denominator).as_expr()
-    if of == "never":
-        return exact.chance_of(visits, exact.flow.trapped.nonzero()[0]).as_expr()
-    wanted = [number for ending, number in model.tree.endings.items() if ending.name == of]
-    return visits.total(*exact.expected(np.isin(~chain.target, wanted).nonzero()[0]), exact.denominator).as_expr()
+        ratio = visits.total(*exact.tallied(model.tallies.index(of)), exact.denominator)
+    elif of == "never":
+        ratio = exact.chance_of(visits, exact.flow.trapped.nonzero()[0])
+    else:
+        ratio = visits.total(*exact.ending(model.tree.endings_named(of)), exact.denominator)
+    symbols = [sympy.Symbol(name) for name in names or ["p"]]
+    top, bottom = (_factors(polynomial, symbols) for polynomial in (ratio.numerator, ratio.denominator))
+    return sympy.Mul(*top, *(1 / factor for factor in bottom))
 
 
-def _parts(function: Any) -> tuple[Any, Any]:
-    return function.numer, function.denom
+def _factors(polynomial: Any, symbols: list[Any]) -> list[Any]:
+    import sympy
 
+    def expression(factor: Any) -> Any:
+        return sympy.Add(
+            *(
+                sympy.Mul(
+                    int(coefficient),
+                    *(each ** int(power) for each, power in zip(symbols, powers, strict=True) if power),
+                )
+                for powers, coefficient in factor.terms()
+            )
+        )
 
-def _lcm(*polynomials: Any) -> Any:
-    return reduce(lambda one, other: one.lcm(other), polynomials)
-
-
-def _terms(polynomial: Any) -> int:
-    return len(polynomial)
+    content, factors = polynomial.factor()
+    return [sympy.Integer(int(content)), *(expression(factor) ** int(power) for factor, power in factors)]

@@ -46,7 +46,7 @@ class Check:
         return self.natural + (self.modifier + self.bonus - self.dc)
 
     def __bool__(self) -> bool:
-        return self.natural >= self.dc - self.modifier - self.bonus if self.verdict is None else self.verdict
+        return self.margin >= 0 if self.verdict is None else self.verdict
 
 
 class Kept(NamedTuple):

@@ -29,7 +29,7 @@ from markov_skill.solver.flow import Flow, Outcome
 from markov_skill.solver.stages import Edges, stages_of
 
 TINY = Fraction(1, 2**800)
-LONG_SUM = 16
+LONG_SUM = 7
 
 
 class Unsure(Exception):
@@ -94,8 +94,8 @@ class Sums(NamedTuple):
     matrices: list[list[Any]]
 
     @classmethod
-    def of(cls, edges: Edges, states: int, bounds: Bounds, later: Array | None = None) -> Sums:
-        """The edges are sorted by target, and each target's sum is to be rounded `later` more times.
+    def of(cls, edges: Edges, states: int, bounds: Bounds, later: Array) -> Sums:
+        """The edges are sorted by target. `later` counts, by state, the roundings that follow, and gains this one's.
 
         A long sum is added in pieces, which rounds each term about twice the square root of its length times.
         """
@@ -103,7 +103,8 @@ class Sums(NamedTuple):
         targets, lengths = edges.target[starts], run_lengths(starts, len(edges.target))
         size = np.where(lengths > LONG_SUM, np.sqrt(lengths).astype(np.intp) + 1, lengths)
         pieces = -(-lengths // size)
-        roundings = size + pieces - 1 + (0 if later is None else later[targets])
+        later[targets] += 1
+        roundings = size + pieces - 1 + later[targets]
         weight = bounds.widened(edges.weight, roundings.repeat(lengths))
         firsts = starts.repeat(pieces) + ranges(0 * pieces, pieces) * size.repeat(pieces)
         matrices = [[_matrix(side, edges.source, firsts, states)] for side in weight.T]
@@ -140,7 +141,7 @@ class Bounded:
                 f"The challenge's pools need more than the memory limit of {limits.memory:,} MB. "
                 "Make them smaller, or raise the limit on memory."
             )
-        if len(self.chain.source) * sizes[0] * sizes[1] > 1000 * limits.states or sum(sizes) > limits.steps:
+        if len(self.chain.source) * self.chain.cells > 1000 * limits.states or sum(sizes) > limits.steps:
             raise LimitError(
                 f"Pools of {sizes[0]:,} and {sizes[1]:,} in {self.chain.states:,} situations are past the limits on "
                 "states and steps. Make them smaller, or raise those limits."
@@ -151,7 +152,7 @@ class Bounded:
             self.chain.source[which], self.chain.target[which], self.weight.take(self.chain.weight[which], axis=0)
         )
 
-    def _damage_sums(self) -> dict[tuple[int, int], Sums]:
+    def _damage_sums(self, later: Array) -> dict[tuple[int, int], Sums]:
         """By the damage done."""
         chain, height = self.chain, self.pools.sizes[1]
         kind = self.pools.damage[:, 0] * height + self.pools.damage[:, 1]
@@ -159,25 +160,32 @@ class Bounded:
         which = ((chain.target >= 0) & (survivable & (kind > 0))[chain.label]).nonzero()[0]
         which = which[sorting(kind[chain.label[which]] * chain.states + chain.target[which])]
         edges, kinds = self._edges(which), kind[chain.label[which]]
-        shares = np.bincount(edges.target[run_starts(kinds, edges.target)], minlength=chain.states) - 1
         return {
-            divmod(int(kinds[first]), height): Sums.of(edges.at(slice(first, end)), chain.states, self.bounds, shares)
-            for first, end in pairwise([*run_starts(kinds).tolist(), len(which)])
+            divmod(int(kinds[first]), height): Sums.of(edges.at(slice(first, end)), chain.states, self.bounds, later)
+            for first, end in reversed(list(pairwise([*run_starts(kinds).tolist(), len(which)])))
         }
 
-    def _stage_sums(self, fed: Array) -> list[Sums]:
-        chain, flow = self.chain, self.flow
-        stages = stages_of(self._edges(flow.moving), flow.order, chain.codes, fed, self.bounds, self.effort)
-        parts = (stages.edges.at(slice(first, end)) for first, end in pairwise(stages.starts))
-        return [Sums.of(edges, chain.states, self.bounds) for edges in parts]
+    def _stage_sums(self, later: Array) -> list[Sums]:
+        """Each is added to its targets, so a state's edge to itself loses the 1 that stands for what it holds."""
+        chain, flow, sums = self.chain, self.flow, []
+        stages = stages_of(self._edges(flow.moving), flow.order, chain.codes, later[:0], self.bounds, self.effort)
+        for first, end in reversed(list(pairwise(stages.starts))):
+            edges = stages.edges.at(slice(first, end))
+            own = edges.source == edges.target
+            edges.weight[own] = self.bounds.widened(np.maximum(0, edges.weight[own] - 1), 1)
+            if (edges := edges.at(edges.weight[:, 1] > 0)).source.size:
+                sums.append(Sums.of(edges, chain.states, self.bounds, later))
+        return sums[::-1]
 
     def _visits(self, start: int, boxes: list[tuple[Array, Array]]) -> list[Array]:
         """For each box (its states, and its first and last cell), bounds on each state's visits in those cells."""
         width, height = self.pools.sizes
-        damage = self._damage_sums()
-        stages = self._stage_sums(distinct(np.concatenate([[start], *(sums.targets for sums in damage.values())]))[0])
+        later = np.zeros(self.chain.states, np.intp)
+        stages = self._stage_sums(later)
+        damage = dict(reversed(self._damage_sums(later).items()))
+        certain = self.bounds.widened(self.bounds.ones(1)[0], later[start])
         with ThreadPoolExecutor(2) as threads:  # scipy and numpy let go of the interpreter
-            passes = [self._diagonals(start, damage, stages, side) for side in (0, 1)]
+            passes = [self._diagonals(start, certain[side], damage, stages, side) for side in (0, 1)]
             visits = [np.zeros((2, len(members)), self.bounds.dtype) for members, _ in boxes]
 
             def advance(side: int) -> None:
@@ -193,7 +201,7 @@ class Bounded:
         return [self.bounds.widened(found.T, min(width, height) + diagonals - 2) for found in visits]
 
     def _diagonals(
-        self, start: int, damage: dict[tuple[int, int], Sums], stages: list[Sums], side: int
+        self, start: int, certain: Any, damage: dict[tuple[int, int], Sums], stages: list[Sums], side: int
     ) -> Iterator[tuple[int, int, Array]]:
         """For each total damage: that total, the least damage to the first pool, and the visits by state and cell."""
         width, height = self.pools.sizes
@@ -201,7 +209,7 @@ class Bounded:
         for total in range(width + height - 1):
             first, end = max(0, total - height + 1), min(total + 1, width)
             values = np.zeros((self.chain.states, end - first), self.bounds.dtype)
-            values[start] = total == 0
+            values[start] = certain if total == 0 else 0
             for (across, down), sums in damage.items():
                 if across + down <= len(earlier):
                     before, source = earlier[-across - down]
@@ -210,7 +218,7 @@ class Bounded:
                         arriving = sums.over(source, side)[:, low - across - before : high - across - before]
                         values[sums.targets, low - first : high - first] += arriving
             for sums in stages:
-                values[sums.targets] = sums.over(values, side)
+                values[sums.targets] += sums.over(values, side)
             earlier.append((first, values))
             yield total, first, values
 

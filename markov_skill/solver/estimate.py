@@ -24,16 +24,18 @@ from markov_skill.solver.order import order_of
 ROUNDING = 2.0**-53
 BATCH = 1 << 17
 """Edges times cells that are worked on together."""
-MOST_REPEATS = 3000
+MOST_REPEATS = 1000
 
 
 class Estimate:
     """`value` is by row and cell. The rows are the states, then a win, then any other ending."""
 
-    def __init__(self, chain: Chain, wins: list[int], effort: Effort) -> None:
+    def __init__(self, chain: Chain, wins: list[int], phase: Array, effort: Effort) -> None:
+        """Repeating is quickest if `phase`, by state, rises along nearly every edge."""
+        self.phase = phase
         self.chain, self.wins, labels = chain, wins, len(chain.labels.option)
         self.cell_after = np.zeros((labels, 1), np.intp) if chain.cell_after is None else chain.cell_after
-        self.cells = self.cell_after.shape[1]
+        self.cells = chain.cells
         if chain.states * (self.cells + 1) * 8 > effort.limits.memory * 2**19:
             raise LimitError(
                 f"Optimal play over {chain.states * self.cells:,} states passes the memory limit of "
@@ -67,12 +69,13 @@ class Estimate:
         by_level = sorting(level)
         self._leaving = np.bincount(chain.source, minlength=chain.states)
         self._first = self._leaving.cumsum() - self._leaving
-        rounding = (int(self._leaving.max()) + 3) * ROUNDING
+        options = run_starts(chain.source, chain.labels.option[chain.label])
+        rounding = (int(run_lengths(options, len(chain.source)).max()) + 3) * ROUNDING
         size = max(1, BATCH * chain.states // (len(chain.source) * self.cells))
         with ThreadPoolExecutor(os.cpu_count()) as threads:  # numpy lets go of the interpreter
             for first, end in reversed(list(pairwise([*run_starts(level[by_level]).tolist(), chain.states]))):
                 if cyclic[level[by_level[first]]]:
-                    self.error += Batch(self, by_level[first:end]).squeeze(rounding)
+                    self.error += self._squeeze(by_level[first:end], rounding)
                 else:
                     parts = [by_level[part : min(part + size, end)] for part in range(first, end, size)]
                     list((threads.map if len(parts) > 2 else map)(self._step, parts))
@@ -82,13 +85,30 @@ class Estimate:
     def _step(self, states: Array) -> None:
         self.value[states, :-1] = Batch(self, states).best()
 
+    def _squeeze(self, states: Array, rounding: float) -> float:
+        """Solves a level with cycles, and gives the error that it adds. A step gives up what rounding might gain."""
+        states = states[sorting(self.phase[states])]
+        batches = [Batch(self, part) for part in np.split(states, run_starts(self.phase[states])[1:])][::-1]
+        sides, value = [], self.value[:, :-1]
+        for start, margin in ((0.0, -rounding), (1.0, rounding)):
+            value[states] = start
+            for _ in range(MOST_REPEATS):
+                before = value[states]
+                for batch in batches:
+                    value[batch.states] = (batch.best() + margin).clip(0, 1)
+                if np.abs(value[states] - before).max() <= rounding:
+                    break
+            sides.append(value[states])
+        value[states] = (sides[0] + sides[1]) / 2
+        return float(np.abs(sides[1] - sides[0]).max()) / 2 + rounding
+
     def promising(self, source: Array, label: Array, terms: Array, slack: float) -> Array:
         """Marks the edges whose option is within `slack` of its state's best. A term is a weight times a value."""
         options = run_starts(source, self.chain.labels.option[label])
         worth = np.add.reduceat(terms, options)
         states = run_starts(source[options])
         best = np.maximum.reduceat(worth, states).repeat(run_lengths(states, len(options)))
-        return (worth >= best - slack).repeat(run_lengths(options, len(source)))  # type: ignore[no-any-return]
+        return (worth >= best - slack).repeat(run_lengths(options, len(source)))
 
 
 class Batch:
@@ -109,17 +129,3 @@ class Batch:
         terms = self.value.take(self.read)
         terms *= self.weight
         return np.maximum.reduceat(np.add.reduceat(terms, self.options), self.first_options)
-
-    def squeeze(self, rounding: float) -> float:
-        """Solves a level with cycles, and gives the error that this adds. Each step gives up what rounding might gain."""
-        sides = []
-        for start, margin, tighter in ((0.0, -rounding, np.maximum), (1.0, rounding, np.minimum)):
-            side = np.full((len(self.states), self.value.shape[1] - 1), start)
-            for repeat in range(MOST_REPEATS):
-                self.value[self.states, :-1] = side
-                side, before = tighter(side, self.best() + margin), side
-                if repeat % 8 == 7 and np.abs(side - before).max() <= rounding:
-                    break
-            sides.append(side)
-        self.value[self.states, :-1] = (sides[0] + sides[1]) / 2
-        return float(np.abs(sides[1] - sides[0]).max()) / 2 + rounding

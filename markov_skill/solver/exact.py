@@ -96,7 +96,9 @@ class Numerators:
             if since[of_edges[0]] < 0:
                 self.update(read, number)
             sums = _added(value[read], terms[own_terms]) * self.multiplier[own_terms]
-            value[written[own_rows]] = _added(sums, rows[own_rows])
+            value[written[own_rows]] = sums = _added(sums, rows[own_rows])
+            if self.weights.field.watch:
+                self.weights.field.watch(sums)
             stamp[written[own_rows]] = number + 1
             self.effort.progress("Solving exactly", number, len(self.factors))
 
@@ -166,6 +168,9 @@ class Exact:
         starts = run_starts(source)
         return source[starts], np.add.reduceat(self.whole[self.chain.weight[edges]] * amounts, starts).astype(object)
 
+    def ending(self, endings: Sequence[int]) -> tuple[Array, Array]:
+        return self.expected(np.isin(~self.chain.target, endings).nonzero()[0])
+
     def tallied(self, tally: int) -> tuple[Array, Array]:
         amounts = self.chain.labels.tallies[:, tally][self.chain.label]
         edges = ((amounts > 0) & ~self.flow.trapped[self.chain.source]).nonzero()[0]
@@ -219,7 +224,7 @@ class Exact:
 
     def chances(self, endings: Sequence[int]) -> list[Number]:
         """For each start, of any of these endings."""
-        return self.worth(*self.expected(np.isin(~self.chain.target, endings).nonzero()[0]))
+        return self.worth(*self.ending(endings))
 
     def trap_chances(self, trapped: Array) -> list[Number]:
         if not trapped.size:

@@ -21,20 +21,20 @@ class Field(NamedTuple):
     """The kind of exact number: fractions of some kind of integer, or rational functions."""
 
     lift: Callable[[Any], Any]
-    split: Callable[[Any], tuple[Any, Any]]
     lcm: Callable[..., Any]
     ratio: Callable[[Any, Any], Any]
     bits: Callable[[Any], int]
+    watch: Callable[[Array], None] | None = None
+    """Sees each stage's numerators, where their size cannot be told beforehand."""
 
 
 def integers(large: bool) -> Field:
     """GMP's are faster, but take as long to import as a small challenge takes to solve."""
-    split = operator.attrgetter("numerator", "denominator")
     if not large:
-        return Field(Fraction, split, math.lcm, Fraction, int.bit_length)
+        return Field(Fraction, math.lcm, Fraction, int.bit_length)
     import gmpy2
 
-    return Field(gmpy2.mpq, split, gmpy2.lcm, gmpy2.mpq, gmpy2.bit_length)
+    return Field(gmpy2.mpq, gmpy2.lcm, gmpy2.mpq, gmpy2.bit_length)
 
 
 def as_fraction(number: Any) -> Fraction:
@@ -52,15 +52,14 @@ class Weights:
     def __init__(self, field: Field, weights: Sequence[Any], budget: float) -> None:
         self.field, self.budget = field, budget
         self.values = [field.lift(weight) for weight in weights]
-        self._numbers = {field.split(value): number for number, value in enumerate(self.values)}
+        self._numbers = {value: number for number, value in enumerate(self.values)}
         self._one = self._number(field.lift(1))
 
     def _number(self, value: Any) -> int:
-        parts = self.field.split(value)
-        number = self._numbers.setdefault(parts, len(self.values))
+        number = self._numbers.setdefault(value, len(self.values))
         if number == len(self.values):
             self.values.append(value)
-            self.budget -= 1000 + self.field.bits(parts[1])
+            self.budget -= 1000 + self.field.bits(value.denominator)
             if self.budget < 0:
                 raise TooLong
         return number
@@ -90,9 +89,9 @@ class Weights:
         return self._pairwise(lambda loop, one: one / (one - loop), loops, self.ones(len(loops)))
 
     def over_common_denominator(self, numbers: Sequence[int]) -> tuple[list[Any], Any]:
-        parts = [self.field.split(self.values[number]) for number in [self._one, *numbers]]
-        common = self.field.lcm(*{denominator for _, denominator in parts})
-        return [numerator * (common // denominator) for numerator, denominator in parts[1:]], common
+        values = [self.values[number] for number in numbers]
+        common = self.field.lcm(self.values[self._one].denominator, *(value.denominator for value in values))
+        return [value.numerator * (common // value.denominator) for value in values], common
 
 
 def objects(values: Sequence[Any]) -> Array:

@@ -33,7 +33,7 @@ class Flow(NamedTuple):
     def of(cls, chain: Chain) -> Flow:
         moving = chain.target >= 0
         if chain.pools:
-            moving &= ~chain.pools.damage.any(axis=1)[chain.label]
+            moving &= (chain.pools.damage.sum(axis=1) == 0)[chain.label]
         source, target = chain.source[moving], chain.target[moving]
         order = order_of(chain.states, source, target, chain.labels.final[chain.label[moving]])
         leaves = ~moving

@@ -16,7 +16,8 @@ from markov_skill.solver.field import TooLong
 from markov_skill.solver.flow import Flow, Outcome
 
 WIDEST = Fraction(9, 10**13)
-"""For a chance. For a total over 1, this share of its size."""
+CHEAP = 1e7
+"""Edges times cells, up to which a second try in extended precision costs little."""
 
 
 def outcome_of(chain: Chain, start: int, effort: Effort) -> Outcome | None:
@@ -27,19 +28,22 @@ def outcome_of(chain: Chain, start: int, effort: Effort) -> Outcome | None:
             return Exact(flow, effort).outcome(start)
     from markov_skill.solver.bounds import Bounded, Unsure
 
+    found = None
     for dtype in (np.float64, np.longdouble):
         with suppress(Unsure):
             endings, never, totals = Bounded(flow, dtype, effort).outcome(start)
-            chances = sum(endings.values(), never or Number.of(0))
-            if all(is_narrow(number) for number in (chances, *totals) if number):
-                return Outcome(
-                    {key: _at_most_1(each) for key, each in endings.items()}, never and _at_most_1(never), totals
-                )
-    return None if chain.pools else Exact(flow, replace(effort, exact=True)).outcome(start)
+            figures = [sum(endings.values(), never or Number.of(0)), *(total for total in totals if total)]
+            if all(map(is_narrow, figures)):
+                endings = {ending: _at_most_1(chance) for ending, chance in endings.items()}
+                found = Outcome(endings, never and _at_most_1(never), totals)
+                if len(chain.source) * chain.cells > CHEAP or all(each.high - each.low < WIDEST for each in figures):
+                    break
+    return found or (None if chain.pools else Exact(flow, replace(effort, exact=True)).outcome(start))
 
 
 def is_narrow(number: Number) -> bool:
-    return number.high - number.low < WIDEST * max(1, number.low)
+    """For a total over 1, as a share of its size."""
+    return number.high - number.low < WIDEST * max(Fraction(1), number.low)
 
 
 def _at_most_1(chance: Number) -> Number:

@@ -67,7 +67,7 @@ def best_play(chain: Chain, wins: list[int], guess: Array, effort: Effort) -> Ch
     won = np.isin(~chain.target, wins)
     while True:
         exact = Exact(Flow.of(options.chain_under(policy)), effort)
-        values = exact.solve(*exact.expected(np.isin(~exact.chain.target, wins).nonzero()[0]), backwards=True)
+        values = exact.solve(*exact.ending(wins), backwards=True)
         choosing = run_lengths(options.first, len(options.starts))[chain.source] > 1
         edges = choosing.nonzero()[0]
         targets = chain.target[edges]

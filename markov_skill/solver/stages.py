@@ -91,7 +91,9 @@ def _eliminate(edges: Edges, component: Array, codes: Array, arithmetic: Arithme
     edges = Edges(ends[: len(edges.source)], ends[len(edges.source) :], edges.weight)
     count, group = len(states), distinct(component[states])[1]
     draw = _draw_lots(group, codes[states])
-    handed_down, down, back = edges.at(ends[:0]), [], []
+    handed_down = edges.at(ends[:0])
+    down: list[Edges] = []
+    back: list[Edges] = []
     while True:
         edges = _merged(edges, count, arithmetic)
         looping = edges.source == edges.target

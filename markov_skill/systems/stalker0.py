@@ -4,7 +4,21 @@ from functools import cached_property
 
 from markov_skill.errors import InputError
 from markov_skill.rules import (
-    LOSS, WIN, AnyVariable, Check, Count, Flag, Kept, Names, Next, Scene, Switch, System, Track, Whole, then,
+    LOSS,
+    WIN,
+    AnyVariable,
+    Check,
+    Count,
+    Flag,
+    Kept,
+    Names,
+    Next,
+    Scene,
+    Switch,
+    System,
+    Track,
+    Whole,
+    then,
 )  # fmt: skip
 from markov_skill.systems.parties import LEVEL_4
 
@@ -225,7 +239,10 @@ class Stalker0(System):
 
 
 class Negotiation(Stalker0):
-    """Stalker0's example: Bluff is Bold, and a Diplomacy success that meets the hard DC unlocks History, a Helpful skill."""
+    """Stalker0's example. Bluff is Bold. A Diplomacy success that meets the hard DC unlocks History, which is Helpful.
+
+    Typically each check uses the open skill with the highest modifier, its tag's bonus included.
+    """
 
     name = "stalker0-negotiation"
     title = "The Negotiation, in Stalker0's system"

@@ -15,9 +15,9 @@ def prepare(work: Workload) -> Setup:
     """Imports what the solver would import on demand, since start-up is left out on both sides."""
     for package in (markov_skill.odds, markov_skill.solver):
         for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
-            if not module.name.endswith("bounds"):
+            if not module.name.endswith(("bounds", "functions")):
                 importlib.import_module(module.name)
-    for name in ["gmpy2", *(["sympy", "flint"] if work.formula else [])]:
+    for name in ["gmpy2", *(["sympy", "sympy.tensor.tensor", "flint"] if work.formula else [])]:
         importlib.import_module(name)
     return Setup(system_named(work.challenge), party=Party.of(work.party))
 

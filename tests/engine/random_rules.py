@@ -18,9 +18,10 @@ effects = st.tuples(
     small,
 )
 statements = st.recursive(
-    effects, lambda inner: st.tuples(st.just("if"), conditions, inner, inner) | st.tuples(st.just("both"), inner, inner),
+    effects,
+    lambda inner: st.tuples(st.just("if"), conditions, inner, inner) | st.tuples(st.just("both"), inner, inner),
     max_leaves=4,
-)  # fmt: skip
+)
 
 
 def holds(scene, who, dice, kind, number):

@@ -1,0 +1,137 @@
+"""The solver on bare chains, against sympy, networkx and brute force."""
+
+from fractions import Fraction
+from itertools import product
+
+import networkx as nx
+import numpy as np
+import pytest
+import sympy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from markov_skill.effort import Effort, Limits
+from markov_skill.number import Number
+from markov_skill.solver.bounds import Bounded, Bounds
+from markov_skill.solver.estimate import Estimate
+from markov_skill.solver.exact import Exact
+from markov_skill.solver.flow import Flow
+from markov_skill.solver.order import order_of
+from markov_skill.solver.outcome import outcome_of
+from markov_skill.solver.policy import best_play
+from tests.solver.chains import LOSS, WIN, chain_of, processes
+
+SEEDED = settings(max_examples=100, deadline=None, derandomize=True)
+ZERO = Number.of(0)
+
+
+def by_sympy(chain):
+    """The win chance, the chance of never ending and the expected tally, from the fundamental matrix."""
+    edges = list(zip(chain.source.tolist(), chain.target.tolist(), chain.weight, chain.label, strict=True))
+    graph = nx.DiGraph((source, target) for source, target, _, _ in edges)
+    trapped = {state for group in nx.attracting_components(graph) for state in group if state >= 0}
+    moves, ends = sympy.zeros(chain.states), sympy.zeros(chain.states, 3)
+    endless = False
+    for source, target, weight, label in edges:
+        chance, tally = sympy.Rational(chain.weights[weight]), int(chain.labels.tallies[label, 0])
+        if source in trapped:
+            ends[source, 1], endless = 1, endless or tally > 0
+            continue
+        ends[source, 0] += chance * int(target == WIN)
+        ends[source, 2] += chance * tally
+        if target >= 0:
+            moves[source, target] += chance
+    win, never, total = (Fraction(x.p, x.q) for x in (sympy.eye(chain.states) - moves).LUsolve(ends).row(0))
+    return win, never, None if endless else total
+
+
+@SEEDED
+@given(processes(9, 1))
+def test_random_chains_with_cycles_and_traps(states):
+    chain = chain_of(states)
+    win, never, total = by_sympy(chain)
+    exact = Exact(Flow.of(chain), Effort())
+    outcome = exact.outcome(0)
+    assert (outcome.endings.get(0, 0), outcome.never or 0, outcome.totals) == (win, never, [total])
+    assert (exact.chances([0]), exact.totals(0)) == ([win], [total])
+    for dtype in (np.float32, np.float64, np.longdouble):  # single precision makes a missed rounding show
+        bounded = Bounded(Flow.of(chain), dtype, Effort()).outcome(0)
+        found = bounded.endings.get(0, ZERO), bounded.never or ZERO, bounded.totals[0]
+        for number, truth in zip(found, (win, never, total), strict=True):
+            assert number is truth is None or number.low <= truth <= number.high
+
+
+@SEEDED
+@given(processes(4, 3))
+def test_best_play_against_every_policy(states):
+    policies = [chain_of([[option] for option in policy]) for policy in product(*states)]
+    outcomes = [outcome_of(policy, 0, Effort()) for policy in policies]
+    best = max(outcome.endings.get(0, ZERO) for outcome in outcomes)
+    chain = chain_of(states)
+    played = outcome_of(best_play(chain, [0], np.ones(len(chain.source), bool), Effort()).reached(), 0, Effort())
+    assert played.endings.get(0, ZERO) == best
+    if played.never == 1:
+        assert all(outcome.never == 1 for outcome in outcomes)
+    estimate = Estimate(chain, [0], np.arange(chain.states), Effort())
+    assert abs(Fraction(estimate.value[0, 0]) - best.exact) <= estimate.error
+
+
+def played(states):
+    chain = chain_of(states)
+    return outcome_of(best_play(chain, [0], np.ones(len(chain.source), bool), Effort()).reached(), 0, Effort())
+
+
+def test_a_tie_goes_to_the_first_option():
+    assert played([[[(1, WIN, 2), (1, LOSS, 2)], [(1, WIN, 1), (1, LOSS, 1)]]]).totals == [2]
+
+
+@pytest.mark.parametrize("ending", [WIN, LOSS])
+def test_an_option_that_only_stalls_is_not_taken(ending):
+    outcome = played([[[(1, 1, 1)]], [[(1, 0, 1)], [(1, ending, 1)]]])
+    assert (outcome.endings, outcome.never, outcome.totals) == ({~ending: 1}, None, [2])
+
+
+def test_a_difference_too_small_for_a_float_still_decides():
+    worse, better = [(10**30, WIN, 0), (10**30, LOSS, 0)], [(10**30 + 1, WIN, 0), (10**30, LOSS, 0)]
+    assert played([[worse, better]]).endings[0] == Fraction(10**30 + 1, 2 * 10**30 + 1)
+
+
+@pytest.mark.parametrize(("length", "start"), [(2, 1), (7, 3), (300, 100)])
+def test_gamblers_ruin(length, start):
+    order = [start, *(place for place in range(1, length) if place != start)]
+    state = {0: LOSS, length: WIN} | {place: number for number, place in enumerate(order)}
+    chain = chain_of([[[(11, state[place + 1], 1), (9, state[place - 1], 1)]] for place in order])
+    ratio = Fraction(9, 11)
+    win = (1 - ratio**start) / (1 - ratio**length)
+    steps = (length * win - start) * 10
+    outcome = outcome_of(chain, 0, Effort())
+    assert (outcome.endings[0], outcome.totals) == (win, [steps])
+    bounded = outcome_of(chain, 0, Effort(limits=Limits(digits=0)))
+    assert bounded.endings[0].low < win < bounded.endings[0].high < bounded.endings[0].low + Fraction(1, 10**12)
+    assert bounded.totals[0].low < steps < bounded.totals[0].high
+
+
+def test_a_cycle_that_all_but_never_ends_is_still_answered_closely():
+    chain = chain_of([[[(10**40, 0, 1), (1, WIN, 1), (2, LOSS, 1)]]])
+    assert outcome_of(chain, 0, Effort(limits=Limits(digits=0))).endings[0] == Fraction(1, 3)
+
+
+@SEEDED
+@given(st.lists(st.tuples(st.integers(0, 24), st.integers(0, 24)), min_size=1, max_size=45))
+def test_components_and_levels_against_networkx(edges):
+    source, target = np.array(edges).T
+    component, level = order_of(25, source, target, np.zeros(len(edges), bool))
+    for group in nx.strongly_connected_components(nx.DiGraph(edges)):
+        assert set((component == max(group)).nonzero()[0].tolist()) == group
+    assert ((component[source] == component[target]) | (level[source] < level[target])).all()
+
+
+@SEEDED
+@given(st.lists(st.fractions(Fraction(1, 10**9), 1, max_denominator=10**12), min_size=1, max_size=60))
+def test_bounds_hold_sums_and_products(fractions):
+    bounds = Bounds(np.float32)
+    weights = bounds.of(fractions)
+    found = [*weights, *bounds.products(weights, weights), *bounds.sums(weights, np.array([0]))]
+    truths = [*fractions, *(each**2 for each in fractions), sum(fractions)]
+    for (low, high), truth in zip(found, truths, strict=True):
+        assert Fraction(float(low)) <= truth <= Fraction(float(high))
