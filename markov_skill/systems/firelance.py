@@ -104,7 +104,7 @@ class FireLance(System):
         who = scene.choose(
             self.everyone, ask="Who goes next?", allowed=lambda who: not scene.acted[who], label=self.name_of
         )
-        return then(self.take_turn, who)
+        return self.take_turn(scene, who)
 
     # Checks and Aid Another
 

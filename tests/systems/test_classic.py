@@ -127,6 +127,7 @@ def test_a_group_check_needs_half_and_all_roll():
     # Three at +4 against the easy DC 15 each pass half the time, so two or more pass half the time.
     solution = solve("classic", [4, 4, 4], group_checks="every", successes=2, failures=1)
     assert (solution.chance("win").exact, solution.totals["checks"].exact) == (F(1, 4), 3 + F(3, 2))
+    assert win("classic", [4, 4], group_checks="every", successes=1, failures=1, group_needs=2) == F(1, 4)
     assert win("classic", [4, 4], group_checks="every", successes=1, failures=1, dc=20) == 1 - F(3, 4) ** 2
 
 
