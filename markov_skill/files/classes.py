@@ -18,7 +18,6 @@ from markov_skill.files.shapes import Entry
 from markov_skill.files.source import Text
 from markov_skill.files.syntax import Node
 from markov_skill.rules import AnyVariable, Ending, HouseRule, Party, System
-from markov_skill.rules.house import EVENTS
 
 T = TypeVar("T")
 Made = TypeVar("Made", bound=Callable[..., Any])
@@ -56,11 +55,11 @@ class FileRule(HouseRule):
         reads = [rule.reads for rule in self.system.rules if not isinstance(rule, FileRule)]
         watched = None if None in reads else {name for names in reads for name in names or ()}
         book = Rulebook(self.system, [_kept(rule.document, self.system) for rule in files], watched)
-        vars(self).update({event: getattr(book, event) for event in EVENTS})
+        vars(self).update({hook: getattr(book, hook) for hook in book.hooks()})
         return book
 
     def listens(self, event: str) -> bool:
-        return self.book is not None and self.book.listens(event)
+        return self.book is not None and event in vars(self)
 
     def variables(self) -> dict[str, AnyVariable]:
         return self.book.variables() if self.book else {}

@@ -163,10 +163,12 @@ def _change(node: Node, scope: Scope) -> Effect:
     name = target.value
     if name in CHANGEABLE and target.kind == "name":
         _require_event(f"Changing {name}", CHANGEABLE[name], scope)
+        if name == "passed" and "worth =" in scope.names:
+            raise InputError("worth belongs to the result as it stands. Change passed first, and worth after it.")
         read_before = "worth" in words.used
         change = _change_check(name, value if sign == "=" else Node(sign[0], None, (target, value)), scope)
         if name == "worth":
-            words.worth_set = scope.place
+            words.worth_set, scope.names["worth ="] = scope.place, Term.of(True)
             words.used -= set() if read_before else {"worth"}  # to read it in order to change it is no use of it
         return change
     amount = numeric(value, scope)

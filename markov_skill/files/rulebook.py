@@ -124,26 +124,25 @@ class Rulebook:
         counters = (*self.words.counters.values(), *self.words.shadows.values())
         return {counter.name: counter.variable(self.system.everyone) for counter in counters}
 
-    def listens(self, hook: str) -> bool:
-        rules, words, acting = self.rules, self.words, self.actions is not None
-        counting = any(rules[event] for event in COUNTING)
-        return bool(
-            {
-                "round_start": rules["start"] or rules["round start"],
-                "turn": rules["turn start"] or acting,
-                "allows": rules["skill choice"],
-                "skill": self.actions and self.actions.skills[1:],
-                "before_check": rules["before roll"] or acting,
-                "after_roll": rules["after roll"],
-                "counting": counting or acting,
-                "counted": rules["after check"] or self.counts or self.endings,
-                "turn_end": rules["turn end"] or words.counters.keys() & {"what follows", "turn of"},
-                "round_end": rules["round end"],
-                "step_end": self.endings,
-                "tallied": words.shadows,
-                "ending": rules["end"],
-            }[hook]
-        )
+    def hooks(self) -> list[str]:
+        """Those that are needed. The others cost nothing."""
+        rules, words, actions = self.rules, self.words, self.actions
+        needs = {
+            "round_start": rules["start"] or rules["round start"],
+            "turn": rules["turn start"] or actions,
+            "skill": actions and actions.skills[1:],
+            "allows": rules["skill choice"],
+            "before_check": rules["before roll"] or actions,
+            "after_roll": rules["after roll"],
+            "counting": any(rules[event] for event in COUNTING) or actions,
+            "counted": rules["after check"] or self.counts or self.endings,
+            "turn_end": rules["turn end"] or words.counters.keys() & {"what follows", "turn of"},
+            "round_end": rules["round end"],
+            "step_end": self.endings,
+            "tallied": words.shadows,
+            "ending": rules["end"],
+        }
+        return [hook for hook, needed in needs.items() if needed]
 
     # The hooks
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from copy import copy
 from typing import TYPE_CHECKING, Any
 
 from markov_skill.errors import InputError
@@ -82,8 +81,8 @@ class Scope:
         return scope
 
     def but(self, **changes: object) -> Scope:
-        twin = copy(self)
-        vars(twin).update(changes)
+        twin = object.__new__(Scope)
+        twin.__dict__ = vars(self) | changes
         return twin
 
     def require(self, name: str, need: str) -> None:

@@ -129,7 +129,15 @@ class Vocabulary:
             return InputError(f"{name} changes in play, so it cannot be used {scope.where}. Use a parameter.")
         if name == "dice":
             return InputError("dice is no number. For what the dice show, write natural.")
-        known = [*scope.names, *self.counters, *self.borrowed, *self.values, *self.tallies, "round", *NAMES]
+        known = [
+            *filter(str.isidentifier, scope.names),
+            *self.counters,
+            *self.borrowed,
+            *self.values,
+            *self.tallies,
+            "round",
+            *NAMES,
+        ]
         known += [*self.owners, *(f"settings.{setting}" for setting in self.owners), *self.dcs()]
         advice = suggest(name, [*known, *(COUNTS if isinstance(self.system, Basic) else ())])
         if not advice.endswith("?"):
