@@ -39,12 +39,16 @@ def party_from_bytes(name: str, data: bytes) -> Party:
     return _named(characters_in(name, within_limit(name, data)))
 
 
-def typed_characters(text: str) -> list[Character] | None:
-    """From `9, 9, 7` or `Fighter 9, Rogue +7`; None if the text is no such list."""
+def typed_characters(text: str, loosely: bool = False) -> list[Character] | None:
+    """From `9, 9, 7` or `Fighter=9, Rogue +7`; None if the text is no such list.
+
+    `Fighter 9` is read only `loosely`, since a file or a folder may well be named `level 4`.
+    """
+    between = " ?[=: ] ?" if loosely else "(?: ?[=:] ?| (?=[-+\N{MINUS SIGN}]))"
     characters = []
     for item in re.split(r"\s*[,;\n]\s*", " ".join(re.split(r"[^\S\n]+", text)).strip("[]\n ,;")):
         numbers = [read_modifier(word, "The party") for word in item.split()]
-        named = re.fullmatch(r"([^\W\d_][^=:]{0,60}?) ?[=: ] ?([^ =:]+)", item)
+        named = re.fullmatch(rf"([^\W\d_][^=:]{{0,60}}?){between}([^ =:]+)", item)
         if numbers and None not in numbers:
             characters += [Character("", number) for number in numbers]
         elif named and not re.search(r" [+-]?\d+ ", item) and (flat := read_modifier(named[2], named[1])) is not None:
@@ -66,8 +70,7 @@ def _characters(source: PartySource) -> list[Character]:
             return _characters([f"{name}={modifier}" for name, modifier in source.items()])
         return [character for part in source for character in _characters(part)]
     text = str(source).strip()
-    typed = typed_characters(text) if text else []
-    if typed is not None and not (any(character.name for character in typed) and os.path.isfile(text)):
+    if (typed := typed_characters(text) if text else []) is not None:
         return typed
     if isinstance(source, str) and (
         os.path.exists(os.path.expanduser(text)) or re.search(r"[/\\]|\.[^\W\d]\w*$", text)

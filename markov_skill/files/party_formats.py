@@ -33,7 +33,7 @@ def characters_in(name: str, data: bytes) -> list[Character]:
         raise InputError(
             f"{name} is JSON. Foundry VTT and Pathbuilder exports hold no skill totals to read. {ACCEPTED}"
         )
-    return typed_characters(text) or _from_delimited(name, text)
+    return typed_characters(text, loosely=True) or _from_delimited(name, text)
 
 
 def _from_delimited(name: str, text: str) -> list[Character]:

@@ -27,7 +27,7 @@ def document(roster: Roster) -> Document:
             lambda one, name: Cell("yes" if name in one.traits else "no"),
         ),
     ]
-    blocks: Document = [Grid(["name", *(character.name for character in party)], grid)]
+    blocks: Document = [Grid(["stat", *(character.name for character in party)], grid)]
     for character in party:
         if blank := [column for column, cell in character.unread.items() if not cell]:
             blocks.append(

@@ -49,7 +49,7 @@ def test_typed_names(source):
     assert read_party(source) == Party([Character("Ann", 9), Character("Big Bo", -1)])
 
 
-@pytest.mark.parametrize("source", ["9,,7", "9,x", "9.5,2", "", [], [1.5], [None], [True], "no-such.csv"])
+@pytest.mark.parametrize("source", ["9,,7", "9,x", "9.5,2", "level 4", "", [], [1.5], [None], [True], "no-such.csv"])
 def test_a_broken_list_is_refused(source):
     with pytest.raises(InputError):
         read_party(source)
@@ -92,7 +92,15 @@ def test_layouts_give_the_clean_party(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["name,modifier\nA,9\nB,7", "Name\tLevel\tBonus\nA\t4\t9\nB\t4\t7", "A,9\nB,7", "A\t9\nB\t7", "Mod\n9\n7\n"]
+    "text",
+    [
+        "name,modifier\nA,9\nB,7",
+        "Name\tLevel\tBonus\nA\t4\t9\nB\t4\t7",
+        "A,9\nB,7",
+        "A 9, B 7",
+        "A\t9\nB\t7",
+        "Mod\n9\n7\n",
+    ],
 )
 def test_one_modifier_serves_for_every_skill(text):
     assert [(one.modifier(), one.modifier("stealth")) for one in party_from_text(text)] == [(9, 9), (7, 7)]
