@@ -1,0 +1,79 @@
+// The Odds view: the DC for a target, the curve, the length, and typical beside optimal play.
+
+import { answer, lengthText } from "./answer.js";
+import { endingsBar, histogram, winCurves } from "./charts.js";
+import { $, button, h, setOptions, setValue, words } from "./dom.js";
+import { offerDownloads } from "./downloads.js";
+import { Panel } from "./panel.js";
+import { form } from "./setup.js";
+import { change, game, set, state } from "./state.js";
+
+const otherPlay = () => (state.play === "optimal" ? "typical" : "optimal");
+const otherGame = () => ({ ...game(), play: otherPlay() });
+const width = (id) => Math.max(260, $(id).clientWidth);
+
+const curve = new Panel($("curve"), "curve", { body: game, brief: true, label: "The curve. ", draw: drawCurves });
+const redrawCurve = () => curve.redraw();
+const otherCurve = new Panel($("other-curve"), "curve", {
+  body: otherGame, brief: true, label: "The second curve. ", draw: () => [], settled: redrawCurve,
+});
+const dcFor = new Panel($("dc-for"), "dc-for", {
+  body: () => ({ ...game(), target: state.target }), brief: true, draw: drawChoices, settled: redrawCurve,
+});
+const lengths = new Panel($("lengths"), "distribution", {
+  body: () => ({ ...game(), of: state.of }), brief: true, draw: drawLengths,
+});
+const plays = new Panel($("plays"), "solve", { body: otherGame, brief: true, draw: drawPlays });
+
+function drawCurves(main) {
+  const other = otherCurve.answer;
+  const differs = other && JSON.stringify(other.chances) !== JSON.stringify(main.chances);
+  return winCurves(differs ? [main, other] : [main], { width: width("curve"), target: dcFor.answer?.target, adopt: set });
+}
+
+function drawChoices({ headline, choices, of }) {
+  const remarks = { best: "✓ hardest that meets it", next: "✗ the next one misses" };
+  const reached = choices[0].kind === "best";
+  const choice = ({ kind, settings, label, changed, gives, meets }) => button(
+    { class: `choice ${kind}`, "data-key": JSON.stringify(settings), onclick: () => set(settings) },
+    h("span", {}, h("b", {}, words(label)), changed && h("small", {}, `with ${changed}`)),
+    h("strong", {}, gives, of !== "win" && ` ${of}`),
+    h("small", {}, reached ? remarks[kind] ?? (meets ? "✓ nearer, just over" : "✗ nearer, just under") : "✗ the nearest there is"),
+  );
+  return [!reached && h("p", { class: "warning" }, headline), h("div", { class: "choices" }, choices.slice(0, 4).map(choice))];
+}
+
+function drawLengths(spread) {
+  const never = spread.never && h("p", { class: "warning" }, `It never ends in ${spread.never.text} of plays.`);
+  return [h("p", {}, spread.summary), spread.bars.length > 0 && histogram(spread, width("lengths")), never];
+}
+
+function drawPlays(other) {
+  const both = { [other.play]: other, [state.play]: answer.answer };
+  const meanings = { typical: "The players follow fixed habits.", optimal: "Every choice is the best there is." };
+  const row = (play) => both[play] && h(
+    "div", { class: "variant" },
+    h("p", {}, h("b", {}, words(play)), h("strong", {}, both[play].win.text)),
+    endingsBar(both[play].endings),
+    h("p", { class: "hint" }, `${meanings[play]} ${lengthText(both[play].expected)}.`),
+  );
+  const same = other.win.value === answer.answer?.win.value;
+  return [row("typical"), row("optimal"), same && h("p", {}, "No choice gains anything here.")];
+}
+
+$("target").oninput = (event) => change({ target: event.target.value }, "target");
+$("of").oninput = (event) => change({ of: event.target.value });
+addEventListener("resize", () => [curve, lengths].forEach((panel) => panel.redraw()));
+offerDownloads(
+  $("odds-downloads"),
+  [["Report", "report", "html"], ["Odds, CSV", "odds", "csv"], ["Odds, JSON", "odds", "json"], ["Length, CSV", "lengths", "csv"], ["Length, PNG", "lengths", "png"]],
+  () => ({ ...game(), target: state.target, of: state.of }),
+);
+
+export const odds = {
+  queues: () => [[curve, dcFor, otherCurve], [lengths, plays]],
+  show() {
+    setValue($("target"), state.target);
+    setOptions($("of"), form.totals.map((name) => [name, words(name)]), state.of);
+  },
+};

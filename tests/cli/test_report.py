@@ -1,0 +1,24 @@
+import json
+import re
+
+from click.testing import CliRunner
+
+from markov_skill.cli import main
+from markov_skill.questions import report
+
+
+def test_one_page_that_needs_nothing_else(tmp_path):
+    path = tmp_path / "report.html"
+    (tmp_path / "party.csv").write_text("name,modifier\n<script>,9\nB,9\nC,7\nD,2\nE,11\n")
+    arguments = ["report", "classic", "--party", str(tmp_path / "party.csv"), "-o", str(path)]
+    assert CliRunner().invoke(main, arguments).exit_code == 0
+    page = path.read_text("utf-8")
+    assert "2977/40000" in page and "DC 13" in page and page.count("<svg") == 2
+    assert "&lt;script&gt;" in page and not re.search(r'<script|<link|src=|href="[^#]', page)
+
+
+def test_a_slow_part_is_left_out_and_named(monkeypatch):
+    monkeypatch.setattr(report, "PART_SECONDS", -1)
+    data = json.loads(CliRunner().invoke(main, ["report", "classic", "--format", "json"]).output)
+    assert data["odds"]["win"]["exact"] == "2977/40000"
+    assert data["grid"] is None and "limit" in data["left_out"]["table"]
