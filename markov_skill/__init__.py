@@ -9,11 +9,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from markov_skill.api import Challenge, challenge, compare
+    from markov_skill.api import Challenge, challenge, compare, verify
     from markov_skill.errors import InputError, LimitError, MarkovSkillError, RuleError
     from markov_skill.number import Number
 
-__all__ = ["Challenge", "InputError", "LimitError", "MarkovSkillError", "Number", "RuleError", "challenge", "compare"]
+__all__ = [
+    "Challenge",
+    "InputError",
+    "LimitError",
+    "MarkovSkillError",
+    "Number",
+    "RuleError",
+    "challenge",
+    "compare",
+    "verify",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from markov_skill import files
 from markov_skill.effort import Effort, Progress, quiet
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from markov_skill.questions.simulate import Log, Simulation
     from markov_skill.questions.solve import Odds
     from markov_skill.questions.table import Table
+    from markov_skill.questions.verify import Verification
 
 ChallengeSource: TypeAlias = "files.Source | PathLike[str] | type[System]"
 RuleSource: TypeAlias = "files.Source | type[HouseRule]"
@@ -204,13 +205,13 @@ class Challenge:
 
         return advise(*self._asking(play), at={**(at or {}), **more})
 
-    def by_character(self, *, play: str | None = None) -> ByCharacter:
+    def by_character(self, orders: int | None = None, *, play: str | None = None) -> ByCharacter:
         """What each character adds and costs, and the best order."""
         from markov_skill.questions.characters import by_character
 
-        return by_character(*self._asking(play))
+        return by_character(*self._asking(play), orders=orders)
 
-    def formula(self, of: str = "win", symbols: str = "auto", *, play: str | None = None) -> Formula:
+    def formula(self, of: str = "win", symbols: str = "kind", *, play: str | None = None) -> Formula:
         """The win chance or a length in terms of the chance of a check."""
         from markov_skill.questions.formula import formula
 
@@ -220,7 +221,7 @@ class Challenge:
         """The chances of a check at which this challenge and the other give the same."""
         from markov_skill.questions.formula import break_even
 
-        return break_even(self.setup, other.setup, self.effort, of=of)
+        return break_even(self.setup, other.setup, self.play, self.effort, of=of)
 
     def simulate(self, plays: int = 10_000, seed: int | None = None, *, play: str | None = None) -> Simulation:
         """Estimates from real dice, beside the exact values."""
@@ -234,17 +235,17 @@ class Challenge:
 
         return log(*self._asking(play), seed=seed)
 
-    def diagram(self, by: Sequence[str] | None = None, *, play: str | None = None) -> Diagram:
+    def diagram(self, by: str | Sequence[str] | None = None, *, play: str | None = None) -> Diagram:
         """A picture of the chain, collapsed to the variables named in `by`."""
         from markov_skill.questions.diagram import diagram
 
         return diagram(*self._asking(play), by=by)
 
-    def export(self, *, play: str | None = None) -> Export:
+    def export(self, every_option: bool = False, *, play: str | None = None) -> Export:
         """The model, for other tools."""
         from markov_skill.questions.export import export
 
-        return export(*self._asking(play))
+        return export(*self._asking(play), every_option=every_option)
 
 
 def compare(
@@ -268,3 +269,12 @@ def compare(
     variants = [game if isinstance(game, Challenge) else challenge(game) for game in games]
     asked = [Variant(game.setup, game.play if play is None else read_play(play)) for game in variants]
     return compare(asked, variants[0].effort if variants else Effort(), side or across, show, executor)
+
+
+def verify(source: files.Source, /, party: PartySource | None = None, **options: Any) -> Verification:
+    """Decides each claim in a challenge file or a shipped set of claims. The keywords are those of `challenge`."""
+    from markov_skill.files.claims import Claims
+    from markov_skill.questions.verify import verify
+
+    game = challenge(source, party, **options)
+    return verify(game.setup, game.play, game.effort, Claims(source))

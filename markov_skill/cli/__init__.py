@@ -50,6 +50,17 @@ class Commands(click.Group):
         command: click.Command = getattr(import_module(f"{__name__}.{module}"), function)
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A shell cuts `--party 9, 9, 7` into pieces, which are put together again here."""
+        joined: list[str] = []
+        for word in args:
+            in_a_value = any(earlier.startswith("--") for earlier in joined[-2:])
+            if in_a_value and joined[-1].endswith(",") and not (word.startswith("-") and not word[1:2].isdigit()):
+                joined[-1] += word
+            else:
+                joined.append(word)
+        return super().parse_args(ctx, joined)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
@@ -62,9 +73,10 @@ class Commands(click.Group):
         ]
         return names + click.Command.shell_complete(self, ctx, incomplete)
 
-    def main(self, *args: Any, **kwargs: Any) -> NoReturn:  # type: ignore[override]
+    def main(self, *args: Any, **kwargs: Any) -> NoReturn:
+        kwargs["standalone_mode"] = False
         try:
-            sys.exit(super().main(*args, **kwargs, standalone_mode=False))
+            sys.exit(super().main(*args, **kwargs))
         except click.exceptions.NoArgsIsHelpError as bare:
             click.echo(bare.format_message())
             sys.exit(0)

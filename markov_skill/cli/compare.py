@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from markov_skill.cli.completion import challenge_names, setting_names
-from markov_skill.cli.options import Request, protect_party, request_options
-from markov_skill.cli.output import DOCUMENT_FORMATS, Output, output_options
+from markov_skill.cli.options import Request, request_options
+from markov_skill.cli.output import DOCUMENT_FORMATS, Output, output_options, protect
 
 if TYPE_CHECKING:
     from markov_skill.api import Challenge
@@ -66,6 +66,6 @@ def _changed(game: Challenge, change: str) -> Challenge:
 
     name, value = read_assignment(change)
     if name == "party":
-        protect_party([value])
+        protect([value])
         return game.with_party(value)
     return game.with_play(value) if name == "play" else game.with_settings({name: value})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import wraps
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -23,7 +23,7 @@ OPTIONS = [
     click.option("--party", multiple=True, metavar="WHO", type=click.Path(readable=False),
                  help="Modifiers such as 9,9,7,2,11, a party file or a folder of them. Repeatable."),
     click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", shell_complete=setting_names,
-                 help="A parameter, such as dc=15; `show` lists them. Repeatable."),
+                 help="A parameter, such as dc=15; the show command lists them. Repeatable."),
     click.option("--play", type=click.Choice(["typical", "optimal"], case_sensitive=False), default="typical",
                  help="How choices are made: by fixed habits (the default), or for the best chance to win."),
     click.option("--with", "rules", multiple=True, metavar="RULE", shell_complete=rule_names,
@@ -45,18 +45,11 @@ class Request(NamedTuple):
 
     def challenge(self, source: str) -> Challenge:
         from markov_skill.api import Challenge, setup_of
+        from markov_skill.files import sources
 
         setup = setup_of(source, list(self.party) or None, self.rules, self.settings)
-        protect([source, *self.rules])
-        protect_party(self.party)
+        protect([*sources(setup), *self.party])
         return Challenge(setup, self.play, self.effort)
-
-
-def protect_party(party: Sequence[str]) -> None:
-    if party:
-        from markov_skill.files.party import party_files
-
-        protect(file for source in party for file in party_files(source.strip()))
 
 
 def request_options(command: Command) -> Command:

@@ -11,6 +11,7 @@ from markov_skill.rules.parameters import Bounded
 
 SHORT = 31
 AROUND = 5
+SIZES = 5
 USUAL_PARTY = 8
 
 
@@ -43,8 +44,18 @@ def _usual_values(setup: Setup, name: str) -> list[object]:
         raise InputError(f"{name} has no usual values. List those that you want, as in {name}=A,B,C.")
     if len(every := usual_range(setup, parameter)) <= SHORT:
         return list(every)
-    centre = present if isinstance(present, int) else parameter.low + AROUND
-    return [value for value in range(centre - AROUND, centre + AROUND + 1) if value in every]
+    centre = present if isinstance(present, int) else parameter.low
+    if is_like_a_dc(parameter):
+        values = range(centre - AROUND, centre + AROUND + 1)
+    else:
+        step = max(1, centre // 6)
+        values = range(max(centre - 2 * step, parameter.low), parameter.high + 1, step)[:SIZES]
+    return [value for value in values if value in every]
+
+
+def is_like_a_dc(parameter: Bounded[object]) -> bool:
+    """A DC, a shift or a bonus, rather than a count, which makes the model grow."""
+    return parameter.low < 0
 
 
 def within_cell_limit(cells: int, effort: Effort) -> None:

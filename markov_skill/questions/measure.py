@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -39,11 +39,19 @@ def measure(
     setups: Sequence[Setup], play: Play, of: str, effort: Effort, executor: Executor | None = None
 ) -> list[Figure]:
     """An ending's chance or an expected total for each setup, on all cores if the job is large."""
-    return spread(partial(_sweep, play, of), setups, effort, executor)
+    return measure_all(setups, play, [of], effort, executor)[0]
 
 
-def _sweep(play: Play, of: str, setups: list[Setup], effort: Effort) -> list[Figure]:
-    return odds.sweep(setups, play, of, effort)
+def measure_all(
+    setups: Sequence[Setup], play: Play, names: Sequence[str], effort: Effort, executor: Executor | None = None
+) -> list[list[Figure]]:
+    """By name and setup."""
+    by_setup = spread(partial(_sweep, play, names), setups, effort, executor)
+    return [[figures[place] for figures in by_setup] for place in range(len(names))]
+
+
+def _sweep(play: Play, names: Sequence[str], setups: list[Setup], effort: Effort) -> Sequence[Sequence[Figure]]:
+    return odds.sweep_all(setups, play, names, effort)
 
 
 def surely_below(left: Figure, right: Figure) -> bool:
@@ -62,7 +70,7 @@ class Meter:
 
     def __init__(self, play: Play, of: str, effort: Effort) -> None:
         self.play, self.of, self.effort = play, of, effort
-        self._known: dict[Hashable, Figure] = {}
+        self._known: dict[object, Figure] = {}
 
     def figures(self, setups: Sequence[Setup]) -> list[Figure]:
         """Asking for several at once lets them share work."""
@@ -82,5 +90,5 @@ class Meter:
         return figure
 
 
-def _key(setup: Setup) -> Hashable:
+def _key(setup: Setup) -> object:
     return setup.system, setup.rules, setup.party, frozenset(setup.settings.items())

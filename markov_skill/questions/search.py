@@ -1,10 +1,10 @@
 """Finds the settings of one dial on either side of a target, assuming no direction.
 
-A short range is tried whole. A long one is probed at doubling distances from the present setting until the target is
-passed, the gap is halved until it closes, and the neighbours are tried. If the figure has then been seen both to rise
-and to fall, or is a total (a length peaks between the easy DCs and the hard ones), all settings within `REACH` of the
-present one and of each crossing are tried too. Whether a setting meets the target is always decided, if need be by
-going exact.
+A short range is tried whole. A long one is probed at doubling distances from the present setting, until the target is
+passed or keeps receding; the gap is halved until it closes, and its neighbours are tried. If the figure has then been
+seen both to rise and to fall, or is a total against a DC (a length peaks between the easy DCs and the hard ones), the
+settings within `REACH` of the present one and of each crossing are tried too. Whether a setting meets the target is
+always decided, if need be by going exact.
 
 A search is a generator that yields the setups it needs next, so that `run` can measure many searches' together.
 """
@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from markov_skill.errors import InputError
 from markov_skill.number import Number
-from markov_skill.questions.axis import SHORT, usual_range
+from markov_skill.questions.axis import SHORT, is_like_a_dc, usual_range
 from markov_skill.questions.measure import Figure, Meter, surely_below, totals_of, undecided
 from markov_skill.rules import Setup
 from markov_skill.rules.parameters import Bounded
@@ -32,6 +32,7 @@ class Dial(NamedTuple):
     name: str
     settings: Sequence[int]
     try_all: bool
+    like_a_dc: bool = False
 
 
 def dial_of(setup: Setup, name: str, settings: Iterable[object] | None = None) -> Dial:
@@ -42,7 +43,7 @@ def dial_of(setup: Setup, name: str, settings: Iterable[object] | None = None) -
     if settings is not None:
         return Dial(parameter.name, sorted({parameter.whole(setting) for setting in settings}), try_all=True)
     every = usual_range(setup, parameter)
-    return Dial(parameter.name, every, try_all=len(every) <= SHORT)
+    return Dial(parameter.name, every, try_all=len(every) <= SHORT, like_a_dc=is_like_a_dc(parameter))
 
 
 class Search:
@@ -105,16 +106,26 @@ class Search:
         start = min(max(present if isinstance(present, int) else low, low), high)
         yield from self._try((start, start + 1 if start < high else start - 1))
         for side in self._sides():
-            distance = 2
-            while not self._crossings() and distance < 2 * (high - low):
-                yield from self._try([min(max(start + side * distance, low), high)])
+            distance, path = 1, [start]
+            while not self._crossings() and path[-1] != (high if side > 0 else low) and not self._recedes(path):
+                path.append(min(max(start + side * distance, low), high))
+                yield from self._try(path[-1:])
                 distance *= 2
         yield from self._close_gaps()
-        yield from self._try(near for left, right in self._crossings() for near in (left - 1, right + 1))
-        if len(self.directions()) > 1 or self.meter.of in totals_of(self.setup):
+        yield from self._try([near for left, right in self._crossings() for near in (left - 1, right + 1)])
+        if len(self.directions()) > 1 or (self.dial.like_a_dc and self.meter.of in totals_of(self.setup)):
+            farthest = high if self.dial.like_a_dc else max(self.seen)
             for centre in (start, *(left for left, _ in self._crossings())):
-                yield from self._try(range(centre - REACH, centre + REACH + 1))
+                yield from self._try(range(centre - REACH, min(centre + REACH, farthest) + 1))
             yield from self._close_gaps()
+
+    def _recedes(self, path: list[int]) -> bool:
+        """Whether the last three probes of a count each led away from the target. Larger counts cost ever more."""
+        figures = [self.seen[setting] for setting in path if setting in self.seen][-4:]
+        if self.dial.like_a_dc or len(figures) < 4:
+            return False
+        rising = figures[::-1] if surely_below(figures[0], self.target) else figures
+        return all(surely_below(left, right) for left, right in pairwise(rising))
 
     def _sides(self) -> tuple[int, int]:
         """First the side on which the figure seems to near the target. The other follows if that fails."""

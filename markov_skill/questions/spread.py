@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from time import process_time
@@ -16,11 +17,13 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 T = TypeVar("T")
-Job = Callable[[list[Setup], Effort], list[T]]
+Job = Callable[[list[Setup], Effort], Sequence[T]]
 """Gives one result for each setup. It is sent to other processes, so it must pickle."""
 
 WORTH_PROCESSES = 3.0
 """Seconds of work left. Starting the processes costs about half a second."""
+BATCH_SECONDS = 0.5
+"""Small cells are solved side by side, so they go in batches about this long."""
 MOST_TASKS = 200
 TASK = "Working out cells"
 
@@ -30,19 +33,22 @@ def spread(job: Job[T], setups: Sequence[Setup], effort: Effort, executor: Execu
     work = _Work(job, setups, effort)
     if executor is not None:
         work.send(executor, effort.limits.memory)
-    began = process_time()
+    began, batch = process_time(), 1
     while work.waiting:
-        work.run_next()
-        seconds_left = (process_time() - began) / len(work.results) * (len(setups) - len(work.results))
-        if executor is None and seconds_left > WORTH_PROCESSES and (count := min(len(work.waiting), _cores())) > 1:
+        work.run(batch)
+        seconds_a_group = max(process_time() - began, 1e-3) / work.groups_run
+        batch = max(1, min(int(BATCH_SECONDS / seconds_a_group), 8 * work.groups_run + 24))
+        measured = work.groups_run > 1 or batch == 1  # the first group also pays for imports
+        pays = executor is None and measured and seconds_a_group * len(work.waiting) > WORTH_PROCESSES
+        if pays and (count := min(len(work.waiting), _cores())) > 1:
             with _processes(count) as executor:
-                work.send(executor, effort.limits.memory // count)
+                work.send(executor, effort.limits.memory // count, batch)
     return [work.results[place] for place in range(len(setups))]
 
 
 def sharing(setups: Sequence[Setup]) -> list[list[int]]:
     """The setups' places, grouped where they differ only in their size, since those have states in common."""
-    groups: dict[Hashable, list[int]] = {}
+    groups: dict[object, list[int]] = {}
     for place, setup in enumerate(setups):
         system = setup.build()
         sizes = {system.size_dial, *system.variables()} - {"party_size"}
@@ -56,24 +62,29 @@ class _Work(Generic[T]):
         self.job, self.setups, self.effort = job, setups, effort
         self.waiting = sharing(setups)
         self.results: dict[int, T] = {}
+        self.groups_run = 0
 
     def report(self, *inner: object) -> None:
         """Also hears the job's own progress, so that a caller can cancel in the middle of a long cell."""
         self.effort.progress(TASK, len(self.results), len(self.setups))
 
-    def run_next(self) -> None:
+    def run(self, groups: int) -> None:
         """From the middle, since the cells at a table's edge are often trivial and say little of the work left."""
-        places = self.waiting.pop(len(self.waiting) // 2)
+        first = max(0, len(self.waiting) - groups) // 2
+        taken = self.waiting[first : first + groups]
+        del self.waiting[first : first + groups]
+        places = [place for group in taken for place in group]
         effort = replace(self.effort, progress=self.report)
         self.results.update(zip(places, self.job([self.setups[place] for place in places], effort), strict=True))
+        self.groups_run += len(taken)
         self.report()
 
-    def send(self, executor: Executor, memory: int) -> None:
+    def send(self, executor: Executor, memory: int, batch: int = 1) -> None:
         """A task that passes a limit under its share of the memory is left waiting, to be run with all of it."""
         from concurrent.futures import FIRST_COMPLETED, wait
 
         effort = replace(self.effort, progress=quiet, limits=replace(self.effort.limits, memory=max(memory, 1)))
-        count = min(len(self.waiting), MOST_TASKS)
+        count = min(math.ceil(len(self.waiting) / batch), MOST_TASKS)
         tasks = [[place for group in self.waiting[task::count] for place in group] for task in range(count)]
         self.waiting = []
         pending = {executor.submit(self.job, [self.setups[place] for place in task], effort): task for task in tasks}

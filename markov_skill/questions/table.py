@@ -14,7 +14,7 @@ from markov_skill.questions.answer import Answer
 from markov_skill.questions.axis import Axis, axis_of, fitted, within_cell_limit
 from markov_skill.questions.context import Context, context_of, dcs_of
 from markov_skill.questions.dc_for import Target, default_dial, read_target
-from markov_skill.questions.measure import Figure, Meter, figure_named, measure, totals_of
+from markov_skill.questions.measure import Figure, Meter, figure_named, measure_all, totals_of
 from markov_skill.questions.search import Search, dial_of, run
 from markov_skill.questions.spread import spread
 from markov_skill.questions.typed import read_axis
@@ -41,6 +41,7 @@ class Table(Answer):
     """`cells[row][column]` is a chance or a total, None if infinite. Without `columns`, a row has one cell.
 
     With a `target`, a cell is the setting of `vary` that meets it, None if out of reach, and `found` tells more.
+    Where the rows are shifts, `row_dcs` holds the main DC of each, unless that also changes along a row.
     """
 
     context: Context
@@ -52,6 +53,7 @@ class Table(Answer):
     target: Target | None = None
     vary: str | None = None
     found: list[list[Found | None]] | None = None
+    row_dcs: list[dict[str, int]] | None = None
     places: int | None = None
     plot: str | None = None
 
@@ -93,7 +95,7 @@ def tables(
         if vary is not None:
             raise InputError("vary goes with a target, as in --show 75%. To set a table's sides, use rows and columns.")
         grid = _Grid(setup, effort, rows, columns, first=setup.build().difficulty_dial)
-        return [_of_figures(grid, play, effort, str(show), executor) for show in shows]
+        return _of_figures(grid, play, effort, list(map(str, shows)), executor)
     targets = [read_target(setup, show) for show in shows]
     name, settings = read_axis(default_dial(setup, targets[0]) if vary is None else vary)
     name = dial_of(setup, name, settings).name
@@ -111,11 +113,15 @@ def _is_name(show: object) -> bool:
     return isinstance(show, str) and show.strip()[:1].isalpha() and "=" not in show
 
 
-def _of_figures(grid: _Grid, play: Play, effort: Effort, show: str, executor: Executor | None) -> Table:
-    of = figure_named([grid.setups[0], grid.setups[-1]], show)
-    cells = grid.shaped(measure(grid.setups, play, of, effort, executor))
-    is_chance = of not in totals_of(grid.setups[0]) + totals_of(grid.setups[-1])
-    return Table(grid.context(play), grid.rows, grid.columns, of, is_chance, cells)
+def _of_figures(grid: _Grid, play: Play, effort: Effort, shows: list[str], executor: Executor | None) -> list[Table]:
+    variety = list({(setup.build().endings(), totals_of(setup)): setup for setup in grid.setups}.values())
+    names = [figure_named(variety, show) for show in shows]
+    totals = {total for setup in variety for total in totals_of(setup)}
+    sides, row_dcs = (grid.context(play), grid.rows, grid.columns), grid.row_dcs()
+    return [
+        Table(*sides, name, name not in totals, grid.shaped(figures), row_dcs=row_dcs)
+        for name, figures in zip(names, measure_all(grid.setups, play, names, effort, executor), strict=True)
+    ]
 
 
 def _find(
@@ -160,3 +166,9 @@ class _Grid:
 
     def shaped(self, cells: Sequence[T]) -> list[list[T]]:
         return [list(cells[start : start + self.width]) for start in range(0, len(cells), self.width)]
+
+    def row_dcs(self) -> list[dict[str, int]] | None:
+        if self.rows.name != "dc_shift":
+            return None
+        rows = self.shaped([dict(list(dcs_of(setup).items())[:1]) for setup in self.setups])
+        return [row[0] for row in rows] if all(dc and dc == row[0] for row in rows for dc in row) else None

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import fields, replace
+from dataclasses import fields
 from fractions import Fraction
 from itertools import islice
 
 from markov_skill.effort import Limits
 from markov_skill.errors import InputError, LimitError, suggest
+from markov_skill.questions.counts import read_count
 from markov_skill.rules import Chance
 from markov_skill.rules.parameters import plain
 
@@ -87,21 +88,17 @@ def _spelled_out(piece: str) -> Iterable[object]:
     return range(first, last + 1, step) if first <= last else range(first, last - 1, -step)
 
 
-def read_limits(given: Mapping[str, object], limits: Limits = Limits()) -> Limits:  # noqa: B008 - it is frozen
+def read_limits(given: Mapping[str, object]) -> Limits:
     """The limits with some changed.
 
     >>> read_limits({"states": "20,000,000"}).states, read_limits({"digits": "1e6"}).digits
     (20000000, 1000000)
     """
-    known = [field.name for field in fields(limits)]
-    for name, value in given.items():
+    known = [field.name for field in fields(Limits)]
+    for name in given:
         if name not in known:
             raise InputError(f"There is no limit {name!r} to set. {suggest(name, known)}")
-        text = plain(int(value) if isinstance(value, float) and value.is_integer() else value)
-        if not (match := re.fullmatch(r"([1-9][0-9]{0,17})(?:e([0-9]{1,2}))?", re.sub("[,_](?=[0-9]{3})", "", text))):
-            raise InputError(f"The limit on {name} must be a whole number of 1 or more, not {text[:60]!r}.")
-        limits = replace(limits, **{name: int(match[1]) * 10 ** int(match[2] or 0)})
-    return limits
+    return Limits(**{name: read_count(value, f"The limit on {name}", 10**18) for name, value in given.items()})
 
 
 def read_axis(given: object) -> tuple[str, list[object] | None]:

@@ -18,11 +18,16 @@ SUFFIXES = {"txt": "text", "md": "markdown", "htm": "html", "tex": "latex", "gv"
 
 
 class View(NamedTuple):
-    """`document` gives text, CSV, Markdown, HTML and LaTeX, `data` gives JSON, and `own` adds or replaces formats."""
+    """`document` gives text, CSV, Markdown, HTML and LaTeX, `data` gives JSON, and `own` adds or replaces formats.
+
+    `illustrated` stands in for `document` where pictures can be shown. A notebook typesets `maths` instead of either.
+    """
 
     document: Callable[[Any], Document] | None = None
     data: Callable[[Any], Mapping[str, object]] | None = None
     own: Mapping[str, Callable[[Any], str | bytes]] = MappingProxyType({})
+    illustrated: Callable[[Any], Document] | None = None
+    maths: Callable[[Any], str] | None = None
 
 
 def view_of(answer: object) -> View:
@@ -63,7 +68,8 @@ def render(answer: object, format: str, colour: bool = False) -> str | bytes:
         return json.dumps(data_of(answer), indent=2, allow_nan=False) + "\n"
     if format not in DOCUMENT_FORMATS or view.document is None:
         raise InputError(f"This answer cannot be written as {format!r}. {suggest(format, formats_of(answer))}")
-    return render_document(view.document(answer), format, colour)
+    document = view.illustrated if view.illustrated and format == "html" else view.document
+    return render_document(document(answer), format, colour)
 
 
 def render_document(document: Document, format: str, colour: bool = False) -> str:
@@ -93,8 +99,8 @@ def for_notebook(answer: object) -> dict[str, str]:
     from markov_skill.views.markup import STYLE, html_fragment
 
     view, bundle = view_of(answer), {"text/plain": repr(answer)}
-    if view.document:
-        bundle["text/html"] = f"<style>{STYLE}</style>\n{html_fragment(view.document(answer))}"
-    elif "svg" in view.own:
-        bundle["image/svg+xml"] = str(view.own["svg"](answer))
+    if view.maths:
+        bundle["text/latex"] = view.maths(answer)
+    elif document := view.illustrated or view.document:
+        bundle["text/html"] = f"<style>{STYLE}</style>\n{html_fragment(document(answer))}"
     return bundle

@@ -21,9 +21,6 @@ def footer(context: Context, varied: Collection[str] = ()) -> Document:
     lines = [f"Party: {party_text(context.party, context.skills)}{_party_caveat(context, varied)}."]
     if settings := {name: value for name, value in context.settings.items() if name not in varied}:
         lines.append(f"Settings: {settings_text(settings)}.")
-    if "dc_shift" in varied and context.dcs and "level" not in varied and "dc" not in varied:
-        unshifted = {name: dc - int(str(context.parameters["dc_shift"])) for name, dc in context.dcs.items()}
-        lines.append(f"Before the shift, {dcs_text(unshifted)}.")
     levels = {character.level for character in context.party}
     if "level" not in varied and len(levels) == 1 and levels.isdisjoint({None, context.parameters.get("level")}):
         level, present = levels.pop(), context.parameters.get("level")
@@ -52,13 +49,18 @@ def party_text(party: Party, skills: Sequence[str] = ()) -> str:
     return ", ".join(map(one, party))
 
 
+def dc_label(name: str) -> str:
+    return "DC" if name.upper() == "DC" else f"{words(name)} DC"
+
+
 def dcs_text(dcs: Mapping[str, int]) -> str:
     """
     >>> dcs_text({"DC": 20}), dcs_text({"medium": 18, "easy": 14})
     ('DC 20', 'DCs: medium 18, easy 14')
     """
-    if [name.upper() for name in dcs] == ["DC"]:
-        return f"DC {next(iter(dcs.values()))}"
+    if len(dcs) == 1:
+        ((name, dc),) = dcs.items()
+        return f"{dc_label(name)} {dc}"
     return "DCs: " + ", ".join(f"{words(name)} {dc}" for name, dc in dcs.items())
 
 

@@ -6,11 +6,13 @@ from markov_skill.number import Number
 from markov_skill.questions.dc_for import Choice, Setting, Target
 from markov_skill.questions.measure import Figure
 from markov_skill.views import View
-from markov_skill.views.context import context_data, dcs_text, footer, heading, settings_text
+from markov_skill.views.context import context_data, dc_label, dcs_text, footer, heading, settings_text
 from markov_skill.views.document import Cell, Document, Grid, Text, words
 from markov_skill.views.numbers import decimal, fraction_text, percent_in_full
 
 MOST_PLACES = 12
+MOST_DCS = 3
+"""If a challenge has more, only the main one is shown beside each setting."""
 
 
 def target_text(target: Target) -> str:
@@ -43,6 +45,10 @@ def _setting_text(answer: Setting, choice: Choice) -> str:
     return settings_text({answer.vary: choice.setting, **choice.changed})
 
 
+def _main_dcs(choice: Choice) -> dict[str, int]:
+    return choice.dcs if len(choice.dcs) <= MOST_DCS else dict([next(iter(choice.dcs.items()))])
+
+
 def _tells_more(answer: Setting, choice: Choice) -> bool:
     """Whether the DCs say anything that the setting does not."""
     return bool(choice.dcs) and (answer.vary, list(choice.dcs.values())) != ("dc", [choice.setting])
@@ -51,7 +57,7 @@ def _tells_more(answer: Setting, choice: Choice) -> bool:
 def _gives(answer: Setting, choice: Choice) -> str:
     setting = _setting_text(answer, choice)
     if _tells_more(answer, choice):
-        setting = f"{setting} ({dcs_text(choice.dcs)})"
+        setting = f"{setting} ({dcs_text(_main_dcs(choice))})"
     elif choice.dcs:
         setting = f"DC {choice.setting}"
     unit = "" if answer.target.is_chance else f" {words(answer.target.of)}"
@@ -71,7 +77,7 @@ def document(answer: Setting) -> Document:
     labelled = [("best", answer.best), ("next", answer.next), *(("finer", choice) for choice in answer.finer)]
     choices = [(label, choice) for label, choice in labelled if choice is not None]
     with_dcs = any(_tells_more(answer, choice) for _, choice in choices)
-    dc_names = list(dict.fromkeys(name for _, choice in choices for name in choice.dcs)) if with_dcs else []
+    dc_names = list(dict.fromkeys(name for _, choice in choices for name in _main_dcs(choice))) if with_dcs else []
     with_win = answer.target.of != "win"
     header = ["", "setting", *map(dc_label, dc_names), words(answer.target.of), *["win"] * with_win, "target"]
     rows: list[list[Cell | str]] = [
@@ -86,12 +92,10 @@ def document(answer: Setting) -> Document:
         for label, choice in choices
     ]
     lead = Text(headline(answer), "lead" if answer.best else "bad")
-    notes = [Text(_scope(answer), "note"), *footer(answer.context, varied=[answer.vary])]
-    return [heading(answer.context), lead, Grid(header, rows), *notes]
-
-
-def dc_label(name: str) -> str:
-    return words(name) if "dc" in name.lower() else f"{words(name)} DC"
+    first = choices[0][1]
+    lines = [f"At {_setting_text(answer, first)}, {dcs_text(first.dcs)}."] * (len(first.dcs) > MOST_DCS)
+    notes = [Text(line, "note") for line in (*lines, _scope(answer))]
+    return [heading(answer.context), lead, Grid(header, rows), *notes, *footer(answer.context, [answer.vary])]
 
 
 def _scope(answer: Setting) -> str:

@@ -64,7 +64,7 @@ def markdown_text(text: str) -> str:
 def _markdown_block(block: Heading | Text | Bullets | Verbatim | Grid) -> str:
     match block:
         case Heading():
-            return f"## {markdown_text(block.text)}"
+            return "## " + re.sub(r"(?<= )#+$", r"\\\g<0>", markdown_text(block.text))
         case Text():
             return f"**{markdown_text(block.text)}**" if block.tone == "lead" else markdown_text(block.text)
         case Bullets():

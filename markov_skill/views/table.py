@@ -6,9 +6,9 @@ from typing import Any, Literal
 from markov_skill.number import Number
 from markov_skill.questions.axis import Axis
 from markov_skill.questions.table import Found, Table
-from markov_skill.views import View
-from markov_skill.views.context import context_data, footer, heading, value_text
-from markov_skill.views.dc_for import dc_label, target_text
+from markov_skill.views import View, render_document
+from markov_skill.views.context import context_data, dc_label, dcs_text, footer, heading, value_text
+from markov_skill.views.dc_for import target_text
 from markov_skill.views.document import Cell, Document, Grid, Text, words
 from markov_skill.views.numbers import chance_cell, total_cell
 
@@ -67,9 +67,13 @@ def _column_labels(table: Table) -> list[str]:
     return [value_text(value) for value in table.columns.values]
 
 
-def grid(table: Table) -> Grid:
+def grid(table: Table, name_dcs: bool = True) -> Grid:
+    """Rows that are shifts name the DC that they lead to, but not for a spreadsheet, which wants bare numbers."""
     corner = f"{table.rows.name} / {table.columns.name}" if table.columns else table.rows.name
-    rows = [[label, *cells] for label, cells in zip(map(value_text, table.rows.values), _cells(table), strict=True)]
+    labels = [value_text(value) for value in table.rows.values]
+    if table.row_dcs and name_dcs:
+        labels = [f"{label} ({dcs_text(dc)})" for label, dc in zip(labels, table.row_dcs, strict=True)]
+    rows: list[list[Cell | str]] = [[label, *cells] for label, cells in zip(labels, _cells(table), strict=True)]
     return Grid([corner, *_column_labels(table)], rows, caption(table))
 
 
@@ -138,4 +142,8 @@ def pictures(draw: Callable[[Any, Kind], bytes]) -> dict[str, Callable[[Any], st
     return {"svg": lambda answer: draw(answer, "svg").decode(), "png": lambda answer: draw(answer, "png")}
 
 
-VIEWS = {Table: View(document, data, pictures(picture))}
+def spreadsheet(table: Table) -> str:
+    return render_document([grid(table, name_dcs=False)], "csv")
+
+
+VIEWS = {Table: View(document, data, {"csv": spreadsheet, **pictures(picture)})}

@@ -69,7 +69,7 @@ def _grid(grid: Grid, colour: bool) -> list[str]:
     widths = [max(_width(one_line(text_of(cell))) for cell in column) for column in zip(*rows, strict=True)]
     figures, lines = grid.figures(), []
     for row in rows:
-        cells = []
+        cells: list[str] = []
         for cell, width, flush_right in zip(row, widths, figures, strict=True):
             text = one_line(text_of(cell))
             padding = " " * (width - _width(text))

@@ -1,0 +1,89 @@
+"""Files, pipes, consoles and Ctrl-C, with the command as a real process where that matters."""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from markov_skill.cli import main
+
+COMMAND = [sys.executable, "-m", "markov_skill"]
+FILES = {
+    "base.toml": 'format = 1\nextends = "classic"\nparty = "named.csv"\nset = { skills = "arcana" }\n',
+    "named.csv": "name,arcana\nAna,9\n",
+    "mine.toml": 'format = 1\nextends = "base.toml"\n',
+    "rule.toml": 'format = 1\n[[rule]]\nwhen = "success"\ndo = "worth = 2"\n',
+    "party/given.csv": "name,arcana\nBo,7\n",
+}
+
+
+def run(*words):
+    return CliRunner().invoke(main, words, catch_exceptions=False)
+
+
+def test_the_suffix_names_the_format(tmp_path):
+    result = run("table", "classic", "--rows", "dc=20", "--output", str(tmp_path / "odds.csv"))
+    assert (result.output, (tmp_path / "odds.csv").read_text()) == ("", "dc,win\n20,7.4%\n")
+
+
+def test_a_failure_leaves_the_old_file(tmp_path):
+    (old := tmp_path / "odds.txt").write_text("old")
+    assert run("solve", "stalker0", "--limit", "states=3", "-o", str(old)).exit_code == 2
+    assert (old.read_text(), list(tmp_path.iterdir())) == ("old", [old])
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_no_input_is_written_over(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("party").mkdir()
+    for path, text in FILES.items():
+        Path(path).write_text(text)
+    result = run("solve", "mine.toml", "--with", "rule.toml", "--party", "party", "--format", "csv", "-o", f"./{name}")
+    assert (result.exit_code, Path(name).read_text()) == (2, FILES[name])
+    assert "input" in result.stderr
+
+
+def test_help_imports_no_numpy():
+    for words in (["--help"], ["table", "--help"]):
+        imports = subprocess.run([sys.executable, "-X", "importtime", *COMMAND[1:], *words], capture_output=True).stderr
+        assert b"click" in imports and b"numpy" not in imports
+
+
+def test_a_closed_pipe_is_quiet():
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run([*COMMAND, "list"], stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.parametrize(("format", "shown"), [("text", b"Zo\xeb? +9"), ("html", "Zo\xeb\u5263 +9".encode())])
+def test_a_console_that_is_not_utf_8(format, shown):
+    words = ["show", "classic", "--party", "Zo\xeb\u5263=9", "--format", format]
+    done = subprocess.run([*COMMAND, *words], capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert (done.returncode, done.stderr) == (0, b"") and shown in done.stdout
+
+
+@pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a pseudo-terminal")
+def test_a_terminal_gets_a_progress_bar_and_ctrl_c_is_clean():
+    import termios
+
+    ours, theirs = os.openpty()
+    termios.tcsetwinsize(theirs, (24, 80))
+    words = ["table", "stalker0", "--rows", "level", "--columns", "party_bonus=-100..100"]
+    with subprocess.Popen([*COMMAND, *words], stdout=subprocess.PIPE, stderr=theirs, start_new_session=True) as process:
+        screen = b""
+        while b" of 6,030" not in screen and select.select([ours], [], [], 120)[0]:
+            screen += os.read(ours, 4096)
+        os.killpg(process.pid, signal.SIGINT)
+        assert (process.communicate()[0], process.returncode) == (b"", 130)
+    while select.select([ours], [], [], 0.2)[0]:
+        screen += os.read(ours, 4096)
+    os.close(ours)
+    os.close(theirs)
+    assert b" of 6,030" in screen and b"Stopped." in screen and b"Traceback" not in screen

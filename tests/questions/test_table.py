@@ -1,0 +1,139 @@
+from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
+from xml.etree import ElementTree
+
+import pytest
+
+import markov_skill as ms
+from markov_skill.effort import Effort
+from markov_skill.questions import spread
+
+STALKER0 = ms.challenge("stalker0")
+
+
+def one_by_one(game, table):
+    cells = [
+        [{table.rows.name: row, table.columns.name: column} for column in table.columns.values]
+        for row in table.rows.values
+    ]
+    solved = [[game.with_settings(cell).solve() for cell in row] for row in cells]
+    return [[{**odds.endings, **odds.expected}[table.of] for odds in row] for row in solved]
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "columns", "show"),
+    [
+        ("classic", "dc=10..30 by 4", "complexity", "win"),
+        ("classic", "party_size=1..3", "party_bonus=-1,1", "Rounds"),
+        ("stalker0", "complexity=1,2", "level=1,8", "surges-spent"),
+        ("complication", "size=Minor, major", "dc_shift=0,2", "loss"),
+        ("fallcrest", "days=1,2", "successes=4,8", "relieved"),
+        ("involved", "dc=15,30", "escalate", "checks"),
+        ("involved", "dc=15,30", "escalate", "never"),
+    ],
+)
+def test_each_cell_is_what_solve_gives(name, rows, columns, show):
+    game = ms.challenge(name)
+    table = game.table(rows, columns, show=show)
+    assert table.cells == one_by_one(game, table)
+
+
+def test_the_sides_are_by_default_the_systems_own_dials():
+    table = STALKER0.table()
+    assert (table.rows.name, table.columns) == ("dc_shift", ("complexity", (1, 2, 3, 4, 5)))
+    assert table.cells[table.rows.values.index(0)][1] == Fraction(12941705478947, 16000000000000)
+
+
+def test_keywords_are_rows_then_columns_and_one_side_is_enough():
+    game = ms.challenge("classic")
+    table = game.table(failures=range(1, 4), dc=[10, 20])
+    assert (table.rows, table.columns) == (("failures", (1, 2, 3)), ("dc", (10, 20)))
+    assert game.table(dc="20").cells == [[Fraction(2977, 40000)]]
+    with pytest.raises(ms.InputError, match="two sides"):
+        game.table(dc=[1], failures=[1], successes=[1])
+
+
+def test_a_table_of_targets_holds_what_dc_for_gives():
+    table = STALKER0.table(level=[1, 11], complexity=[1, 2], show="75%")
+    for level, cells, line in zip([1, 11], table.cells, table.to_csv().splitlines()[1:], strict=True):
+        best = [STALKER0.with_settings(level=level, complexity=size).dc_for("75%").best for size in (1, 2)]
+        assert cells == [choice.setting for choice in best]
+        assert line == f"{level},{best[0].dcs['medium']},{best[1].dcs['medium']}"
+
+
+def test_a_target_out_of_reach_is_an_empty_cell():
+    table = ms.challenge("classic", party=[9]).table(dc=[10, 40], show="50%", vary="successes=1..3")
+    assert table.cells == [[3], [None]]
+    assert "out of reach" in table.to_text()
+
+
+def test_the_cell_limit_refuses_at_once_and_can_be_raised():
+    with pytest.raises(ms.LimitError, match="--limit cells=25000000"):
+        ms.challenge("classic").table(successes="1..5000", failures="1..5000")
+    with pytest.raises(ms.LimitError, match="limit of 3"):
+        ms.challenge("classic", limits={"cells": 3}).table(dc="1..4")
+    assert len(ms.challenge("classic", limits={"cells": 4}).table(dc="1..4").cells) == 4
+
+
+@pytest.mark.parametrize("plot", ["heat-map", "curves"])
+def test_pictures(plot):
+    table = ms.challenge("classic").table(dc=[15, 20], successes=[4, 6]).styled(plot=plot)
+    words = " ".join(ElementTree.fromstring(table.to_svg()).itertext())
+    assert ("7.4%" in words) == (plot == "heat-map")
+    assert table.to_png().startswith(b"\x89PNG")
+
+
+def test_setups_that_share_work_stay_together():
+    setups = [STALKER0.setup.with_settings({"complexity": size, "level": level}) for size in (1, 2) for level in (1, 2)]
+    assert spread.sharing(setups) == [[0, 2], [1, 3]]
+
+
+def test_a_large_job_goes_to_processes(monkeypatch):
+    def job(setups, effort):
+        import os
+
+        return [(os.getpid(), setup.settings["level"]) for setup in setups]
+
+    setups = [STALKER0.setup.with_settings({"level": level}) for level in range(1, 31)]
+    assert len({pid for pid, _ in spread.spread(job, setups, Effort())}) == 1
+    monkeypatch.setattr(spread, "WORTH_PROCESSES", 0)
+    monkeypatch.setattr(spread, "BATCH_SECONDS", 0)
+    monkeypatch.setattr(spread, "_cores", lambda: 2)
+    pids, levels = zip(*spread.spread(job, setups, Effort()), strict=True)
+    assert len(set(pids)) > 1 and levels == tuple(range(1, 31))
+
+
+def test_a_cell_too_large_for_its_share_of_memory_gets_all_of_it(monkeypatch):
+    def job(setups, effort):
+        if effort.limits.memory < Effort().limits.memory:
+            raise ms.LimitError("past the limit")
+        return [setup.settings["level"] for setup in setups]
+
+    for name, value in {"WORTH_PROCESSES": 0, "BATCH_SECONDS": 0, "_cores": lambda: 2}.items():
+        monkeypatch.setattr(spread, name, value)
+    monkeypatch.setattr(spread, "_processes", ThreadPoolExecutor)
+    setups = [STALKER0.setup.with_settings({"level": level}) for level in range(1, 6)]
+    assert spread.spread(job, setups, Effort()) == [1, 2, 3, 4, 5]
+
+
+def test_progress_counts_the_cells_and_may_cancel():
+    heard = []
+    ms.challenge("classic", progress=lambda *report: heard.append(report)).table(dc="10..14", successes="4..5")
+    assert heard[-1][1:] == (10, 10)
+
+    def cancel(*report):
+        raise TimeoutError
+
+    with ThreadPoolExecutor(1) as threads, pytest.raises(TimeoutError):
+        ms.challenge("classic", progress=cancel).table(dc="10..14", executor=threads)
+
+
+def test_on_a_real_dask_cluster():
+    from distributed import Client, LocalCluster, get_task_stream
+
+    game = ms.challenge("stalker0", rules=["criticals"])
+    cluster = LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0")
+    with cluster, Client(cluster) as client, get_task_stream(client) as stream:
+        table = game.table(level=[1, 2, 3], complexity=[1, 2], executor=client.get_executor())
+    assert len(stream.data) == 3
+    assert table.cells == one_by_one(game, table)
