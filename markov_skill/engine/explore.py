@@ -16,7 +16,7 @@ from markov_skill.errors import LimitError
 
 CHUNK = 8192
 """States that go down the tree together: few enough for their edges to stay in the cache."""
-BYTES_AN_EDGE = 100
+BYTES_AN_EDGE = {"typical": 150, "optimal": 100}
 """What the solver needs at its peak."""
 
 Keep = Callable[[Fan, Array], Array]
@@ -67,7 +67,7 @@ class Explorer:
         limits = self.effort.limits
         if self.numbering.count > limits.states:
             raise self._too_large(f"more states than the limit of {limits.states:,}", "states")
-        if self.edges * BYTES_AN_EDGE > limits.memory * 2**20:
+        if self.edges * BYTES_AN_EDGE["optimal" if self.tree.optimal else "typical"] > limits.memory * 2**20:
             raise self._too_large(f"more states than fit in the memory limit of {limits.memory:,} MB", "memory")
         if self.steps > limits.steps:
             raise self._too_large(f"new states even after the limit of {limits.steps:,} steps", "steps")

@@ -26,7 +26,7 @@ FLAGS_FROM = 1_000
 REDUCE_FROM = 30_000
 """With this many states found, the other reductions are tried."""
 MOST_SPELLED_OUT = 400_000
-"""Pools stay axes, and the answer is an interval, where situations times cells come to more than this."""
+"""Pools stay axes, and the answer is an interval, where there are more states than this."""
 DEEPEST_AXES = 400
 """Situations that go on for more steps are likely to be bounded only by their axes, so these are given up."""
 
@@ -140,7 +140,7 @@ class Model:
                 except Misguessed:
                     continue
                 cells = prod(abs(self.tree.layout.field(pilot.start_codes[0], address)) for address in axes)
-                if finished and (not axes or explorer.numbering.count * cells > MOST_SPELLED_OUT):
+                if finished and (not axes or self._needs_axes(explorer.numbering.count * cells, pilot)):
                     return explorer
                 if not axes:
                     return None
@@ -148,3 +148,8 @@ class Model:
         except RuleError:
             pass
         return None
+
+    @staticmethod
+    def _needs_axes(at_most: int, pilot: Explorer) -> bool:
+        """Not every cell of every situation can be reached, so near the limit the states are counted."""
+        return at_most > MOST_SPELLED_OUT and (at_most > 6 * MOST_SPELLED_OUT or not pilot.run(MOST_SPELLED_OUT))

@@ -93,7 +93,7 @@ def policy(setup: Setup, effort: Effort | None = None) -> Callable[[Then, tuple[
         while True:
             question = tree.questions[node]
             assert question, "play has left the tree"
-            kind, *about = question
+            kind, about = question[0], question[1:]
             if kind == PAUSE:
                 answer = 0
             elif kind == TEST:
