@@ -10,6 +10,7 @@ from pathlib import Path, PurePath
 from typing import Any, ClassVar, TypeVar, cast
 
 from markov_skill.errors import suggest
+from markov_skill.files.basic import Basic
 from markov_skill.files.declarations import parameters_of, tallies_of
 from markov_skill.files.format import read_document
 from markov_skill.files.notices import unused
@@ -96,7 +97,7 @@ def system_class(base: type[System], text: Text, paths: tuple[Path, ...], party:
     own: dict[str, Any] = parameters_of(document)
     own |= {"recipe": (system_class, (base, text, paths, party)), "paths": (*getattr(base, "paths", ()), *paths)}
     own |= {"author": document.get("author", base.author), "reading": _reading(base, document)}
-    if document.keys() & {"rule", "action", "ending", "counters", "values", "tallies"}:
+    if base is Basic or document.keys() & {"rule", "action", "ending", "counters", "values", "tallies"}:
         own["own_rules"] = (*base.own_rules, rule_class(text, (), False))
     if party:
         own |= {"default_party": party, "default_party_level": document.get("party_level")}

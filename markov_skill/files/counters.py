@@ -41,6 +41,8 @@ class Counter:
     ) -> None:
         self.name, self.place, self.start, self.low, self.high = name, place, start, low, high
         self.by_character = self.by_skill = self.per_round = False
+        self.told = " " not in name and name not in ("round", "checks")
+        """What the file did not declare has a space in its name, so that no file can name it."""
         self.skills: Sequence[str] = ()
         self.open_reads = 0
         """Reads that may tell any two values apart."""
@@ -66,7 +68,7 @@ class Counter:
         each: Sequence[Hashable] | None = self.skills if self.by_skill else everyone if self.by_character else None
         if self.by_skill and self.by_character:
             each = list(product(everyone, self.skills))
-        return Count(self.start, each=each, per_round=self.per_round)
+        return Count(self.start, each=each, per_round=self.per_round, told=self.told)
 
     def key(self, moment: Moment) -> Hashable:
         if not self.by_skill:
@@ -79,8 +81,10 @@ class Counter:
         return (moment.who, moment.skill) if self.by_character else moment.skill
 
     def read(self, moment: Moment) -> Value:
-        held = getattr(moment.scene, self.name)
-        return held[self.key(moment)] if self.by_character or self.by_skill else held
+        if self.by_character or self.by_skill:
+            key = self.key(moment)
+            return getattr(moment.scene, self.name)[key]
+        return getattr(moment.scene, self.name)
 
     def add(self, moment: Moment, amount: Value) -> None:
         self.write(moment, plus(amount, self.read(moment)))
@@ -88,7 +92,8 @@ class Counter:
     def write(self, moment: Moment, value: Value) -> None:
         value = self.stopped(value)
         if self.by_character or self.by_skill:
-            getattr(moment.scene, self.name)[self.key(moment)] = value
+            key = self.key(moment)
+            getattr(moment.scene, self.name)[key] = value
         else:
             setattr(moment.scene, self.name, value)
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
+from markov_skill.errors import LimitError
 from markov_skill.files.actions import skills_of, title_of
 from markov_skill.files.counters import Counter
 from markov_skill.files.format import FILE, FORMULA
@@ -22,6 +23,8 @@ from markov_skill.rules.parameters import plain
 from markov_skill.rules.party import name_key
 
 WIDEST = 1000
+MOST_LOOKUPS = 4
+"""Defaults that are looked up, each from the next."""
 
 
 def new_name(typed: str, place: Place) -> str:
@@ -69,11 +72,14 @@ def _parameter(name: str, entry: Entry) -> Parameter[Any]:
 
     def look_up(owner: System | HouseRule) -> int:
         system = owner if isinstance(owner, System) else owner.system
-        if (pending := f"looking up {name}") in vars(owner):
-            raise entry.place.error(f"The default of {name} depends on itself. Give one of them a plain number.")
-        vars(owner)[pending] = True
+        pending = vars(system).get("_looking_up", ())
+        if name in pending:
+            raise entry.place.error(f"The default of {name} depends on itself. Give it a plain number.")
+        if len(pending) >= MOST_LOOKUPS:
+            raise entry.place.error(LimitError(f"A default is past the limit of {MOST_LOOKUPS} look-ups. Use fewer."))
+        vars(system)["_looking_up"] = (*pending, name)
         value = constant(written, Scope(Vocabulary(system), entry.place, "before play", ()))
-        del vars(owner)[pending]
+        vars(system)["_looking_up"] = pending
         return value
 
     return Whole(look_up, low, high, meaning)

@@ -14,12 +14,12 @@ from markov_skill.files.counters import Moment
 from markov_skill.files.scope import Run, Scope, Term
 from markov_skill.files.shapes import Written
 from markov_skill.files.source import Place
-from markov_skill.files.syntax import Node, too_deep
+from markov_skill.files.syntax import Node
 from markov_skill.rules.party import name_key
 
 T = TypeVar("T")
-MOST_WORK = 50_000
-MOST_NESTING = 150
+MOST_WORK = 20_000
+MOST_NESTING = 80
 OPERATIONS: dict[str, Callable[[Value, Value], Value]] = {
     "+": arithmetic.plus, "-": arithmetic.minus, "*": arithmetic.times, "/": arithmetic.divided,
     "mod": arithmetic.remainder, "**": arithmetic.power,
@@ -71,23 +71,25 @@ def numeric(node: Node, scope: Scope) -> Term:
     return term
 
 
-def compiled(node: Node, scope: Scope) -> Term:
-    words = scope.words
-    words.work += 1
-    words.nesting += 1
-    try:
-        if words.nesting > MOST_NESTING:
-            raise too_deep()
-        if words.work > MOST_WORK:
-            raise LimitError(
-                f"With values written out, the rules are past the limit of {MOST_WORK:,} parts. Use fewer."
-            )
-        return _compiled(node, scope)
-    finally:
+def within_limits(compile: Callable[[Node, Scope], T]) -> Callable[[Node, Scope], T]:
+    """Values are written out where they are used, so a short file could otherwise be endless work."""
+
+    def counted(node: Node, scope: Scope) -> T:
+        words = scope.words
+        words.work += 1
+        words.nesting += 1
+        if words.nesting > MOST_NESTING or words.work > MOST_WORK:
+            limit = f"{MOST_WORK:,} parts" if words.work > MOST_WORK else f"{MOST_NESTING} steps, one upon another"
+            raise LimitError(f"With values written out, this is past the limit of {limit}. Make it simpler.")
+        result = compile(node, scope)
         words.nesting -= 1
+        return result
+
+    return counted
 
 
-def _compiled(node: Node, scope: Scope) -> Term:
+@within_limits
+def compiled(node: Node, scope: Scope) -> Term:
     from markov_skill.files import functions, rolls
 
     if node.kind in ("number", "text"):

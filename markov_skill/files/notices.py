@@ -16,7 +16,7 @@ def unused(book: Rulebook) -> list[str]:
         parts = [(kind, entry) for kind in ("rule", "ending", "action") for entry in document.get(kind, ())]
         idle = [(kind, entry) for kind, entry in parts if entry.place not in fired]
         if not document.place.text.shipped:
-            notices += [f"{entry.place}: {_idle(kind, entry)}" for kind, entry in idle] + _idle_tags(document, book)
+            notices += [f"{entry.place}: {_idle(kind, entry)}" for kind, entry in idle] + _idle_names(document, book)
         elif "extends" not in document:
             notices += _idle_house_rule(document, [entry for _, entry in parts], [entry for _, entry in idle])
     return notices
@@ -40,10 +40,17 @@ def _idle(kind: str, entry: Entry) -> str:
     return f"{name} is never reached. Check its if."
 
 
-def _idle_tags(document: Entry, book: Rulebook) -> list[str]:
-    return [
+def _idle_names(document: Entry, book: Rulebook) -> list[str]:
+    used = book.words.used
+    tags = [
         f"{entry.place.at('tags')}: no rule asks for the tag {tag!r}, so it changes nothing. Use tagged({tag!r})."
         for entry in document.get("action", ())
         for tag in entry.get("tags", ())
-        if f"tag {name_key(tag)}" not in book.words.used
+        if f"tag {name_key(tag)}" not in used
+    ]
+    return tags + [
+        f"{declared.place}: no rule {verb} the {kind} {name!r}, so it changes nothing."
+        for kind, verb in (("value", "uses"), ("counter", "reads"))
+        for name, declared in document.get(f"{kind}s", {}).items()
+        if name.lower() not in used
     ]

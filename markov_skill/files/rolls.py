@@ -8,7 +8,7 @@ from typing import Any
 from markov_skill.errors import InputError
 from markov_skill.files.arithmetic import whole
 from markov_skill.files.counters import Moment
-from markov_skill.files.formulas import expanded, numeric, placed, tested
+from markov_skill.files.formulas import expanded, numeric, placed, tested, within_limits
 from markov_skill.files.scope import Scope, Term
 from markov_skill.files.syntax import Node
 from markov_skill.rules import Dice, d, exploding, highest, keep, lowest
@@ -41,6 +41,7 @@ def rolled(node: Node, scope: Scope) -> Term:
     return Term(lambda moment: moment.scene.roll(run(moment)), rising=rising)
 
 
+@within_limits
 def handful(node: Node, scope: Scope) -> Handful:
     """Dice that are not rolled yet, as for `dice = 2d10`."""
     if node.kind == "dice":
@@ -51,7 +52,7 @@ def handful(node: Node, scope: Scope) -> Handful:
     if node.kind == "name" and node.value in scope.words.values:
         written, inner = expanded(node.value, scope)
         return placed(written.place, lambda formula: handful(formula, inner))(written.node)
-    if node.kind in ("+", "-") and len(scope.expanding) < 10:
+    if node.kind in ("+", "-"):
         sides = [handful(part, scope) for part in node.parts]
         return _made(Dice.__add__ if node.kind == "+" else Dice.__sub__, sides)
     if node.kind == "if":

@@ -122,7 +122,7 @@ class _Parser:
     def nested(self, rule: Callable[[], T]) -> T:
         self.depth += 1
         if self.depth > MOST_DEPTH:
-            raise too_deep()
+            raise LimitError(f"A formula is past the limit of {MOST_DEPTH} levels, one inside another. Simplify it.")
         result = rule()
         self.depth -= 1
         return result
@@ -291,10 +291,6 @@ class _Parser:
         if written.isdigit():
             return number(int(written))
         return number(Fraction(written.rstrip("%")) / (100 if written.endswith("%") else 1))
-
-
-def too_deep() -> LimitError:
-    return LimitError(f"A formula is past the limit of {MOST_DEPTH} levels, one inside another. Make it simpler.")
 
 
 _MIRRORED = str.maketrans("<>", "><")

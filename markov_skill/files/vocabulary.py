@@ -129,18 +129,11 @@ class Vocabulary:
             return InputError(f"{name} changes in play, so it cannot be used {scope.where}. Use a parameter.")
         if name == "dice":
             return InputError("dice is no number. For what the dice show, write natural.")
-        known = [
-            *filter(str.isidentifier, scope.names),
-            *self.counters,
-            *self.borrowed,
-            *self.values,
-            *self.tallies,
-            "round",
-            *NAMES,
-        ]
-        known += [*self.owners, *(f"settings.{setting}" for setting in self.owners), *self.dcs()]
-        advice = suggest(name, [*known, *(COUNTS if isinstance(self.system, Basic) else ())])
+        counts = COUNTS if isinstance(self.system, Basic) else ()
+        counters = [*counts, *self.borrowed, *filter(str.isidentifier, self.counters)]
+        known = [*counters, *filter(str.isidentifier, scope.names), *self.values, *self.tallies, "round", *NAMES]
+        advice = suggest(name, [*known, *self.owners, *(f"settings.{each}" for each in self.owners), *self.dcs()])
         if not advice.endswith("?"):
-            held = ", ".join([*self.counters, *self.borrowed]) or "none"
+            held = ", ".join(dict.fromkeys(counters)) or "none"
             advice = f"Its counters are: {held}. Declare a new one under [counters], or put text in 'quotes'."
         return InputError(f"{self.system.name} has nothing called {name!r}, so this rule cannot apply. {advice}")

@@ -18,6 +18,8 @@ from markov_skill.errors import InputError, LimitError
 MOST_DICE = 100
 MOST_SIDES = 1000
 MOST_TOTALS = 2000
+MOST_KEEPING = 20_000_000
+"""About the steps that it takes to list dice of which only some are kept."""
 HORIZON = 400
 """An exploding die's totals from here up are listed as one, which a rule can compare with but not count."""
 Reading = tuple[Sequence["Dice"], Callable[[Sequence[int]], int]]
@@ -61,7 +63,8 @@ class Spread:
             for one, another in ((self, other), (other, self))
             if one.open
             for total in another.totals
-            if another.open or rule(one.totals[-1], total) != rule(one.totals[-1] + total + 1, total)
+            if (another.open and total == another.totals[-1])
+            or rule(one.totals[-1], total) != rule(abs(one.totals[-1]) + abs(total) + 1, total)
         ]
         return Spread.of(weights, min(unsure, default=None))
 
@@ -188,6 +191,8 @@ def keep(die: Dice, count: int, kept: int, best: bool = True) -> Dice:
     if count > MOST_DICE:
         raise LimitError(f"{text} is past the limit of {MOST_DICE} dice in one roll. Use fewer dice.")
     _check_totals(text, 0 if die.spread.open else kept * len(die.spread.totals))
+    if kept != count and (kept * len(die.spread.totals)) ** 2 * (kept - 1) > MOST_KEEPING:
+        raise LimitError(f"{text} is past the limit on dice that are kept. Keep fewer, or use smaller dice.")
 
     def read(totals: Sequence[int]) -> int:
         return sum(sorted(totals, reverse=best)[:kept])
@@ -203,7 +208,8 @@ def _kept_spread(die: Spread, count: int, kept: int, best: bool) -> Spread:
     if kept == 0:
         return Spread((0,), (1,))
     if kept == count:
-        return reduce(lambda one, other: one.combine(other, add), [die] * count)
+        half = _kept_spread(die, count // 2, count // 2, best)
+        return half.combine(half, add).combine(die, add) if count % 2 else half.combine(half, add)
     ways: dict[tuple[int, int], int] = {(0, 0): 1}  # by dice placed and their sum
     weights: Counter[int] = Counter()
     later = sum(die.weights)

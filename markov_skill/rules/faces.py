@@ -17,7 +17,8 @@ Faces = tuple[int, ...]
 def faces_of(scene: Scene, check: Check) -> Faces:
     """In rising order, dice that were not kept among them."""
     if check.faces is None:
-        if (natural := int(check.natural)) not in (by_total := _by_total(check.dice)):
+        by_total = _by_total(check.dice)
+        if (natural := int(check.natural)) not in by_total:
             raise RuleError(f"{check.dice} cannot show {natural}. Ask about single dice before changing the roll.")
         throws, which = by_total[natural]
         check.faces = throws[scene.roll(which)] if len(throws) > 1 else throws[0]

@@ -91,6 +91,10 @@ class Scene:
         test: Callable[[bool], bool] | None = allowed and (lambda yes: not yes or allowed())
         return self.choose((False, True), ask=ask, typical=typical, allowed=test)
 
+    def advising(self) -> bool:
+        """Whether a user is being shown this step's options, so that even those that cannot be best are wanted."""
+        return False
+
     def skill(self, who: int, skills: Sequence[str] | None = None) -> str | None:
         """The skill for a character's own turn: his best of `skills` (by default, of the `skills` parameter).
 

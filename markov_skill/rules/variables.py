@@ -13,6 +13,8 @@ class Variable:
     _: KW_ONLY
     each: Sequence[Hashable] | None = None
     per_round: bool = False
+    told: bool = True
+    """False for bookkeeping, which the log of a play leaves out."""
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,7 @@ def p(modifier, dc=15):
 
 
 def race(turn, memory=None, goal=6, most=3):
-    """`turn(go, n, successes, failures, memory)` gives the win chance from the nth turn, and `go` that from the next."""
+    """`turn(go, n, successes, failures, memory)` is the win chance from the nth turn, and `go` that from the next."""
 
     @cache
     def win(n, successes, failures, memory):
