@@ -241,6 +241,9 @@ class Trace(Scene):
         self._tree.counted_from_zero.add(address)
         return self._slots[address].origin
 
+    def advising(self) -> bool:
+        return self._place.open
+
     def _is_free(self) -> bool:
         return self._tree.optimal or (self._place.open and self._option < 0 and not self._dice)
 

@@ -93,22 +93,22 @@ def policy(setup: Setup, effort: Effort | None = None) -> Callable[[Then, tuple[
         while True:
             question = tree.questions[node]
             assert question, "play has left the tree"
-            kind, about = question[0], question[1:]
+            kind, about, first_child = question[0], question[1:], tree.children[node]
             if kind == PAUSE:
                 answer = 0
             elif kind == TEST:
                 answer = values[about[0]] >= about[1]
             elif kind == CHOICE and about[0] == len(events):
                 leaf = tree.leaves[taken[explorer.moves.reduced(code | tree.place_of[node])]]
-                child: int = next(each for each in tree.route(leaf.node) if tree.parents[each] == node)
-                return child - tree.children[node]
+                child = next(each for each in tree.route(leaf.node) if tree.parents[each] == node)
+                return int(child - first_child)
             elif kind == CUT:
                 answer = events[about[0]] >= about[1]
             elif kind == FACE:
                 answer = min(bisect_left(about[1], events[about[0]]), len(about[1]) - 1)
             else:
                 answer = events[about[0]]
-            node = tree.children[node] + answer
+            node = first_child + int(answer)
 
     return choose
 
