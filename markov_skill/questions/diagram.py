@@ -129,7 +129,7 @@ def _whole(setup: Setup, play: Play, effort: Effort, context: Context) -> Diagra
         lines = [
             slot_text(system, slot, value)
             for slot, value in zip(system.slots(), values, strict=True)
-            if isinstance(slot.variable, Track | Pool) or value != slot.variable.start
+            if isinstance(slot.variable, Track | Pool) or (slot.variable.told and value != slot.variable.start)
         ]
         nodes[state] = Node((step, *lines), values)
     endings = {name: chance for name in model.endings if (chance := solution.chance(name)).high}

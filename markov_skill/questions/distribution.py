@@ -99,7 +99,7 @@ def distribution(
 def _final(setup: Setup, play: Play, effort: Effort, of: str) -> tuple[str, str, Solution]:
     """A final value's proper name, the name of the detail that holds it, and a solution whose endings have that."""
     system = setup.build()
-    variables = [slot.name for slot in system.slots()]
+    variables = [slot.name for slot in system.slots() if slot.variable.told]
     if loosely(of).replace("[", ".").partition(".")[0] in map(loosely, variables):
         slots = slots_called(system, of)
         name = slot_name(system, slots[0]) if len(slots) == 1 else slots[0].name
@@ -108,7 +108,7 @@ def _final(setup: Setup, play: Play, effort: Effort, of: str) -> tuple[str, str,
     details = {loosely(name): name for ending in solution.endings for name, _ in ending.details}
     if detail := details.get(loosely(of)):
         return detail, detail, solution
-    known = dict.fromkeys(name for name in (*system.all_tallies(), *details.values(), *variables) if " " not in name)
+    known = dict.fromkeys((*system.all_tallies(), *details.values(), *variables))
     raise InputError(f"{system.name} has no tally or final value {of[:60]!r}. {suggest(of, known)}")
 
 

@@ -97,7 +97,7 @@ def link(kinds: list[Kind], symbol: Any) -> Link:
 
     if len({kind.roll for kind in kinds}) <= 1:
         return Link("any check", dict.fromkeys(kinds, symbol), Fraction(0), Fraction(1))
-    base, _ = kinds[0].roll
+    base = kinds[0].dc
     chances, shifts = {}, [Fraction(base - kind.roll[0], 20) for kind in kinds]
     for kind, shift in zip(kinds, shifts, strict=True):
         points = [(sympy.Rational(21 - needed, 20), passing(kind.dice, needed)) for needed in range(1, 22)]
@@ -108,6 +108,6 @@ def link(kinds: list[Kind], symbol: Any) -> Link:
                 "Use --symbols kind for a formula, or compare for the numbers."
             )
         chances[kind] = curve.subs(symbol, symbol + shift).expand()
-    if (low := -min(shifts)) >= (high := 1 - max(shifts)):
+    if (low := -min(Fraction(0), *shifts)) >= (high := 1 - max(Fraction(0), *shifts)):
         raise InputError("No one symbol covers checks whose DCs lie 20 or more apart. Use --symbols kind.")
     return Link(f"a plain d20 check at DC {base}", chances, low, high)

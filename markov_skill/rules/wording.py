@@ -34,7 +34,7 @@ def slots_called(system: System, typed: str) -> list[Slot]:
     every = system.slots()
     slots = [slot for slot in every if loosely(slot.name) == loosely(name)]
     if not slots:
-        known = dict.fromkeys(slot.name for slot in every)
+        known = dict.fromkeys(slot.name for slot in every if slot.variable.told)
         raise InputError(f"{system.name} has no variable {name!r}. {suggest(name, known)}")
     if not key:
         return slots

@@ -39,7 +39,8 @@ class Narrator(Table):
 
     def roll(self, dice: Dice) -> int:
         total = super().roll(dice)
-        self._tell(f"{dice} rolls {total}.")
+        if dice.text:
+            self._tell(f"{dice} rolls {total}.")
         return total
 
     def chance(self, chance: Fraction) -> bool:
@@ -92,11 +93,13 @@ class Narrator(Table):
         remarks = [] if check.kind == "turn" else [check.kind.replace("_", " ")]
         remarks += [] if check.dice is d20 else [str(check.dice)]
         aside = f" ({', '.join(remarks)})" if remarks else ""
-        added = [check.modifier, check.bonus] if check.bonus else [check.modifier]
-        sums = "".join(f" {'-' if number < 0 else '+'} {abs(number)}" for number in added)
+        sums = "".join(
+            f" {'-' if number < 0 else '+'} {abs(number)}" for number in (check.modifier, check.bonus) if number
+        )
+        total = f"{check.natural}{sums} = {check.total}" if sums else check.total
         return (
             f"{self.system.name_of(check.who)} {'rerolls' if check.rerolled else 'rolls'} {what}{aside} against "
-            f"DC {check.dc}: {check.natural}{sums} = {check.total}, a {'pass' if check.margin >= 0 else 'miss'}."
+            f"DC {check.dc}: {total}, a {'pass' if check.margin >= 0 else 'miss'}."
         )
 
     def _tell(self, text: str) -> None:
@@ -105,7 +108,7 @@ class Narrator(Table):
 
     def _tell_changes(self) -> None:
         for slot, told, value in zip(self._slots, self._told, self._values, strict=True):
-            if value != told:
+            if value != told and slot.variable.told:
                 text = slot_text(self.system, slot, value + slot.origin)
                 self.lines.append(Line(self.totals["rounds"], self._turn, text))
         self._told = list(self._values)

@@ -8,6 +8,8 @@ from markov_skill.views.document import Cell, Document, Grid, Text
 from markov_skill.views.markup import to_csv
 from markov_skill.views.numbers import chance_cell, decimal, fraction, percent_in_full, points
 
+MOST_COLUMNS = 3
+
 
 def document(answer: Advice) -> Document:
     exactly = fraction(answer.win)
@@ -32,17 +34,23 @@ def option_text(option: Option) -> str:
 
 
 def _grid(answer: Advice) -> Grid:
-    best = answer.best
+    """A column for each question, where they are few and none is asked twice."""
+    options, best = answer.options, answer.best
+    asked = list(dict.fromkeys(question for option in options for question, _ in option.choices))
+    if 0 < len(asked) <= MOST_COLUMNS and all(len(dict(each.choices)) == len(each.choices) for each in options):
+        choices = [[dict(option.choices).get(question, "-") for question in asked] for option in options]
+    else:
+        asked, choices = ["Option"], [[option_text(option)] for option in options]
     rows: list[list[Cell | str]] = [
         [
-            option_text(option),
-            chance_cell(option.win),
-            Cell("0" if option is best[0] else points(option.win - best[0].win)),
+            *chosen,
+            chance_cell(option.win, 2),
+            Cell("0" if option is best[0] else points(option.win - best[0].win, 2)),
             ", ".join(["best"] * (option in best) + ["typical"] * option.typical),
         ]
-        for option in answer.options
+        for option, chosen in zip(options, choices, strict=True)
     ]
-    return Grid(["Option", "Win", "Points", ""], rows or [["go on", chance_cell(answer.win), Cell("0"), ""]])
+    return Grid([*asked, "Win", "Points", ""], rows or [["go on", chance_cell(answer.win, 2), Cell("0"), ""]])
 
 
 def data(answer: Advice) -> dict[str, object]:

@@ -86,8 +86,9 @@ def _layers(graph: nx.DiGraph) -> Cells:
 def _bend(graph: nx.DiGraph, cells: Cells, source: int, target: int) -> float:
     """An arrow bows out if it would run along a row or a column of boxes, or over the arrow that comes back."""
     across, down = (abs(end - start) for start, end in zip(cells[source], cells[target], strict=True))
-    if min(across, down) == 0 and max(across, down) > 1.7:
-        return 55 + 35 * max(across, down) + 70 * (across == 0)
+    if min(across, down) < 1 and max(across, down) > 1.7:
+        side = -1 if down < 1 and cells[source][1] > 0 else 1
+        return side * (75 + 35 * max(across, down) + 70 * (across < 1))
     return 30 if graph.has_edge(target, source) else 0
 
 
