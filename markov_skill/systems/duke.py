@@ -40,11 +40,11 @@ class Duke(FireLance):
         last = len(self.party) - 1
         variables: dict[str, AnyVariable] = {
             "history_used": Flag(),
-            "doubted": Flag(each=self.everyone),
-            "rattled": Flag(each=self.everyone),
-            "lowest_total": Count(each=tuple(QUESTIONS), per_round=True),
-            "lowest_by": Count(NOBODY, NOBODY, last, each=tuple(QUESTIONS), per_round=True),
-            "bluffer": Count(NOBODY, NOBODY, last, per_round=True),
+            "doubted": Flag(each=self.everyone, told=False),
+            "rattled": Flag(each=self.everyone, told=False),
+            "lowest_total": Count(each=tuple(QUESTIONS), per_round=True, told=False),
+            "lowest_by": Count(NOBODY, NOBODY, last, each=tuple(QUESTIONS), per_round=True, told=False),
+            "bluffer": Count(NOBODY, NOBODY, last, per_round=True, told=False),
         }
         if self.recovery:
             variables["advisor_failures"] = Count(low=0)

@@ -76,15 +76,15 @@ class Fallcrest(System):
     daring_fails = Switch(False, "a miss at Athletics or Intimidate is a failure even if the day has had one")
     starting_surges = Whole(0, 0, 50, "each character's healing surges, half of which Intimidate costs him")
     regain_surges = Switch(False, "report the surges that tending allies gives back, as surges_regained")
-    every_action = Switch(False, "optimal play and advice also weigh the actions that cannot be better than another")
+    every_action = Switch(False, "optimal play also weighs the actions that cannot be better than another")
 
     def variables(self) -> dict[str, AnyVariable]:
         return {
             "successes": Track(self.successes, WIN),
             "failures": Track(3, LOSS),
             "days": Pool(self.days, Ending(self.relief)),
-            "failed_today": Flag(per_round=True),
-            "gap_to_hold": Flag(),
+            "failed_today": Flag(per_round=True, told=False),
+            "gap_to_hold": Flag(told=False),
             "bluffs": Count(low=0),
             "ambushes": Count(low=0),
             "unrescued": Count(low=0),
@@ -191,7 +191,7 @@ class Fallcrest(System):
         One that uses something up needs a better chance than those that do not: with a worse one it is only a blend of
         those and passing. A plain rescue does no more to win than tending allies. House rules may upset either.
         """
-        if self.every_action or self.rules or action.name not in (*WEARING, RESCUE):
+        if action.name not in (*WEARING, RESCUE) or self.every_action or self.rules or scene.advising():
             return False
         if action.name == RESCUE:
             return True

@@ -56,7 +56,7 @@ class FireLance(System):
         if self.aid:
             variables["aided"] = Count(low=0, high=6, each=self.everyone, per_round=True)
         if self.free_order:
-            variables["acted"] = Flag(each=self.everyone, per_round=True)
+            variables["acted"] = Flag(each=self.everyone, per_round=True, told=False)
         return variables
 
     def dcs(self) -> dict[str, int]:

@@ -86,7 +86,7 @@ class Involved(System):
     def variables(self) -> dict[str, AnyVariable]:
         variables: dict[str, AnyVariable] = {
             "complexity": Pool(max(1, self.complexity), WIN),
-            "severity": Count(SEVERITIES.index(self.severity), SAFE, DEADLY),
+            "severity": Count(SEVERITIES.index(self.severity), SAFE, DEADLY, told=False),
         }
         if self.max_complications:
             variables["complications"] = Track(self.max_complications, LOSS)

@@ -35,8 +35,8 @@ class LeakyBoat(FireLance):
         return super().variables() | {
             "marked": Flag(each=tuple(MARKS)),
             "prayed": Flag(),
-            "plugged": Flag(per_round=True),
-            "off_balance": Count(NOBODY, NOBODY, len(self.party) - 1),
+            "plugged": Flag(per_round=True, told=False),
+            "off_balance": Count(NOBODY, NOBODY, len(self.party) - 1, told=False),
         }
 
     def reading(self) -> list[str]:

@@ -67,14 +67,14 @@ class Mountain(Monster):
     def variables(self) -> dict[str, AnyVariable]:
         last = len(self.party) - 1
         return super().variables() | {
-            "spent": Flag(each=(*PARTY_POWERS, *ENCOUNTERS)),
-            "until_hermit": Count(2, 0, 2),
+            "spent": Flag(each=(*PARTY_POWERS, *ENCOUNTERS), told=False),
+            "until_hermit": Count(2, 0, 2, told=False),
             "markers_seen": Flag(),
             "after_landslide": Flag(),
-            "shortcut": Flag(per_round=True),
-            "well_fed": Count(low=0, high=2),
-            "ill": Count(NOBODY, NOBODY, last),
-            "snowbound": Count(NOBODY, NOBODY, last),
+            "shortcut": Flag(per_round=True, told=False),
+            "well_fed": Count(low=0, high=2, told=False),
+            "ill": Count(NOBODY, NOBODY, last, told=False),
+            "snowbound": Count(NOBODY, NOBODY, last, told=False),
             "worn": Flag(each=self.everyone if self.regain_surges else ()),
         }
 
@@ -98,7 +98,7 @@ class Mountain(Monster):
             scene.say("{} is finding the way, and loses the turn.", self.name_of(who))
             scene.snowbound = NOBODY
             return self.next_turn(scene, who)
-        skill_checks = [Action(SKILL_CHECK, skill, self.dc) for skill in self.useful_skills(who)]
+        skill_checks = [Action(SKILL_CHECK, skill, self.dc) for skill in self.useful_skills(scene, who)]
         action = choose_action(
             scene,
             who,
@@ -110,13 +110,13 @@ class Mountain(Monster):
             self.use(scene, who, action)
         return self.next_turn(scene, who)
 
-    def useful_skills(self, who: int) -> Sequence[str | None]:
+    def useful_skills(self, scene: Scene, who: int) -> Sequence[str | None]:
         """A skill is left out if one that he would try first hits as hard. Perception may also find the markers."""
         useful: list[str] = []
         for skill in sorted(self.skills, key=self.party[who].modifier, reverse=True):
             damage = self.ability_bonus(who, ability_of(skill))
             outdone = any(self.ability_bonus(who, ability_of(other)) >= damage for other in useful)
-            if self.rules or skill == "perception" or not outdone:
+            if self.rules or scene.advising() or skill == "perception" or not outdone:
                 useful.append(skill)
         return [skill for skill in self.skills if skill in useful] or [None]
 
@@ -216,6 +216,7 @@ class Mountain(Monster):
             scene.say("{} falls ill: -2 to all checks.", self.name_of(who))
             scene.ill = who
         elif name == SNOWSTORM:
+            scene.say("{} is lost in the snow.", self.name_of(who))
             scene.snowbound = who
         elif name == WOLVES:
             scene.say("The party must fight the wolves.")

@@ -138,3 +138,8 @@ def test_a_character_barred_from_his_best_skill_takes_the_next():
 
     party = [hero(bluff=9, heal=5)]
     assert skills(played("complication", party, skills="bluff,nature,heal", rules=[NoBluff])) == ["heal"]
+
+
+def test_a_recovery_skill_waits_for_danger_even_if_it_is_his_best():
+    scene = played("complication", [hero(heal=9)], 1, 1, skills="bluff", recovery_skills="heal", actions=1)
+    assert skills(scene)[-1] == "bluff"

@@ -2,6 +2,7 @@ from fractions import Fraction as F
 
 import pytest
 
+from markov_skill import odds
 from markov_skill.rules import LOSS, WIN, Ending
 from tests.systems import support
 from tests.systems.support import NotOffered, bonuses, dcs, hero, setup, skills, solve, win
@@ -231,3 +232,16 @@ def test_one_face_in_twenty_is_not_hopeless():
 def test_the_plain_rescue_is_left_out_unless_asked_for():
     with pytest.raises(NotOffered):
         support.played("fallcrest", STRONG * 3, "Pass", "Pass", "Rescue (Streetwise)")
+
+
+@pytest.mark.parametrize("play", ["typical", "optimal"])
+def test_advice_lists_the_actions_that_optimal_play_leaves_out(play):
+    # At +5 Heal passes DC 12 on 14 faces, Stealth DC 17 on 9 and Religion DC 25 on 1.
+    options = odds.options(setup("fallcrest", [5], days=1, successes=1), play)
+    wins = {option.choices[0][1]: option.win.exact for option in options}
+    assert [wins["Heal"], wins["Stealth"], wins["Religion"]] == [F(14, 20), F(9, 20), F(1, 20)]
+
+
+def test_a_bonus_counts_toward_what_is_sure():
+    party = [hero(), hero(diplomacy=14, heal=30)]
+    assert skills(support.played("fallcrest", party, "Lookout (Acrobatics)", 20)) == ["acrobatics", "diplomacy"]

@@ -3,7 +3,7 @@ from fractions import Fraction as F
 import pytest
 
 from markov_skill.errors import InputError
-from markov_skill.rules import LOSS
+from markov_skill.rules import LOSS, HouseRule
 from tests.systems.support import NotOffered, bonuses, dcs, hero, played, setup, skills, solve, win
 
 LAST_CHANCE = {"successes": 1, "failures": 1, "guiding_light": False}
@@ -88,3 +88,12 @@ def test_optimal_play_may_prefer_a_lesser_skill_that_unlocks():
     assert win("stalker0-negotiation", party, "optimal", heroic_surge=False) > win(
         "stalker0-negotiation", party, heroic_surge=False
     )
+
+
+def test_a_house_rule_bars_a_skill_on_his_own_turn_only():
+    class NoBluff(HouseRule):
+        def allows(self, scene, who, skill):
+            return skill != "bluff"
+
+    party = [hero(bluff=9, insight=1)] * 2
+    assert skills(played("stalker0-negotiation", party, 1, rules=[NoBluff])) == ["bluff", "insight"]
