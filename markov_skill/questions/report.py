@@ -65,7 +65,7 @@ def report(setup: Setup, play: Play, effort: Effort, target: object = "75%") -> 
         describe(setup),
         odds,
         part(f"solve --play {other}", lambda brief: solve(setup, other, brief)),
-        part("distribution", lambda brief: distribution(setup, play, brief)),
+        part("distribution", lambda brief: distribution(setup, play, brief, "checks")),
         part("dc-for", lambda brief: dc_for(setup, play, brief, target)),
         part("table", lambda brief: table(setup, play, brief, rows, overview.sizes(setup))),
         part(f"table --rows {rows}", lambda brief: table(setup, play, brief, rows)),

@@ -4,6 +4,7 @@ from markov_skill.questions.party import Roster
 from markov_skill.questions.report import Report
 from markov_skill.questions.table import Table
 from markov_skill.views import View, data_of, dc_for, distribution, party, plots, solve, table
+from markov_skill.views.context import dc_label
 from markov_skill.views.document import Bullets, Document, Grid, Heading, Picture, Text, words
 from markov_skill.views.numbers import percent_in_full
 
@@ -15,7 +16,8 @@ def document(report: Report) -> Document:
         blocks.append(Text(f"With {report.other.context.play} play, win {percent_in_full(report.other.win)}."))
     blocks += odds
     if report.lengths:
-        blocks += [Heading("How long it takes"), *distribution.illustrated(report.lengths)[1:3]]
+        _, summary, histogram, *_ = distribution.illustrated(report.lengths)
+        blocks += [Heading("How long it takes"), summary, histogram]
     if report.setting or report.curve or report.grid:
         blocks.append(Heading("Harder or easier"))
     if report.setting:
@@ -38,13 +40,22 @@ def _grids(blocks: Document) -> Document:
 
 def _curve(report: Report, curve: Table) -> Picture:
     target = report.setting and report.setting.target
+    context, dial = report.odds.context, curve.rows.name
+    label, origin = words(dial), 0
+    if dial == "dc_shift" and context.dcs:  # shown as the DC that it leads to
+        name, dc = next(iter(context.dcs.items()))
+        label, origin = dc_label(name), dc - int(str(context.parameters[dial]))
+
+    def placed(setting: object) -> object:
+        return setting + origin if isinstance(setting, int) else setting
+
     picture = plots.curves(
-        curve.rows.values,
+        list(map(placed, curve.rows.values)),
         {"win": [None if cell is None else cell.value for (cell,) in curve.cells]},
-        x_label=words(curve.rows.name),
+        x_label=label,
         y_label="Win chance",
         target=float(target.amount) if target and target.of == "win" else None,
-        marked=report.odds.context.parameters[curve.rows.name],
+        marked=placed(context.parameters[dial]),
     )
     return Picture(picture.decode())
 

@@ -58,7 +58,7 @@ def _main(setup: Setup) -> list[str]:
     """The dials, the limits that end the challenge and the level, and then the first declared."""
     system, parameters = setup.build(), setup.parameters()
     own = [name for name in system.parameters() if name not in System.parameters()]
-    names = [system.difficulty_dial, "complexity", "level", "edition", *system.variables(), system.size_dial]
+    names = [system.difficulty_dial, "dc", "complexity", "level", "edition", *system.variables(), system.size_dial]
     main = [name for name in dict.fromkeys(names) if name in parameters and name != "party_size"]
     main += [name for name in own if name not in main][: max(0, FEW - len(main))]
     by_skill = setup.party is not None and any(character.flat is None for character in setup.party)

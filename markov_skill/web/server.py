@@ -85,4 +85,5 @@ def listening(workers: Workers, port: int | None) -> BaseWSGIServer:
             return listening(workers, 0)
         raise InputError(f"Port {port} cannot be used: {error.strerror}. Choose another with --port.") from None
     with bound:
+        bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)  # an answer is sent in several small writes
         return make_server(LOOPBACK, bound.getsockname()[1], application(workers), threaded=True, fd=bound.fileno())

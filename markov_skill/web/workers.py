@@ -22,8 +22,8 @@ Event = dict[str, Any]
 """One of `progress`, `answer` and `error`, with what goes with it."""
 
 MOST_SECONDS = 120
-BRIEF_SECONDS = 10
-"""For a question that the page asks of its own accord."""
+BRIEF_SHARE = 1 / 12
+"""Of that time, for a question that the page asks of its own accord."""
 MOST_WORKERS, WARM_WORKERS = 8, 3
 HEARTBEAT = 0.05
 """Seconds between reports. A browser's hanging up shows only when something is sent to it."""
@@ -83,7 +83,7 @@ class Workers:
         try:
             worker.busy = True
             worker.pipe.send((question, body))
-            yield from self._watch(worker, min(BRIEF_SECONDS, self.seconds) if brief else self.seconds)
+            yield from self._watch(worker, self.seconds * (BRIEF_SHARE if brief else 1))
         except (OSError, EOFError, psutil.Error):
             yield {"error": "The work stopped, most likely at the limit of the machine's memory. Ask for less."}
         finally:

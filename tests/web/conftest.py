@@ -14,7 +14,7 @@ QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update"
 def served(tmp_path_factory):
     """The real command's address, and the folder in which it runs."""
     folder = tmp_path_factory.mktemp("served")
-    command = [sys.executable, "-m", "markov_skill", "serve", "--port", "0", "--no-browser"]
+    command = [sys.executable, "-m", "markov_skill", "serve", "--port", "0", "--no-browser", "--seconds", "1200"]
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield re.search(r"http://\S+/", server.stdout.readline())[0], folder

@@ -64,6 +64,9 @@ def test_the_dc_for_a_target_is_adopted(visit):
     page.get_by_label("What DC for").fill("3/4")
     page.get_by_role("button", name=re.compile("DC 13.*hardest")).click()
     expect(page.locator("#win")).to_have_text(win("classic", dc=13))
+    expect(page.locator("#curve")).to_contain_text(f"now {win('classic', dc=13)}")
+    page.locator("#curve .pick").first.click()
+    expect(page.locator("#curve")).to_contain_text(f"now {win('classic', dc=10)}")
     page.get_by_label("What DC for").fill("75")
     expect(page.locator("#dc-for")).to_contain_text("write 75%")
 
@@ -141,6 +144,14 @@ def test_a_slow_question_blocks_nobody_and_can_be_cancelled(visit):
     with page.expect_event("requestfailed", lambda request: "ask/table" in request.url):
         page.locator("#heat").get_by_role("button", name="Cancel").click()
     expect(page.locator("#heat")).to_contain_text("Cancelled")
+
+
+def test_a_chart_that_gives_up_offers_to_go_on(visit):
+    page = visit("challenge=classic&view=editor")
+    page.route(re.compile(r"distribution\?brief"), lambda route: route.fulfill(body='{"error": "", "slow": true}\n'))
+    page.get_by_role("tab", name="Odds").click()
+    page.get_by_role("button", name="Work it out").click()
+    expect(page.locator("#lengths")).to_contain_text("median")
 
 
 def test_a_question_is_dropped_when_the_inputs_change(visit):

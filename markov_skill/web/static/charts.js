@@ -45,11 +45,11 @@ export function histogram({ of, bars, beyond, summary }, width) {
 }
 
 /** Win chance against the difficulty: a line for each of `curves`, of which the first is the chosen kind of play. */
-export function winCurves(curves, { width, target, adopt }) {
+export function winCurves(curves, { setting: present, width, target, adopt }) {
   const [main] = curves;
   const description = main.labels.map((label, place) => `${main.title} ${label}: ${main.chances[place].text}`).join(", ");
   const { picture, x, y, column } = frame({ width, height: 280, labels: main.labels, title: words(main.title), top: 1, description });
-  const now = main.settings.indexOf(main.now);
+  const now = main.settings.indexOf(present);
   if (now >= 0) picture.append(column(now, { class: "now" }));
   if (target != null) {
     picture.append(

@@ -22,10 +22,10 @@ function drawComparison({ before, after, points }) {
     "div", { class: "variant" },
     h("p", {}, h("b", {}, label), h("strong", {}, odds.win.text)),
     endingsBar(odds.endings),
-    h("p", { class: "hint" }, `${odds.title}. ${lengthText(odds.expected)}.`),
+    h("p", { class: "hint" }, lengthText(odds.expected)),
   );
-  const verdict = points === "0" ? "The win chance is the same." : `Your file changes the win chance by ${points} points.`;
-  return [h("div", { class: "sides" }, side("Before", before), side("After", after)), before && h("p", {}, verdict)];
+  const verdict = points === "0" ? "No change from" : `${points} points from`;
+  return [h("div", { class: "sides" }, side("Before", before), side("After", after)), before && h("p", {}, `${verdict} “${before.title}”.`)];
 }
 
 function drawClaims({ claims }) {

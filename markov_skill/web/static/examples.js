@@ -2,6 +2,7 @@
 
 export const starter = (challenge) => `# Your own rules, on top of a shipped challenge.
 format = 1
+title = "My own rules"
 extends = ${JSON.stringify(challenge)}
 `;
 

@@ -10,12 +10,23 @@ import { change, game, set, state } from "./state.js";
 
 const otherPlay = () => (state.play === "optimal" ? "typical" : "optimal");
 const otherGame = () => ({ ...game(), play: otherPlay() });
+const NEAR = 10;
+
+/** A curve covers the difficulties near the default, so a move among those needs no new one. */
+function curveBody(play) {
+  const { name, default: usual } = form.fields[0] ?? {};
+  const { [name]: given, ...others } = state.settings;
+  return { ...game(), play, settings: Math.abs(given - usual) < NEAR ? others : state.settings };
+}
+
 const width = (id) => Math.max(260, $(id).clientWidth);
 
-const curve = new Panel($("curve"), "curve", { body: game, brief: true, label: "The curve. ", draw: drawCurves });
+const curve = new Panel($("curve"), "curve", {
+  body: () => curveBody(state.play), brief: true, label: "The curve. ", draw: drawCurves,
+});
 const redrawCurve = () => curve.redraw();
 const otherCurve = new Panel($("other-curve"), "curve", {
-  body: otherGame, brief: true, label: "The second curve. ", draw: () => [], settled: redrawCurve,
+  body: () => curveBody(otherPlay()), brief: true, label: "The second curve. ", draw: () => [], settled: redrawCurve,
 });
 const dcFor = new Panel($("dc-for"), "dc-for", {
   body: () => ({ ...game(), target: state.target }), brief: true, draw: drawChoices, settled: redrawCurve,
@@ -28,7 +39,9 @@ const plays = new Panel($("plays"), "solve", { body: otherGame, brief: true, dra
 function drawCurves(main) {
   const other = otherCurve.answer;
   const differs = other && JSON.stringify(other.chances) !== JSON.stringify(main.chances);
-  return winCurves(differs ? [main, other] : [main], { width: width("curve"), target: dcFor.answer?.target, adopt: set });
+  const given = Number(state.settings[main.name]);
+  const setting = Number.isInteger(given) ? `${given}` : main.now;
+  return winCurves(differs ? [main, other] : [main], { setting, width: width("curve"), target: dcFor.answer?.target, adopt: set });
 }
 
 function drawChoices({ headline, choices, of }) {
@@ -58,7 +71,7 @@ function drawPlays(other) {
     h("p", { class: "hint" }, `${meanings[play]} ${lengthText(both[play].expected)}.`),
   );
   const same = other.win.value === answer.answer?.win.value;
-  return [row("typical"), row("optimal"), same && h("p", {}, "No choice gains anything here.")];
+  return [row("typical"), row("optimal"), same && h("p", {}, "Choices make no difference that shows.")];
 }
 
 $("target").oninput = (event) => change({ target: event.target.value }, "target");
@@ -73,6 +86,9 @@ offerDownloads(
 export const odds = {
   queues: () => [[curve, dcFor, otherCurve], [lengths, plays]],
   show() {
+    const dial = form.fields[0]?.name ?? "dc";
+    $("target-label").textContent = `What ${dial.startsWith("dc") ? "DC" : words(dial).toLowerCase()} for`;
+    curve.redraw();
     setValue($("target"), state.target);
     setOptions($("of"), form.totals.map((name) => [name, words(name)]), state.of);
   },

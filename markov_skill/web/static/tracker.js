@@ -38,7 +38,7 @@ function moveButton({ move, name, amount }) {
   return h(
     "div", {},
     button({ class: `move ${move}`, "data-key": move, onclick }, move === "success" ? "✓ Success" : "✗ Failure"),
-    input && h("label", { class: "hint" }, `${words(name)}, by `, input),
+    input && h("label", { class: "hint" }, "counts for ", input),
   );
 }
 
