@@ -17,6 +17,8 @@ from pathlib import Path
 
 import pytest
 
+from markov_skill.effort import Limits
+
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 MODULES = [path for path in sorted((ROOT / "markov_skill").rglob("*.py")) if ">>> " in path.read_text("utf-8")]
@@ -101,6 +103,16 @@ def test_a_wrong_example_is_noticed_and_rewritten(tmp_path):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!\w+:)([^)#]+)[^)]*\)", BLOCK.sub("", page.read_text("utf-8")))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert [page.name for page in (ROOT / "docs").glob("*.md") if f"({label(page)})" not in readme] == []
+
+
+def test_the_limits_that_can_be_raised_are_stated_truly():
+    page = (ROOT / "docs" / "limits.md").read_text("utf-8")
+    assert [name for name, most in vars(Limits()).items() if f"| `{name}` | {most:,} |" not in page] == []
 
 
 @pytest.mark.parametrize("path", MODULES, ids=label)
