@@ -125,6 +125,10 @@ def test_a_blank_is_an_error_only_when_it_is_needed():
             needs()
 
 
+def test_a_name_is_not_taken_for_a_heading_or_a_summary():
+    assert [one.name for one in party_from_text("name,modifier\nMax,9\nDex,7\nTotal,16")] == ["Max", "Dex"]
+
+
 def test_ones_and_zeros_are_traits_too():
     assert [one.has("sea_god") for one in party_from_text("name,heal,sea_god\nA,3,1\nB,4,0")] == [True, False]
 
