@@ -42,7 +42,7 @@ def action_term(scope: Scope) -> Term:
     def run(moment: Moment) -> str:
         if moment.check is not None and moment.check.kind not in OWN_CHECKS:
             return ""
-        return ["", *names][int(getattr(moment.scene, CHOSEN))]
+        return ["", *names][int(moment.scene.get(CHOSEN))]
 
     return Term(run, options=names)
 
@@ -169,10 +169,10 @@ class Actions:
         self._options: dict[int, list[Option]] = {}
 
     def chosen(self, scene: Scene) -> Action | None:
-        return self.actions[number - 1] if (number := int(getattr(scene, CHOSEN))) else None
+        return self.actions[number - 1] if (number := int(scene.get(CHOSEN))) else None
 
     def chosen_skill(self, scene: Scene) -> str | None:
-        return self.skills[int(getattr(scene, "chosen skill"))]
+        return self.skills[int(scene.get("chosen skill"))]
 
     def options(self, who: int) -> list[Option]:
         """Of an action's skills only the best is worth a thought, unless some rule tells skills apart."""
@@ -198,14 +198,14 @@ class Actions:
         options = self.options(who)
         if not any(map(is_open, self._ranked(moment, options, by_ease=False))):
             scene.say("{} has no action left.", scene.system.name_of(who))
-            setattr(scene, CHOSEN, 0)
+            scene.put(CHOSEN, 0)
             return False
         action, skill = scene.choose(
             options, ask="Which action?", typical=lambda: self._typical(moment, is_open), allowed=is_open, label=_label
         )
         action.taken = True
-        setattr(scene, CHOSEN, action.number)
-        setattr(scene, "chosen skill", self.skills.index(skill))
+        scene.put(CHOSEN, action.number)
+        scene.put("chosen skill", self.skills.index(skill))
         moment.skill = skill
         if "do" in action.entry:
             action.do(moment)

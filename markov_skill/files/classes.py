@@ -95,6 +95,9 @@ def rule_class(text: Text, paths: tuple[Path, ...], with_parameters: bool = True
 def system_class(base: type[System], text: Text, paths: tuple[Path, ...], party: Party | None) -> type[System]:
     document = document_of(text)
     own: dict[str, Any] = parameters_of(document)
+    for typed, entry in document.get("parameters", {}).items():
+        if typed.lower() in base.parameters() and (base, typed) != (Basic, "dc"):
+            raise entry.place.error(f"{base.name} has a parameter {typed} already. Give it a value in set, or rename.")
     own |= {"recipe": (system_class, (base, text, paths, party)), "paths": (*getattr(base, "paths", ()), *paths)}
     own |= {"author": document.get("author", base.author), "reading": _reading(base, document)}
     if base is Basic or document.keys() & {"rule", "action", "ending", "counters", "values", "tallies"}:

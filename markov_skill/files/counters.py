@@ -48,6 +48,8 @@ class Counter:
         """Reads that may tell any two values apart."""
         self.horizon, self.period, self.falls = start, 1, False
         self.cap: int | None = None
+        self.exploding = False
+        """Whether what is added to it may have no highest value, and so must be the one to stay lazy."""
 
     def kept_per(self, per: Sequence[str], skills: Sequence[str]) -> Counter:
         self.by_character, self.by_skill, self.per_round = ("character" in per, "skill" in per, "round" in per)
@@ -68,11 +70,11 @@ class Counter:
         each: Sequence[Hashable] | None = self.skills if self.by_skill else everyone if self.by_character else None
         if self.by_skill and self.by_character:
             each = list(product(everyone, self.skills))
-        return Count(self.start, each=each, per_round=self.per_round, told=self.told)
+        return Count(self.start, each=each, per_round=self.per_round, any_name=True, told=self.told)
 
     def key(self, moment: Moment) -> Hashable:
         if not self.by_skill:
-            return moment.who
+            return moment.who if self.by_character else None
         if moment.skill not in self.skills:
             raise RuleError(
                 "This is kept for each skill, but a check uses none of the challenge's skills. "
@@ -81,21 +83,14 @@ class Counter:
         return (moment.who, moment.skill) if self.by_character else moment.skill
 
     def read(self, moment: Moment) -> Value:
-        if self.by_character or self.by_skill:
-            key = self.key(moment)
-            return getattr(moment.scene, self.name)[key]
-        return getattr(moment.scene, self.name)
+        return moment.scene.get(self.name, self.key(moment))
 
     def add(self, moment: Moment, amount: Value) -> None:
-        self.write(moment, plus(amount, self.read(moment)))
+        held = self.read(moment)
+        self.write(moment, plus(amount, int(held) if self.exploding else held))
 
     def write(self, moment: Moment, value: Value) -> None:
-        value = self.stopped(value)
-        if self.by_character or self.by_skill:
-            key = self.key(moment)
-            getattr(moment.scene, self.name)[key] = value
-        else:
-            setattr(moment.scene, self.name, value)
+        moment.scene.put(self.name, self.stopped(value), self.key(moment))
 
     def stopped(self, value: Value) -> Value:
         if self.high is not None and compared(">=", value, self.high):
@@ -132,7 +127,6 @@ class Borrowed(Counter):
             self.low, self.high = 0, 1
         elif isinstance(variable, Track):
             self.horizon = variable.limit
-        self.exploding = False
 
     def settle(self) -> None:
         """The system reads it too."""
@@ -143,4 +137,4 @@ class Borrowed(Counter):
 
     def enough(self, scene: Scene, amount: Value) -> Value:
         """Exploding dice have no highest total, but any that reaches the limit is as good as another."""
-        return least(amount, scene.left(self.name)) if self.exploding and type(amount) not in KNOWN else amount
+        return least(amount, int(scene.left(self.name))) if self.exploding and type(amount) not in KNOWN else amount

@@ -18,7 +18,7 @@ from markov_skill.files.shapes import MISPLACED, Entry
 from markov_skill.files.source import Place
 from markov_skill.files.syntax import KEYWORDS, TOKEN, VERBS
 from markov_skill.files.vocabulary import COUNTS, Vocabulary
-from markov_skill.rules import Chance, HouseRule, OneOf, Parameter, Scene, Switch, System, Whole
+from markov_skill.rules import Chance, HouseRule, OneOf, Parameter, Switch, System, Whole
 from markov_skill.rules.parameters import plain
 from markov_skill.rules.party import name_key
 
@@ -96,8 +96,8 @@ def declare(system: System, documents: Sequence[Entry]) -> Vocabulary:
 
     def claim(typed: str, place: Place) -> str:
         name = new_name(typed, place)
-        if name in taken or hasattr(Scene, name):
-            raise place.error(f"{system.name} uses the name {name!r} already. Choose another, such as my_{name}.")
+        if name in taken:
+            raise place.error(f"The challenge uses the name {name!r} already. Choose another, such as my_{name}.")
         taken.add(name)
         return name
 

@@ -104,7 +104,7 @@ def _verb(verb: str, scope: Scope) -> Effect:
     scope.used.add(verb)
     scope.words.used.add(verb)
     if verb in ONWARD:
-        return lambda moment: setattr(moment.scene, "what follows", ONWARD[verb])
+        return lambda moment: moment.scene.put("what follows", ONWARD[verb])
     if verb == "take over":
         return lambda moment: setattr(moment, "actor", moment.who)
     return lambda moment: setattr(moment, "order", verb)

@@ -57,8 +57,7 @@ class Reader(NamedTuple):
         base = placed(document.place.at("extends"), reader.challenge)(document["extends"])
         party, party_paths = reader.party_in(document)
         system = system_class(base.system, document.place.text, (*paths, *party_paths), party)
-        settings = {name: value for name, value in base.settings.items() if name not in document.get("parameters", ())}
-        return reader.adjusted(replace(base, system=system, settings=settings), document)
+        return reader.adjusted(replace(base, system=system), document)
 
     def house_rule(self, source: Source) -> type[HouseRule]:
         return self._house_rule(self.find(source, "rules"))
@@ -94,6 +93,8 @@ class Reader(NamedTuple):
         names = shipped()
         for folder in (kind, "claims") if kind == "challenges" else (kind,):
             if isinstance(source, str) and (name := as_name(source)) in getattr(names, folder):
+                if name in SYSTEMS:
+                    raise InputError(f"{name} makes no claims. Give a challenge file, or: {', '.join(names.claims)}.")
                 content = (LIBRARY / folder / f"{name}.toml").read_text(encoding="utf-8")
                 return Found(document_of(Text(content, f"{name}.toml", True)), (), Reader(False, chain=(name,)))
         path = self._path(str(source))

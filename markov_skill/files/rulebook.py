@@ -117,8 +117,8 @@ class Rulebook:
         for counter in (*words.shadows.values(), *(() if read_elsewhere is None else words.counters.values())):
             if counter.name not in (read_elsewhere or ()):
                 counter.settle()
-        for borrowed in words.borrowed.values():
-            borrowed.exploding = "!" in words.used
+        for counter in (*words.counters.values(), *words.borrowed.values()):
+            counter.exploding = "!" in words.used
 
     def variables(self) -> dict[str, AnyVariable]:
         counters = (*self.words.counters.values(), *self.words.shadows.values())
@@ -168,8 +168,8 @@ class Rulebook:
             self._test_endings(moment.scene)
 
     def round_start(self, scene: Scene) -> None:
-        if self.rules["start"] and not getattr(scene, "has begun"):
-            setattr(scene, "has begun", 1)
+        if self.rules["start"] and not scene.get("has begun"):
+            scene.put("has begun", 1)
             self._happen("start", Moment(scene))
         self._happen("round start", Moment(scene))
 
@@ -178,15 +178,15 @@ class Rulebook:
         if self.rules["turn start"]:
             self._apply("turn start", moment)
             self._stop_if_over(scene)
-        if moment.who != who and not getattr(scene, "turn of"):
-            setattr(scene, "turn of", who + 1)
+        if moment.who != who and not scene.get("turn of"):
+            scene.put("turn of", who + 1)
         goes_on = not moment.order
         if self.actions and goes_on:
             goes_on = self.actions.take(moment)
             if not goes_on:
                 self._test_endings(scene)
         elif self.actions:
-            setattr(scene, CHOSEN, 0)
+            scene.put(CHOSEN, 0)
         if not goes_on:
             return system.next_turn(scene, moment.who)
         return None if moment.who == who else system.turn(scene, moment.who)
@@ -253,13 +253,13 @@ class Rulebook:
     def turn_end(self, scene: Scene, who: int) -> Next | None:
         self._happen("turn end", Moment(scene, who))
         system, counters = scene.system, self.words.counters
-        follows = int(getattr(scene, "what follows")) if "what follows" in counters else 0
+        follows = int(scene.get("what follows")) if "what follows" in counters else 0
         if follows:
-            setattr(scene, "what follows", 0)
+            scene.put("what follows", 0)
         if follows == ONWARD["go again"]:
             return then(system.take_turn, who)
-        if "turn of" in counters and (seat := int(getattr(scene, "turn of"))):
-            setattr(scene, "turn of", 0)
+        if "turn of" in counters and (seat := int(scene.get("turn of"))):
+            scene.put("turn of", 0)
             return system.after_turn(scene, len(system.party) - 1 if follows else seat - 1)
         return system.after_turn(scene, len(system.party) - 1) if follows else None
 

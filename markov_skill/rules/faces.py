@@ -22,6 +22,7 @@ def faces_of(scene: Scene, check: Check) -> Faces:
             raise RuleError(f"{check.dice} cannot show {natural}. Ask about single dice before changing the roll.")
         throws, which = by_total[natural]
         check.faces = throws[scene.roll(which)] if len(throws) > 1 else throws[0]
+        scene.say("The dice show {}.", ", ".join(map(str, check.faces)))
     return check.faces
 
 
@@ -30,10 +31,7 @@ def _by_total(dice: Dice) -> dict[int, tuple[list[Faces], Dice]]:
     weights: defaultdict[int, dict[Faces, int]] = defaultdict(dict)
     for (total, faces), weight in _throws(dice).items():
         weights[total][faces] = weight
-    return {
-        total: (list(throws), weighted(f"the faces of {dice}", dict(enumerate(throws.values()))))
-        for total, throws in weights.items()
-    }
+    return {total: (list(throws), weighted("", dict(enumerate(throws.values())))) for total, throws in weights.items()}
 
 
 def _throws(dice: Dice) -> Counter[tuple[int, Faces]]:

@@ -33,7 +33,7 @@ class Scene:
     and applies the result to every state that would go the same way.
     """
 
-    __slots__ = ("_addresses", "_changed", "_hooks", "_slots", "system")
+    __slots__ = ("_addresses", "_changed", "_hooks", "_keyed", "_slots", "system")
 
     if TYPE_CHECKING:
 
@@ -43,6 +43,7 @@ class Scene:
     def __init__(self, system: System, slots: Sequence[Slot]) -> None:
         self.system, self._slots, self._hooks = system, slots, system.hooks
         self._addresses = {slot.name: address for address, slot in enumerate(slots) if slot.variable.each is None}
+        self._keyed = {(slot.name, slot.key): address for address, slot in enumerate(slots)}
         self._changed: set[int] = set()
 
     # Dice and choices
@@ -184,6 +185,13 @@ class Scene:
 
     # Variables and tallies
 
+    def get(self, name: str, key: Hashable = None) -> int:
+        """A variable whose name is not known as the rule is written."""
+        return self._read(self._keyed[name, key])
+
+    def put(self, name: str, value: int, key: Hashable = None) -> None:
+        self._write(self._keyed[name, key], value)
+
     def add(self, name: str, amount: int) -> None:
         """Adds to a variable without looking at it."""
         address = self._address(name)
@@ -320,12 +328,12 @@ class Row:
 
 def furnished(kind: type[S], slots: Sequence[Slot]) -> type[S]:
     """The kind of scene with an attribute for each variable."""
-    shape = tuple((slot.name, slot.key, slot.variable.each is None) for slot in slots)
+    shape = tuple((slot.name, slot.key, slot.variable.each is None, slot.variable.any_name) for slot in slots)
     return _furnished(kind, shape)  # type: ignore[arg-type]
 
 
 @cache
-def _furnished(kind: type[S], slots: tuple[tuple[str, Hashable, bool], ...]) -> type[S]:
+def _furnished(kind: type[S], slots: tuple[tuple[str, Hashable, bool, bool], ...]) -> type[S]:
     def single(address: int) -> property:
         return property(lambda scene: scene._read(address), lambda scene, value: scene._write(address, value))
 
@@ -334,7 +342,9 @@ def _furnished(kind: type[S], slots: tuple[tuple[str, Hashable, bool], ...]) -> 
 
     attributes: dict[str, object] = {"__slots__": ()}
     rows: dict[str, dict[Hashable, int]] = {}
-    for address, (name, key, alone) in enumerate(slots):
+    for address, (name, key, alone, any_name) in enumerate(slots):
+        if any_name and hasattr(kind, name):
+            continue
         if hasattr(Scene, name) or name.startswith("_"):
             raise RuleError(f"A variable cannot be called {name!r}, which the scene itself uses. Rename it.")
         if alone:

@@ -13,6 +13,8 @@ class Variable:
     _: KW_ONLY
     each: Sequence[Hashable] | None = None
     per_round: bool = False
+    any_name: bool = False
+    """True if its rules use `scene.get` and `scene.put`, so that its name may be one that the scene has already."""
     told: bool = True
     """False for bookkeeping, which the log of a play leaves out."""
 

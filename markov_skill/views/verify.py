@@ -1,7 +1,6 @@
 """Each claim, whether it holds, and the figures that show it."""
 
 from fractions import Fraction
-from typing import Literal
 
 from markov_skill.number import Number
 from markov_skill.questions.measure import Figure
@@ -10,7 +9,7 @@ from markov_skill.views import View
 from markov_skill.views.context import settings_text
 from markov_skill.views.document import Document, Grid, Heading, Text, words
 from markov_skill.views.markup import to_csv
-from markov_skill.views.numbers import decimal, percent_in_full, points, signed
+from markov_skill.views.numbers import MOST_PLACES, decimal, percent_in_full, signed
 
 
 def evidence(verdict: Verdict) -> str:
@@ -23,8 +22,8 @@ def evidence(verdict: Verdict) -> str:
         return _case(verdict, cases[0])
     lowest, highest = (pick(cases, key=_size) for pick in (min, max))
     if _size(lowest) == _size(highest):
-        return f"In all {len(cases)} cases. The first: {_case(verdict, lowest)}"
-    return f"In all {len(cases)} cases. Lowest: {_case(verdict, lowest)} Highest: {_case(verdict, highest)}"
+        return f"{_case(verdict, lowest)} Likewise in all {len(cases)} cases."
+    return f"{len(cases)} cases. Lowest: {_case(verdict, lowest)} Highest: {_case(verdict, highest)}"
 
 
 def _size(case: Case) -> Fraction | float:
@@ -51,7 +50,9 @@ def _case(verdict: Verdict, case: Case) -> str:
 def _gap(verdict: Verdict, gap: Number | None) -> str:
     if gap is None:
         return ""
-    text = f"{points(gap, 2)} points" if verdict.is_chance else signed(gap)
+    shown = (signed(gap, places, 2 * verdict.is_chance) for places in range(2, MOST_PLACES + 1))
+    text = next((text for text in shown if text.strip("+-.0")), "0" if gap.exact == 0 else "nearly 0")
+    text += " points" * verdict.is_chance
     return f" ({text.lstrip('+') if verdict.kind == 'largest_step' else text})"
 
 
@@ -59,12 +60,10 @@ def document(answer: Verification) -> Document:
     blocks: Document = [Heading(answer.title)]
     for verdict in answer.verdicts:
         word = "Holds" if verdict.holds else "FAILS"
-        blocks.append(Text(f"{word}: {verdict.text.rstrip('.')}. Found: {evidence(verdict)}", _TONES[verdict.holds]))
+        line = f"{word}: {verdict.text.rstrip('.')}. Found: {evidence(verdict)}"
+        blocks.append(Text(line, "good" if verdict.holds else "bad"))
     held, count = sum(verdict.holds for verdict in answer.verdicts), len(answer.verdicts)
     return [*blocks, Text(f"Claims that hold: {held} of {count}.", "lead")]
-
-
-_TONES: dict[bool, Literal["good", "bad"]] = {True: "good", False: "bad"}
 
 
 def as_csv(answer: Verification) -> str:

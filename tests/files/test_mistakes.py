@@ -49,6 +49,7 @@ MISTAKES = [
     ('[[character]] #!\nname = "Ann"', "nothing to roll with"),
     ('dials = { size = "sucesses" } #!', "Did you mean 'successes'"),
     ("[counters]\nfailures = 0 #!", "uses the name 'failures' already"),
+    ("[parameters]\ndifficulty = 3 #!", "has a parameter difficulty already"),
     ("[counters]\nmargin = 0 #!", "means something already"),
     ('[counters]\n"luck tokens" = 0 #!', "cannot be a name"),
     ("[counters]\nd6 = 0 #!", "cannot be a name"),
@@ -244,5 +245,5 @@ def test_a_shipped_rule_that_does_nothing_is_reported():
 
 
 def test_a_rule_whose_parameter_the_challenge_has_cannot_apply():
-    with pytest.raises(InputError, match="cannot apply.*max_rounds"):
+    with pytest.raises(InputError, match=r"cannot apply.*max_rounds"):
         load("victory-points", ["round-limit"])

@@ -127,8 +127,11 @@ do = "dice = 2d2"
 """
 HEADS = pick(
     ('format = 1\nextends = "classic"\nset = { dc = 4, successes = 3, failures = 2 }', ""),
-    (BASIC + "set = { dc = 4 }", '[[ending]]\nname = "win"\nif = "successes >= 3"\n' + rule("round end", "end loss", "failures >= 2 or round == 3")),
-)  # fmt: skip
+    (
+        BASIC + "set = { dc = 4 }",
+        '[[ending]]\nname = "win"\nif = "successes >= 3"\n' + rule("round end", "end loss", "failures or round > 2"),
+    ),
+)
 
 
 @st.composite
