@@ -10,19 +10,16 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from markov_skill.errors import InputError, RuleError, suggest
-from markov_skill.files.arithmetic import whole
-from markov_skill.files.counters import Counter, Moment
-from markov_skill.files.effects import Effect, effects
-from markov_skill.files.formulas import condition, constant, formula
-from markov_skill.files.names import best_modifier
-from markov_skill.files.scope import Scope, Term
+from markov_skill.files.language.arithmetic import whole
+from markov_skill.files.language.counters import Counter, Moment
+from markov_skill.files.language.effects import Effect, effects
+from markov_skill.files.language.formulas import condition, constant, formula
+from markov_skill.files.language.names import best_modifier
+from markov_skill.files.language.scope import Scope
+from markov_skill.files.language.vocabulary import CHOSEN, Vocabulary
 from markov_skill.files.shapes import Entry
-from markov_skill.files.vocabulary import Vocabulary
 from markov_skill.rules import Check, Scene, d20
 from markov_skill.rules.party import name_key
-
-CHOSEN = "chosen action"
-OWN_CHECKS = ("turn", "action")
 
 
 def skills_of(entry: Entry) -> list[str]:
@@ -31,28 +28,6 @@ def skills_of(entry: Entry) -> list[str]:
 
 def title_of(entry: Entry) -> str:
     return str(entry.get("name") or " or ".join(skills_of(entry)) or "check")
-
-
-def action_term(scope: Scope) -> Term:
-    """The name of the action that a check is for, and no name for any other check."""
-    scope.require("action", "character")
-    if not (names := [name for name, _ in scope.words.actions]):
-        raise InputError("There are no actions to ask about. Add some with [[action]], or ask about skill or kind.")
-
-    def run(moment: Moment) -> str:
-        if moment.check is not None and moment.check.kind not in OWN_CHECKS:
-            return ""
-        return ["", *names][int(moment.scene.get(CHOSEN))]
-
-    return Term(run, options=names)
-
-
-def tagged_term(tag: str, scope: Scope) -> Term:
-    action, tags = action_term(scope).run, dict(scope.words.actions)
-    if tag not in (known := dict.fromkeys(each for held in tags.values() for each in held)):
-        raise InputError(f"No action has the tag {tag!r}. {suggest(tag, known)}")
-    scope.words.used.add(f"tag {tag}")
-    return Term(lambda moment: tag in tags.get(action(moment), ()), rising=True)
 
 
 class Limit:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from markov_skill.errors import InputError, suggest
 from markov_skill.files import Source, sources
 from markov_skill.files.classes import FileRule, without_class
-from markov_skill.files.formulas import placed
+from markov_skill.files.language.formulas import placed
 from markov_skill.files.loading import Reader
 from markov_skill.files.shapes import Entry
 from markov_skill.rules import Party, Play, Setup

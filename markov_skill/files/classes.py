@@ -13,11 +13,11 @@ from markov_skill.errors import suggest
 from markov_skill.files.basic import Basic
 from markov_skill.files.declarations import parameters_of, tallies_of
 from markov_skill.files.format import read_document
+from markov_skill.files.language.syntax import Node
 from markov_skill.files.notices import unused
 from markov_skill.files.rulebook import Rulebook
 from markov_skill.files.shapes import Entry
 from markov_skill.files.source import Text
-from markov_skill.files.syntax import Node
 from markov_skill.rules import AnyVariable, Ending, HouseRule, Party, System
 
 T = TypeVar("T")
@@ -99,7 +99,8 @@ def system_class(base: type[System], text: Text, paths: tuple[Path, ...], party:
         if typed.lower() in base.parameters() and (base, typed) != (Basic, "dc"):
             raise entry.place.error(f"{base.name} has a parameter {typed} already. Give it a value in set, or rename.")
     own |= {"recipe": (system_class, (base, text, paths, party)), "paths": (*getattr(base, "paths", ()), *paths)}
-    own |= {"author": document.get("author", base.author), "reading": _reading(base, document)}
+    credit = base.author if isinstance(base, FromFile) or not base.author else f"{base.author} (the rules beneath it)"
+    own |= {"author": document.get("author", credit), "reading": _reading(base, document)}
     if base is Basic or document.keys() & {"rule", "action", "ending", "counters", "values", "tallies"}:
         own["own_rules"] = (*base.own_rules, rule_class(text, (), False))
     if party:

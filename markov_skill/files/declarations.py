@@ -9,15 +9,15 @@ from typing import Any
 
 from markov_skill.errors import LimitError
 from markov_skill.files.actions import skills_of, title_of
-from markov_skill.files.counters import Counter
 from markov_skill.files.format import FILE, FORMULA
-from markov_skill.files.formulas import constant, placed
-from markov_skill.files.names import RESERVED
-from markov_skill.files.scope import Scope
+from markov_skill.files.language.counters import Counter
+from markov_skill.files.language.formulas import constant, placed
+from markov_skill.files.language.names import RESERVED
+from markov_skill.files.language.scope import Scope
+from markov_skill.files.language.syntax import KEYWORDS, TOKEN, VERBS
+from markov_skill.files.language.vocabulary import COUNTS, Vocabulary
 from markov_skill.files.shapes import MISPLACED, Entry
 from markov_skill.files.source import Place
-from markov_skill.files.syntax import KEYWORDS, TOKEN, VERBS
-from markov_skill.files.vocabulary import COUNTS, Vocabulary
 from markov_skill.rules import Chance, HouseRule, OneOf, Parameter, Switch, System, Whole
 from markov_skill.rules.parameters import plain
 from markov_skill.rules.party import name_key

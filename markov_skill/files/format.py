@@ -200,6 +200,8 @@ def _not_toml(text: Text, complaint: str) -> Exception:
         advice = "Retype the line: it holds a word processor's space or dash."
     elif "overwrite" in cause or "twice" in cause or "Duplicate" in cause:
         advice = "Give each key once; each rule needs its own [[rule]] heading, and several effects go in one list."
+    elif line.startswith("```"):
+        advice = "Remove the lines of backticks, which belong to the page that this was copied from."
     elif "\\" in line:
         advice = "Write / in place of a backslash."
     elif re.search(r"=\s*(True|False|TRUE|FALSE)\b", line):

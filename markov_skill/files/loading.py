@@ -15,7 +15,7 @@ from markov_skill.files.actions import skills_of
 from markov_skill.files.basic import Basic
 from markov_skill.files.classes import document_of, rule_class, system_class
 from markov_skill.files.format import FILE
-from markov_skill.files.formulas import placed
+from markov_skill.files.language.formulas import placed
 from markov_skill.files.shapes import MISPLACED, Entry
 from markov_skill.files.source import Place, Text
 from markov_skill.files.text import read_text

@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from markov_skill.errors import InputError, LimitError
-from markov_skill.files.actions import CHOSEN, OWN_CHECKS, Actions, Limit
-from markov_skill.files.arithmetic import KNOWN, least, whole
+from markov_skill.files.actions import Actions, Limit
 from markov_skill.files.basic import Basic
-from markov_skill.files.counters import Counter, Moment
 from markov_skill.files.declarations import declare
-from markov_skill.files.effects import COUNTING, ONWARD, effects, ending_named
 from markov_skill.files.format import EVENTS
-from markov_skill.files.formulas import condition, formula, placed, tested
-from markov_skill.files.scope import Scope
+from markov_skill.files.language.arithmetic import KNOWN, least, whole
+from markov_skill.files.language.counters import Counter, Moment
+from markov_skill.files.language.effects import COUNTING, ONWARD, effects, ending_named
+from markov_skill.files.language.formulas import condition, formula, placed, tested
+from markov_skill.files.language.scope import Scope
+from markov_skill.files.language.syntax import Node
+from markov_skill.files.language.vocabulary import CHOSEN, COUNTS, OWN_CHECKS
 from markov_skill.files.shapes import Entry, Written
 from markov_skill.files.source import Place
-from markov_skill.files.syntax import Node
-from markov_skill.files.vocabulary import COUNTS
 from markov_skill.rules import LOSS, AnyVariable, Check, Ending, Next, Scene, System, then
 
 MOST_REROLLS = 10

@@ -7,8 +7,8 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from markov_skill.errors import MarkovSkillError, suggest
+from markov_skill.files.language.syntax import Node, number, parse_effects, parse_formula
 from markov_skill.files.source import Place
-from markov_skill.files.syntax import Node, number, parse_effects, parse_formula
 
 Schema = dict[str, Any]
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from markov_skill.effort import Effort, quiet
 from markov_skill.errors import InputError, LimitError
 from markov_skill.files.claims import Claims, Variant, kind_of
-from markov_skill.files.formulas import placed
+from markov_skill.files.language.formulas import placed
 from markov_skill.files.shapes import Entry
 from markov_skill.number import Number
 from markov_skill.questions.answer import Answer

@@ -12,9 +12,9 @@ import pytest
 
 from markov_skill.errors import InputError
 from markov_skill.files import LIBRARY, Text, format, load, starter
-from markov_skill.files.functions import FUNCTIONS
-from markov_skill.files.names import NAMES
-from markov_skill.files.syntax import GROUPS, VERBS
+from markov_skill.files.language.functions import FUNCTIONS
+from markov_skill.files.language.names import NAMES
+from markov_skill.files.language.syntax import GROUPS, VERBS
 from tests.files.helpers import figures
 from tests.test_docs import ROOT
 

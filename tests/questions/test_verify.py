@@ -47,7 +47,7 @@ def verdict(claim, head=ONE_CHECK, effort=None):
         ('beats = { set = { dc = 12 } }\nby = "over 5 points"', False),
         ('with = "advantage"\nbeats = { without = "advantage" }\nby = "25%"', True),
         ('differs_from = { set = { dc = 10 } }\nby = "-5%..0%"', True),
-        ('over = { dc = [5, 9] }\ndiffers_from = { challenge = "classic", set = { successes = 1, failures = 1 } }\nby = 0', True),
+        ('over = { successes = 1, failures = 1 }\nbeats = { challenge = "classic" }\nby = "45%"', True),
         ('falls = { dc = "0..30" }', True),
         ('falls = { dc = "21..30" }', False),
         ('rises = { dc = "0..30" }', False),
