@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,8 +31,7 @@ class Labels:
     """True if the edge moves a variable that never moves back, so that it lies on no cycle."""
 
 
-@dataclass(frozen=True)
-class Pools:
+class Pools(NamedTuple):
     """Two axes that only take damage. A cell is the damage taken by each, and play starts in cell (0, 0).
 
     An edge to a situation adds its `damage` and holds wherever that leaves both under their `sizes`. An edge to an
@@ -43,6 +42,15 @@ class Pools:
     damage: Array
     first: Array
     last: Array
+
+
+class Grid(NamedTuple):
+    """The axes of a decision process."""
+
+    after: Array
+    """By label and cell, the next cell, or one past the last where the edge does not hold."""
+    rank: Array
+    """By cell, a number that no edge raises."""
 
 
 @dataclass(frozen=True)
@@ -59,8 +67,7 @@ class Chain:
     """By state, a number that sorts like states alike."""
     starts: Array
     pools: Pools | None = None
-    cell_after: Array | None = None
-    """For other axes: by label and cell, the next cell, or one past the last where the edge does not hold."""
+    grid: Grid | None = None
 
     @property
     def states(self) -> int:
@@ -71,7 +78,7 @@ class Chain:
         """How many states each situation stands for."""
         if self.pools:
             return self.pools.sizes[0] * self.pools.sizes[1]
-        return 1 if self.cell_after is None else int(self.cell_after.shape[1])
+        return len(self.grid.rank) if self.grid else 1
 
     def only(self, kept: Array) -> Chain:
         """With just the edges marked."""

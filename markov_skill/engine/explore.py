@@ -10,7 +10,7 @@ from markov_skill.chain import Array, Chain, Labels
 from markov_skill.effort import Effort
 from markov_skill.engine.moves import Fan, Moves
 from markov_skill.engine.numbering import Numbering
-from markov_skill.engine.reduce import Reduction, cell_moves, kinds, pools_of
+from markov_skill.engine.reduce import Reduction, grid_of, kinds, pools_of
 from markov_skill.engine.tree import Tree
 from markov_skill.errors import LimitError
 
@@ -41,7 +41,7 @@ class Explorer:
 
     def run(self, most_states: float = float("inf"), most_steps: float = float("inf")) -> bool:
         """Goes on until all is found, which gives True, or until there are more states or steps than asked for."""
-        self.tree.use_axes(self.reduction.axes)
+        self.tree.use_axes(frozenset(self.reduction.axes))
         while self.done < self.numbering.count:
             if self.numbering.count > most_states or self.steps > most_steps:
                 return False
@@ -89,10 +89,10 @@ class Explorer:
         tree, reduction = self.tree, self.reduction
         self._parts = [[np.concatenate(column) for column in zip(*self._parts, strict=True)]]
         source, target, label, weight = self._parts[0]
-        pools = pools_of(tree, reduction.pools, self.start_codes[0]) if reduction.pools else None
-        cell_after = cell_moves(tree, reduction.flags) if reduction.flags else None
+        pools = pools_of(tree, reduction.pools, self.start_codes[0]) if reduction.pools and not tree.optimal else None
+        grid = grid_of(tree, reduction) if reduction.axes and tree.optimal else None
         edges = source, target, label, weight
-        return Chain(*edges, tree.weights.copy(), self._labels(), self.numbering.codes, self.starts, pools, cell_after)
+        return Chain(*edges, tree.weights.copy(), self._labels(), self.numbering.codes, self.starts, pools, grid)
 
     def _labels(self) -> Labels:
         leaves, names = self.tree.leaves, self.tree.tallies

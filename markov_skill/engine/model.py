@@ -27,6 +27,8 @@ REDUCE_FROM = 30_000
 """With this many states found, the other reductions are tried."""
 MOST_SPELLED_OUT = 400_000
 """Pools stay axes, and the answer is an interval, where there are more states than this."""
+MOST_CELLS = 2500
+"""Under optimal play, where every label has a table of them."""
 DEEPEST_AXES = 400
 """Situations that go on for more steps are likely to be bounded only by their axes, so these are given up."""
 
@@ -131,6 +133,9 @@ class Model:
             for _ in range(6):
                 codes = pilot.numbering.codes
                 axes = pool_axes(self.tree, codes) if pools else ()
+                cells = prod(max(map(abs, self.tree.layout.ranges[address])) for address in axes)
+                if self.optimal and cells > MOST_CELLS:
+                    axes = ()
                 reduction = Reduction(axes, pilot.reduction.flags, without_dead(self.tree, codes))
                 if reduction == Reduction():
                     return None
@@ -139,7 +144,6 @@ class Model:
                     finished = explorer.run(most_steps=DEEPEST_AXES if reduction.axes else float("inf"))
                 except Misguessed:
                     continue
-                cells = prod(abs(self.tree.layout.field(pilot.start_codes[0], address)) for address in axes)
                 if finished and (not axes or self._needs_axes(explorer.numbering.count * cells, pilot)):
                     return explorer
                 if not axes:

@@ -38,6 +38,12 @@ class Numbering:
             numbers[new] = self._numbers[claimed]
         return numbers
 
+    def known(self, codes: Array) -> Array:
+        """The numbers of codes that have all been met."""
+        numbers: Array = self._numbers[self._claim(codes)]
+        assert numbers.min(initial=0) != EMPTY
+        return numbers
+
     def _claim(self, codes: Array) -> Array:
         """The slot that holds each code, after putting it in a free one if need be."""
         digest = (codes % PRIME).astype(np.int64) if codes.dtype == object else codes

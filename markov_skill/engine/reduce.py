@@ -5,8 +5,8 @@ Each is guessed from the leaves met so far, and every later leaf is checked agai
 - A dead variable is one that every way onward overwrites before testing. States that differ only in dead variables
   have the same future, so these are cleared.
 - An axis is a variable that leaves the code. Each situation then stands for a whole array of states, and each leaf
-  says in which cells it holds and where it moves them. Pools that only take damage are axes under typical play;
-  flags that take nearly every combination are axes under optimal play.
+  says in which cells it holds and where it moves them. Pools that only take damage can be axes, and so,
+  under optimal play, can flags that take nearly every combination.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markov_skill.chain import Array, Pools, run_starts
+from markov_skill.chain import Array, Grid, Pools, run_starts
 from markov_skill.engine.layout import Layout
 from markov_skill.engine.tree import Leaf, Tree
 from markov_skill.rules.variables import Flag, Pool, Track
@@ -33,8 +33,8 @@ class Reduction(NamedTuple):
     """By place, the mask of the fields that are not dead; empty if all are kept."""
 
     @property
-    def axes(self) -> frozenset[int]:
-        return frozenset(self.pools + self.flags)
+    def axes(self) -> tuple[int, ...]:
+        return self.pools + self.flags
 
 
 def mask_of(layout: Layout, addresses: Iterable[int]) -> int:
@@ -132,18 +132,31 @@ def pools_of(tree: Tree, addresses: Sequence[int], start: int) -> Pools:
     return Pools((sizes[0], sizes[1]), damage, first, last)
 
 
-def cell_moves(tree: Tree, flags: Sequence[int]) -> Array:
-    """By label and cell, the next cell; one past the last where the leaf does not hold. Bit i is the i-th flag."""
-    bit_of = {address: 1 << bit for bit, address in enumerate(flags)}
-    effects = []
-    for leaf in tree.leaves:
-        tested = wanted = written = raised = 0
-        for address, bit in bit_of.items():
-            if address in leaf.guards:
-                tested, wanted = tested | bit, wanted | bit * leaf.guards[address][0]
-            if address in leaf.sets:
-                written, raised = written | bit, raised | bit * leaf.sets[address]
-        effects.append((tested, wanted, written, raised))
-    tested, wanted, written, raised = np.array(effects).T[:, :, None]
-    cells = np.arange(1 << len(flags))
-    return np.where(cells & tested == wanted, cells & ~written | raised, len(cells))
+def cell_of(layout: Layout, axes: Sequence[int], codes: Array) -> Array:
+    """Cells are numbered like the entries of an array with these axes."""
+    cell = np.zeros(len(codes), np.intp)
+    for address in axes:
+        low, high = layout.ranges[address]
+        cell = cell * (high - low + 1) + (layout.field(codes, address) - low).astype(np.intp, copy=False)
+    return cell
+
+
+def grid_of(tree: Tree, reduction: Reduction) -> Grid:
+    layout, leaves = tree.layout, tree.leaves
+    after, holds, rank = np.zeros((len(leaves), 1), np.intp), np.ones((len(leaves), 1), bool), np.zeros(1, np.intp)
+    for address in reduction.axes:
+        low, high = whole = layout.ranges[address]
+        values = np.arange(low, high + 1)
+        effects = [
+            (
+                *leaf.guards.get(address, whole),
+                address not in leaf.sets,
+                leaf.sets.get(address, leaf.adds.get(address, 0)),
+            )
+            for leaf in leaves
+        ]
+        least, most, kept, added = np.array(effects).T[:, :, None]
+        after = (after[:, :, None] * len(values) + (values * kept + added - low)[:, None]).reshape(len(leaves), -1)
+        holds = (holds[:, :, None] & ((least <= values) & (values <= most))[:, None]).reshape(len(leaves), -1)
+        rank = (rank[:, None] + np.abs(values) * (address in reduction.pools)).ravel()
+    return Grid(np.where(holds, after, len(rank)), rank)

@@ -13,6 +13,7 @@ from markov_skill.chain import Array, Chain, run_starts
 from markov_skill.engine.explore import Explorer
 from markov_skill.engine.model import Model
 from markov_skill.engine.moves import Fan
+from markov_skill.engine.reduce import cell_of
 from markov_skill.solver.estimate import Estimate
 from markov_skill.solver.field import TooLong
 from markov_skill.solver.policy import Options, best_play
@@ -35,14 +36,10 @@ class Sieve:
 
     def locate(self, codes: Array) -> tuple[Array, Array]:
         """The row and the cell of each code or `~ending`."""
-        layout, flags = self.whole.tree.layout, self.whole.reduction.flags
-        going = (codes >= 0).nonzero()[0]
+        whole, going = self.whole, (codes >= 0).nonzero()[0]
         target, cell, held = codes.copy(), np.zeros(len(codes), np.intp), codes[going]
-        if flags:  # the flags of one variable lie side by side
-            mask = (1 << len(flags)) - 1
-            cell[going] = held >> layout.shifts[flags[0]] & mask
-            held &= ~(mask << layout.shifts[flags[0]])
-        target[going] = self.whole.numbering.number(held)
+        cell[going] = cell_of(whole.tree.layout, whole.reduction.axes, held)
+        target[going] = whole.numbering.known(held & ~whole.moves.axis_mask)
         return self.estimate.rows(target), cell
 
     def __call__(self, fan: Fan, onward: Array, slack: float = 2) -> Array:
@@ -55,7 +52,7 @@ class Sieve:
 
 def best_of(model: Model, codes: Sequence[int], proven: bool = False) -> Best:
     """With `proven`, ties are settled exactly however long that takes."""
-    tree, whole = model.tree, model.explore(codes)
+    tree, whole = model.tree, model.explore(codes, pools=True)
     wins = tree.endings_named("win")
     chain = whole.chain()
     if not whole.reduction.axes and len(run_starts(chain.source, chain.labels.option[chain.label])) == chain.states:
@@ -65,7 +62,7 @@ def best_of(model: Model, codes: Sequence[int], proven: bool = False) -> Best:
     sieve = Sieve(whole, estimate)
     explorer = Explorer(tree, codes, model.effort, whole.spelled_out(), sieve)
     explorer.run()
-    chain, states = explorer.chain(), whole.numbering.count * estimate.cells
+    chain, states = explorer.chain(), chain.states * chain.cells
     onward = np.where(chain.target >= 0, chain.codes[np.maximum(chain.target, 0)], chain.target)
     guess = sieve(Fan(chain.source, chain.label, chain.weight), onward, slack=0)
     try:
@@ -74,7 +71,7 @@ def best_of(model: Model, codes: Sequence[int], proven: bool = False) -> Best:
     except TooLong:
         options = Options(chain)
         values = estimate.value[sieve.locate(chain.codes[chain.starts])].tolist()
-        ceilings = [min(Fraction(1), Fraction(value) + Fraction(estimate.error)) for value in values]
+        ceilings = [Fraction(value) for value in values]
         return Best(
             options.chain_under(options.first_that_ends(guess[options.starts])).reached(), explorer, states, ceilings
         )

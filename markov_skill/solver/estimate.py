@@ -1,11 +1,11 @@
-"""The best win chance of every state in floating point, with a proven bound on its error.
+"""An upper bound on the best win chance of every state, in floating point, and a proven bound on its excess.
 
 Levels are taken last first. A level without cycles takes one step of "the best option's weighted sum". Weights add
-up to 1 and values lie in [0, 1], so that step adds at most (n + 2) u to the error, for options of n edges and the unit
-of rounding u. A level with cycles repeats the step from 0 and from 1: the first stays under the true value and the
-second over it, and the gap that is left joins the error.
+up to 1 and values lie in [0, 1], so rounding moves that step by less than (n + 3) u, for options of n edges and the
+unit of rounding u; that much is added. A level with cycles repeats the step from 1, which stays over the true value,
+and with the margin taken off from 0, which stays under it. The gap that is left joins the error.
 
-An option that falls more than twice the error short of the best is surely not the best.
+An option that falls more than the error short of the best, rounding aside, is surely not the best.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from markov_skill.chain import Array, Chain, ranges, run_lengths, run_starts, sorting
+from markov_skill.chain import Array, Chain, Grid, ranges, run_lengths, run_starts, sorting
 from markov_skill.effort import Effort
 from markov_skill.errors import LimitError
 from markov_skill.solver.order import order_of
@@ -33,9 +33,8 @@ class Estimate:
     def __init__(self, chain: Chain, wins: list[int], phase: Array, effort: Effort) -> None:
         """Repeating is quickest if `phase`, by state, rises along nearly every edge."""
         self.phase = phase
-        self.chain, self.wins, labels = chain, wins, len(chain.labels.option)
-        self.cell_after = np.zeros((labels, 1), np.intp) if chain.cell_after is None else chain.cell_after
-        self.cells = chain.cells
+        self.chain, self.wins, self.cells = chain, wins, chain.cells
+        self.grid = chain.grid or Grid(np.zeros((len(chain.labels.option), 1), np.intp), np.zeros(1, np.intp))
         if chain.states * (self.cells + 1) * 8 > effort.limits.memory * 2**19:
             raise LimitError(
                 f"Optimal play over {chain.states * self.cells:,} states passes the memory limit of "
@@ -45,7 +44,7 @@ class Estimate:
         self.weight = np.array([float(weight) for weight in chain.weights])
         self.value = np.zeros((chain.states + 2, self.cells + 1))  # the last cell stays 0
         self.value[-2, :-1] = 1
-        self.error = 0.0
+        self.error, self._done = 0.0, 0
         self._solve(effort)
 
     def rows(self, target: Array) -> Array:
@@ -70,37 +69,51 @@ class Estimate:
         self._leaving = np.bincount(chain.source, minlength=chain.states)
         self._first = self._leaving.cumsum() - self._leaving
         options = run_starts(chain.source, chain.labels.option[chain.label])
-        rounding = (int(run_lengths(options, len(chain.source)).max()) + 3) * ROUNDING
+        self.rounding = (int(run_lengths(options, len(chain.source)).max()) + 3) * ROUNDING
         size = max(1, BATCH * chain.states // (len(chain.source) * self.cells))
         with ThreadPoolExecutor(os.cpu_count()) as threads:  # numpy lets go of the interpreter
             for first, end in reversed(list(pairwise([*run_starts(level[by_level]).tolist(), chain.states]))):
                 if cyclic[level[by_level[first]]]:
-                    self.error += self._squeeze(by_level[first:end], rounding)
+                    self._solve_cycles(by_level[first:end], effort)
                 else:
                     parts = [by_level[part : min(part + size, end)] for part in range(first, end, size)]
                     list((threads.map if len(parts) > 2 else map)(self._step, parts))
-                self.error += rounding
-                effort.progress("Weighing choices", chain.states - first, chain.states)
+                    self.error += 2 * self.rounding
+                self._done = chain.states - first
+                effort.progress("Weighing choices", self._done, chain.states)
 
     def _step(self, states: Array) -> None:
-        self.value[states, :-1] = Batch(self, states).best()
+        self.value[states, :-1] = np.minimum(Batch(self, states, self.grid.after).best() + self.rounding, 1)
 
-    def _squeeze(self, states: Array, rounding: float) -> float:
-        """Solves a level with cycles, and gives the error that it adds. A step gives up what rounding might gain."""
+    def _solve_cycles(self, states: Array, effort: Effort) -> None:
+        """Cells of a lower rank first, since they lead to no higher one."""
         states = states[sorting(self.phase[states])]
-        batches = [Batch(self, part) for part in np.split(states, run_starts(self.phase[states])[1:])][::-1]
-        sides, value = [], self.value[:, :-1]
-        for start, margin in ((0.0, -rounding), (1.0, rounding)):
-            value[states] = start
-            for _ in range(MOST_REPEATS):
-                before = value[states]
-                for batch in batches:
-                    value[batch.states] = (batch.best() + margin).clip(0, 1)
-                if np.abs(value[states] - before).max() <= rounding:
-                    break
-            sides.append(value[states])
-        value[states] = (sides[0] + sides[1]) / 2
-        return float(np.abs(sides[1] - sides[0]).max()) / 2 + rounding
+        phases = np.split(states, run_starts(self.phase[states])[1:])[::-1]
+        for rank in np.unique(self.grid.rank):
+            cells = (self.grid.rank == rank).nonzero()[0]
+            batches = [Batch(self, part, self.grid.after[:, cells]) for part in phases]
+            under, over = (
+                self._repeated(batches, cells, 0, -self.rounding),
+                self._repeated(batches, cells, 1, self.rounding),
+            )
+            self.error += max(float((high - low).max()) for low, high in zip(under, over, strict=True)) + self.rounding
+            effort.progress("Weighing choices", self._done, self.chain.states)
+
+    def _repeated(self, batches: list[Batch], cells: Array, start: float, margin: float) -> list[Array]:
+        """By batch, the values at which repeating the step comes to rest."""
+        places = [batch.states[:, None] * (self.cells + 1) + cells for batch in batches]
+        value, found = self.value.reshape(-1), [np.full(place.shape, float(start)) for place in places]
+        for place in places:
+            value[place] = start
+        for _ in range(MOST_REPEATS):
+            moved = 0.0
+            for number, (batch, place) in enumerate(zip(batches, places, strict=True)):
+                value[place] = better = (batch.best() + margin).clip(0, 1)
+                moved = moved if moved > self.rounding else max(moved, np.abs(better - found[number]).max())
+                found[number] = better
+            if moved <= self.rounding:
+                break
+        return found
 
     def promising(self, source: Array, label: Array, terms: Array, slack: float) -> Array:
         """Marks the edges whose option is within `slack` of its state's best. A term is a weight times a value."""
@@ -114,7 +127,7 @@ class Estimate:
 class Batch:
     """The edges of some states, laid out for taking the step."""
 
-    def __init__(self, estimate: Estimate, states: Array) -> None:
+    def __init__(self, estimate: Estimate, states: Array, after: Array) -> None:
         chain, leaving = estimate.chain, estimate._leaving[states]
         edges = ranges(estimate._first[states], leaving)
         source, label = chain.source[edges], chain.label[edges]
@@ -122,7 +135,7 @@ class Batch:
         self.options = run_starts(source, chain.labels.option[label])
         self.first_options = run_starts(source[self.options])
         self.weight = estimate.weight[chain.weight[edges], None]
-        self.read = estimate.cell_after.take(label, axis=0)
+        self.read = after.take(label, axis=0)
         self.read += (estimate.rows(chain.target[edges]) * (estimate.cells + 1))[:, None]
 
     def best(self) -> Array:

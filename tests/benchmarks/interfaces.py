@@ -48,8 +48,8 @@ def main(groups: list[str]) -> None:
     from tests.benchmarks.jobs import GROUPS
 
     subprocess.run([sys.executable, "-m", "compileall", "-q", "markov_skill"], cwd=ROOT, check=True)  # as pip does
-    numpy = timed([sys.executable, "-c", "import numpy"], runs=9)[1]
-    print(f"`import numpy` takes {figure(numpy)} s, and `--help` {figure(timed([*COMMAND, '--help'], 9)[1])} s.")
+    numpy = timed([sys.executable, "-c", "import numpy"], runs=9)[0]
+    print(f"`import numpy` takes {figure(numpy)} s, and `--help` {figure(timed([*COMMAND, '--help'], 9)[0])} s of CPU.")
     for group in groups or [*GROUPS, "tables"]:
         print(f"\n### {group.title()}\n")
         if group == "tables":
@@ -62,7 +62,7 @@ def main(groups: list[str]) -> None:
             cpu, wall, output = timed([*COMMAND, *job.arguments(), "--format", "json"])
             if json.loads(output) != python["answer"] or not job.holds(job.game(), python["answer"]):
                 raise SystemExit(f"The answer to {' '.join(job.arguments())} is wrong.")
-            costs = python["cpu"], python["megabytes"], cpu, wall, wall / numpy
+            costs = python["cpu"], python["megabytes"], cpu, wall, cpu / numpy
             row(f"`{' '.join(job.arguments())}`", *map(figure, costs))
 
 

@@ -11,6 +11,8 @@ ROOT = Path(__file__).parents[2]
 
 def peak_megabytes() -> float:
     """Of this process; not a number where the system does not say."""
+    if (status := Path("/proc/self/status")).exists():  # getrusage would count the parent's peak too
+        return int(status.read_text().partition("VmHWM:")[2].split()[0]) / 2**10
     if os.name != "posix":
         return float("nan")
     import resource

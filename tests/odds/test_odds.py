@@ -89,6 +89,7 @@ def test_shipped_rules_against_enumeration(setup, play):
         (game("mountain", [9, 3], obstacle=9, resolve=9), "typical"),
         (game("duke", [9, 3]), "typical"),
         (game("leaky-boat"), "typical"),
+        (game("mountain", [9], obstacle=4, resolve=3), "optimal"),
         (game("stalker0", [9, 3, 6, 12], complexity=1), "optimal"),
     ],
 )

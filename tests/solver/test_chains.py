@@ -73,7 +73,7 @@ def test_best_play_against_every_policy(states):
     if played.never == 1:
         assert all(outcome.never == 1 for outcome in outcomes)
     estimate = Estimate(chain, [0], np.arange(chain.states), Effort())
-    assert abs(Fraction(estimate.value[0, 0]) - best.exact) <= estimate.error
+    assert 0 <= Fraction(estimate.value[0, 0]) - best.exact <= estimate.error
 
 
 def played(states):
