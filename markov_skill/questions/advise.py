@@ -43,7 +43,7 @@ def advise(setup: Setup, play: Play, effort: Effort, at: Mapping[str, object] | 
     solution = odds.solve(setup, play, effort, moment)
     options = odds.options(setup, play, effort, moment)
     return Advice(
-        context_of(setup, play),
+        context_of(setup, play)._replace(notices=() if at else solution.notices),
         situation_text(system, situation),
         None if situation.turn is None else system.name_of(situation.turn),
         solution.chance(WIN.name),

@@ -61,6 +61,7 @@ def by_character(setup: Setup, play: Play, effort: Effort, orders: object = None
     party = context.party
     solution = odds.solve(setup, play, effort)
     blamed_for, blame = _blame(setup, play, effort)
+    context = context._replace(notices=solution.notices)
     win = solution.chance(WIN.name)
     judge = _Judge(setup, play, effort, party)
     raised = judge.wins([(*party[:who], one.raised(1), *party[who + 1 :]) for who, one in enumerate(party)])

@@ -13,13 +13,14 @@ from markov_skill.errors import LimitError
 from markov_skill.number import Number
 from markov_skill.odds.collapsed import Box, collapsed
 from markov_skill.questions.answer import Answer
-from markov_skill.questions.context import Context, context_of
+from markov_skill.questions.context import Context
 from markov_skill.questions.distribution import share
 from markov_skill.questions.export import export
+from markov_skill.questions.notices import noticing_context
 from markov_skill.questions.watching import final_value, watched
 from markov_skill.rules import Play, Pool, Setup, System, Track
 from markov_skill.rules.variables import Slot
-from markov_skill.rules.wording import loosely, slot_name, slot_text, slots_called
+from markov_skill.rules.wording import is_score, loosely, slot_name, slot_text, slots_called
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -74,7 +75,7 @@ class Diagram(Answer):
 
 def diagram(setup: Setup, play: Play, effort: Effort, by: str | Sequence[str] | None = None) -> Diagram:
     """By default the boxes are told apart by the counts that end the challenge. "all" keeps every state."""
-    context, system = context_of(setup, play), setup.build()
+    context, system = noticing_context(setup, play, effort), setup.build()
     names = [name for name in (by.split(",") if isinstance(by, str) else by or ()) if name.strip()]
     if [loosely(name) for name in names] == ["all"] or not system.slots():
         return _whole(setup, play, effort, context)
@@ -100,15 +101,14 @@ def diagram(setup: Setup, play: Play, effort: Effort, by: str | Sequence[str] | 
 
 
 def _usual(system: System) -> list[str]:
-    """As many of the tracks and pools as can be read; failing those, the first variable."""
+    """As much of the score as can be read; failing that, the first variable."""
     usual: list[Slot] = []
     boxes = 1
-    for slot in system.slots():
-        if isinstance(slot.variable, Track | Pool):
-            boxes *= abs(slot.stored_start)
-            if usual and boxes > MOST_UNASKED_BOXES:
-                break
-            usual.append(slot)
+    for slot in sorted(filter(is_score, system.slots()), key=lambda slot: slot.name != "successes"):
+        boxes *= max(1, abs(slot.stored_start))
+        if usual and boxes > MOST_UNASKED_BOXES:
+            break
+        usual.append(slot)
     return [slot_name(system, slot) for slot in usual or system.slots()[:1]]
 
 
@@ -129,7 +129,7 @@ def _whole(setup: Setup, play: Play, effort: Effort, context: Context) -> Diagra
         lines = [
             slot_text(system, slot, value)
             for slot, value in zip(system.slots(), values, strict=True)
-            if isinstance(slot.variable, Track | Pool) or (slot.variable.told and value != slot.variable.start)
+            if is_score(slot) or (slot.variable.told and value != slot.variable.start)
         ]
         nodes[state] = Node((step, *lines), values)
     endings = {name: chance for name in model.endings if (chance := solution.chance(name)).high}

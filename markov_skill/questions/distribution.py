@@ -17,8 +17,9 @@ from markov_skill.number import Number
 from markov_skill.odds.counted import Counted
 from markov_skill.odds.results import Solution
 from markov_skill.questions.answer import Answer
-from markov_skill.questions.context import Context, context_of
+from markov_skill.questions.context import Context
 from markov_skill.questions.counts import read_count
+from markov_skill.questions.notices import noticing_context
 from markov_skill.questions.watching import NOTED, final_value, watched
 from markov_skill.rules import LOSS, NEVER, WIN, Play, Setup
 from markov_skill.rules.wording import loosely, slot_name, slots_called
@@ -71,21 +72,21 @@ def distribution(
     setup: Setup, play: Play, effort: Effort, of: str = "rounds", given: str | None = None, up_to: object = None
 ) -> Distribution:
     """A variable that each character has, named without a character, stands for its sum over the party."""
-    context, system = context_of(setup, play), setup.build()
+    context, system = noticing_context(setup, play, effort), setup.build()
     last = None if up_to is None else read_count(up_to, "up_to", MOST_VALUES, least=0)
     tallies, mean = {loosely(name): name for name in system.all_tallies()}, None
     if loosely(of) in tallies:
         of = detail = tallies[loosely(of)]
         counted = Counted(setup, play, effort, of)
         plain = counted.up_to(None)
-        ending = given and _ending_called(given, plain)
+        ending = _ending_called(given, plain)
         mean = None if ending else plain.totals[of]
         solution, last = (
             _followed(counted, of, ending, plain.totals[of]) if last is None else (counted.up_to(last), last)
         )
     else:
         of, detail, solution = _final(setup, play, effort, of)
-        ending = given and _ending_called(given, solution)
+        ending = _ending_called(given, solution)
     spread = _Spread.of(solution, detail, ending, last)
     answer = Distribution(
         context, of, ending, spread.whole, spread.chances, last, spread.over, spread.never,
@@ -112,7 +113,9 @@ def _final(setup: Setup, play: Play, effort: Effort, of: str) -> tuple[str, str,
     raise InputError(f"{system.name} has no tally or final value {of[:60]!r}. {suggest(of, known)}")
 
 
-def _ending_called(given: str, solution: Solution) -> str:
+def _ending_called(given: str | None, solution: Solution) -> str | None:
+    if not given:
+        return None
     names = {loosely(ending.name): ending.name for ending in (WIN, LOSS, *solution.endings) if ending != NEVER}
     if loosely(given) not in names:
         raise InputError(f"No play of this challenge ends in {given!r}. {suggest(given, names.values())}")

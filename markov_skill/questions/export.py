@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markov_skill import odds
 from markov_skill.effort import Effort
+from markov_skill.errors import LimitError
 from markov_skill.odds.results import SpelledOut, State
 from markov_skill.questions.answer import Answer
-from markov_skill.questions.context import Context, context_of
+from markov_skill.questions.context import Context
+from markov_skill.questions.notices import noticing_context
 from markov_skill.rules import LOSS, WIN, Ending, Play, Setup, System
 from markov_skill.rules.wording import slot_name
 
@@ -101,8 +103,11 @@ class Export(Answer):
 def export(setup: Setup, play: Play, effort: Effort, every_option: bool = False) -> Export:
     """Under optimal play, the chain of the best choices. With `every_option`, the decision process."""
     play = "optimal" if every_option else play
-    context, system = context_of(setup, play), setup.build()
-    model, slots = odds.spelled_out(setup, play, effort, every_option), system.slots()
+    context, system = noticing_context(setup, play, effort), setup.build()
+    try:
+        model, slots = odds.spelled_out(setup, play, effort, every_option), system.slots()
+    except LimitError as error:
+        raise LimitError(f"{error} An export holds only as many states as its limit on memory allows.") from None
     ended = (move.target.name for move in model.moves if isinstance(move.target, Ending))
     return Export(
         context,

@@ -15,8 +15,9 @@ from markov_skill.effort import Effort
 from markov_skill.errors import InputError, LimitError
 from markov_skill.number import Number
 from markov_skill.questions.answer import Answer
-from markov_skill.questions.context import Context, context_of
+from markov_skill.questions.context import Context
 from markov_skill.questions.measure import figure_named, totals_of
+from markov_skill.questions.notices import noticing_context
 from markov_skill.questions.symbols import Kind, Link, Namer, Symbol, link
 from markov_skill.rules import OneOf, Play, Setup
 
@@ -72,7 +73,7 @@ class BreakEven(Answer):
 def formula(setup: Setup, play: Play, effort: Effort, of: str = "win", symbols: str = "kind") -> Formula:
     """`symbols` is "kind" (one for each kind of check), "one" (one for all) or "character"."""
     _refuse_optimal(play)
-    context, of = context_of(setup, play), figure_named([setup], of)
+    context, of = noticing_context(setup, play, effort), figure_named([setup], of)
     namer = Namer(setup.build(), SYMBOLS.read(symbols))
     expression, named, tied = odds.formula(setup, of, namer, effort), namer.symbols(), None
     if namer.way == "one":
@@ -85,7 +86,8 @@ def formula(setup: Setup, play: Play, effort: Effort, of: str = "win", symbols: 
 def break_even(one: Setup, other: Setup, play: Play, effort: Effort, of: str = "win") -> BreakEven:
     """The chances of a check at which two variants are equal, for characters who all have one modifier."""
     _refuse_optimal(play)
-    contexts, of = (context_of(one, play), context_of(other, play)), figure_named([one, other], of)
+    contexts = noticing_context(one, play, effort), noticing_context(other, play, effort)
+    of = figure_named([one, other], of)
     namers = [Namer(setup.build(), "one") for setup in (one, other)]
     found = [odds.formula(setup, of, namer, effort) for setup, namer in zip((one, other), namers, strict=True)]
     if sympy.oo in found:

@@ -78,6 +78,7 @@ def simulate(setup: Setup, play: Play, effort: Effort, plays: object = 10_000, s
         exact, unsolved = odds.solve(setup, play, effort), ""
     except LimitError as error:
         exact, unsolved = None, str(error)
+    context = context._replace(notices=exact.notices if exact else ())
     rolled = sample(setup.build(), policy, count, start, effort)
     counts = dict.fromkeys([WIN.name, LOSS.name, *(ending.name for ending in (exact.endings if exact else ()))], 0)
     for ending, times in rolled.endings.items():

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from markov_skill.errors import InputError
 from markov_skill.rules import Count, Flag, Parameter, Pool, Situation, Switch, System, Track, Whole
 from markov_skill.rules.variables import Slot
-from markov_skill.rules.wording import character_called, loosely, slot_name, slot_text, slots_called
+from markov_skill.rules.wording import character_called, is_score, loosely, slot_name, slot_text, slots_called
 
 FARTHEST = 10_000
 
@@ -44,11 +44,11 @@ def read_situation(system: System, at: Mapping[str, object]) -> Situation:
 
 
 def situation_text(system: System, situation: Situation) -> list[str]:
-    """Each track and pool, and each other variable that was named."""
+    """The score, and each other variable that was named."""
     return [
         slot_text(system, slot, situation.values.get((slot.name, slot.key), slot.variable.start))
         for slot in system.slots()
-        if isinstance(slot.variable, Track | Pool) or (slot.name, slot.key) in situation.values
+        if is_score(slot) or (slot.name, slot.key) in situation.values
     ]
 
 

@@ -23,8 +23,7 @@ def final_value(slots: Sequence[Slot]) -> type[HouseRule]:
         reads = tuple({slot.name for slot in slots})
 
         def ending(self, scene: Scene, ending: Ending) -> Ending:
-            found = [(slot, getattr(scene, slot.name)) for slot in slots]
-            values = [value if slot.variable.each is None else value[slot.key] for slot, value in found]
+            values = [scene.get(slot.name, slot.key) for slot in slots]
             return Ending(ending.name).noting(**{NOTED: sum(map(int, values))})
 
     return FinalValue

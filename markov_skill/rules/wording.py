@@ -28,6 +28,11 @@ def slot_text(system: System, slot: Slot, value: int) -> str:
     return f"{name}: {value}"
 
 
+def is_score(slot: Slot) -> bool:
+    """Whether players would name it to say how the challenge stands."""
+    return isinstance(slot.variable, Track | Pool) or slot.name in ("successes", "failures")
+
+
 def slots_called(system: System, typed: str) -> list[Slot]:
     """The one that `rerolls.Cleric`, `rerolls[Cleric]` or `rerolls.3` names, or all that `rerolls` does."""
     name, *key = re.split(r"[.\[]", typed.strip(), maxsplit=1)

@@ -25,18 +25,21 @@ def _caption(answer: Diagram) -> str:
     return f"{answer.states:,} states, gathered by {by}. An arrow shows its share of all moves out of its box."
 
 
+def _titles(answer: Diagram) -> list[str]:
+    return [one_line(line) for line in (heading(answer.context).text, _caption(answer), *answer.context.notices)]
+
+
 def svg(answer: Diagram) -> str:
     graph = answer.to_networkx()
     for number, node in enumerate(answer.nodes):
         graph.nodes[number].update(lines=_lines(node), fill=FILLS.get(node.ending, OTHER_FILL))
     for source, target, chance in answer.arrows:
         graph.edges[source, target]["label"] = percent(chance)
-    titles = [one_line(heading(answer.context).text), one_line(_caption(answer))]
-    return drawing(graph, titles, on_grid=answer.by is not None and len(answer.by) <= 2)
+    return drawing(graph, _titles(answer), on_grid=answer.by is not None and len(answer.by) <= 2)
 
 
 def dot(answer: Diagram) -> str:
-    title = _dot_text([heading(answer.context).text, _caption(answer)])
+    title = _dot_text(_titles(answer))
     lines = ["digraph challenge {", f"  label={title}; labelloc=t; rankdir=LR;"]
     lines.append('  node [shape=box, style="rounded,filled"];')
     for number, node in enumerate(answer.nodes):
@@ -70,7 +73,12 @@ def _mermaid_text(text: str) -> str:
 def document(answer: Diagram) -> Document:
     names = ["; ".join(node.lines) for node in answer.nodes]
     rows: list[list[Cell | str]] = [[names[a], names[b], Cell(percent(chance))] for a, b, chance in answer.arrows]
-    return [heading(answer.context), Text(_caption(answer)), Grid(["From", "To", "Chance"], rows)]
+    return [
+        heading(answer.context),
+        Text(_caption(answer)),
+        Grid(["From", "To", "Chance"], rows),
+        *footer(answer.context),
+    ]
 
 
 def illustrated(answer: Diagram) -> Document:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 LETTER, LINE, PADDING, MARGIN = 6.8, 15, 10, 40
 GAP = complex(90, 60)
-TITLES = 50
+TITLE_LINE = 22
 INK = "#444444"
 MOST_LABELS = 400
 Cells = dict[int, tuple[float, float]]
@@ -31,7 +31,7 @@ def drawing(graph: nx.DiGraph, titles: list[str], on_grid: bool) -> str:
     }
     points = [centre + corner for centre in centres.values() for corner in (size / 2, -size / 2)]
     points += [_along(*arc, 0.5) for arc in arcs.values()]
-    left, top = min(p.real for p in points) - MARGIN, min(p.imag for p in points) - MARGIN - TITLES
+    left, top = min(p.real for p in points) - MARGIN, min(p.imag for p in points) - MARGIN - TITLE_LINE * len(titles)
     width = max(max(p.real for p in points) + MARGIN - left, max(map(len, titles)) * LETTER + 2 * MARGIN)
     height = max(p.imag for p in points) + MARGIN - top
 
@@ -41,7 +41,7 @@ def drawing(graph: nx.DiGraph, titles: list[str], on_grid: bool) -> str:
     _add(svg, "title", titles[0])
     _add(svg, "rect", x=left, y=top, width=width, height=height, fill="white")
     for place, title in enumerate(titles):
-        down = top + 28 + 20 * place
+        down = top + 28 + TITLE_LINE * place
         _add(svg, "text", title, x=left + MARGIN, y=down, text_anchor="start", font_size=12 if place else 16)
     head = _add(svg, "marker", id="head", viewBox="0 0 10 10", refX=9, refY=5, orient="auto")
     _set(head, markerUnits="userSpaceOnUse", markerWidth=10, markerHeight=10)

@@ -115,7 +115,8 @@ def _verdict(answer: BreakEven) -> Document:
 
 def _terms(answer: BreakEven) -> Document:
     meaning = f"p is the chance that {answer.link.meaning} passes, the same for every character in both."
-    return [Bullets([meaning, *_link_lines(answer.link)]), Text(HABITS, "note")]
+    notices = dict.fromkeys(Text(notice, "bad") for context in answer.contexts for notice in context.notices)
+    return [Bullets([meaning, *_link_lines(answer.link)]), *notices, Text(HABITS, "note")]
 
 
 def _variant(context: Context) -> str:
