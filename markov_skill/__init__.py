@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from markov_skill.api import Challenge, challenge, compare, verify
+    from markov_skill.api import Challenge, catalogue, challenge, compare, verify
     from markov_skill.errors import InputError, LimitError, MarkovSkillError, RuleError
     from markov_skill.number import Number
 
@@ -20,6 +20,7 @@ __all__ = [
     "MarkovSkillError",
     "Number",
     "RuleError",
+    "catalogue",
     "challenge",
     "compare",
     "verify",

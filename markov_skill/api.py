@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from markov_skill.files.party import PartySource
     from markov_skill.questions.advise import Advice
-    from markov_skill.questions.catalogue import Description
+    from markov_skill.questions.catalogue import Catalogue, Description
     from markov_skill.questions.characters import ByCharacter
     from markov_skill.questions.compare import Comparison
     from markov_skill.questions.dc_for import Setting
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from markov_skill.questions.distribution import Distribution
     from markov_skill.questions.export import Export
     from markov_skill.questions.formula import BreakEven, Formula
+    from markov_skill.questions.report import Report
     from markov_skill.questions.simulate import Log, Simulation
     from markov_skill.questions.solve import Odds
     from markov_skill.questions.table import Table
@@ -246,6 +247,19 @@ class Challenge:
         from markov_skill.questions.export import export
 
         return export(*self._asking(play), every_option=every_option)
+
+    def report(self, target: object = "75%", *, play: str | None = None) -> Report:
+        """The main answers together, to be saved as one HTML page."""
+        from markov_skill.questions.report import report
+
+        return report(*self._asking(play), target)
+
+
+def catalogue() -> Catalogue:
+    """The challenges, house rules and claim files that ship."""
+    from markov_skill.questions.catalogue import catalogue
+
+    return catalogue()
 
 
 def compare(

@@ -67,6 +67,8 @@ def test_exact_insists():
 
 
 QUESTIONS = {
+    "list": lambda game: ms.catalogue(),
+    "report": lambda game: game.report(),
     "show": lambda game: game.show(),
     "solve": lambda game: game.solve(),
     "dc_for": lambda game: game.dc_for(0.75),

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     multiple=True,
     metavar="NAME=VALUE",
     shell_complete=setting_names,
-    help="One more variant: the first with a parameter, the play or the party changed. Repeatable.",
+    help="One more variant: the first with parameters, the play or the party changed. Repeatable.",
 )
 @click.option("--across", metavar="NAME=VALUES", shell_complete=setting_names, help="As dc=10..20 or level=1..30.")
 @click.option("--show", default="win", metavar="WHAT", help="The ending or total to compare. Default: win.")
@@ -62,10 +62,10 @@ def _settled(games: list[Challenge], settings: dict[str, str]) -> list[Challenge
 
 
 def _changed(game: Challenge, change: str) -> Challenge:
-    from markov_skill.questions.typed import read_assignment
+    from markov_skill.questions.typed import read_assignments
 
-    name, value = read_assignment(change)
-    if name == "party":
-        protect([value])
-        return game.with_party(value)
-    return game.with_play(value) if name == "play" else game.with_settings({name: value})
+    settings = read_assignments([change])
+    if (party := settings.pop("party", None)) is not None:
+        protect([party])
+        game = game.with_party(party)
+    return game.with_play(settings.pop("play", game.play)).with_settings(settings)

@@ -62,11 +62,11 @@ def request_options(command: Command) -> Command:
     ) -> None:  # fmt: skip
         from markov_skill.cli.progress import bar
         from markov_skill.effort import Effort, quiet
-        from markov_skill.questions.typed import read_assignment, read_limits
+        from markov_skill.questions.typed import read_assignments, read_limits
 
         progress = bar() if sys.stderr.isatty() else quiet
-        effort = Effort(exact, read_limits(dict(map(read_assignment, limits))), progress)
-        command(request=Request(party, dict(map(read_assignment, settings)), play, rules, effort), **rest)
+        effort = Effort(exact, read_limits(read_assignments(limits)), progress)
+        command(request=Request(party, read_assignments(settings), play, rules, effort), **rest)
 
     for option in reversed(OPTIONS):
         with_request = option(with_request)

@@ -1,5 +1,6 @@
 """Where an answer goes, and in which format."""
 
+import errno
 import io
 import os
 import sys
@@ -56,7 +57,7 @@ def _print(rendered: str | bytes) -> None:
         click.echo(rendered, nl=False)
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit would fail again
-        if not isinstance(error, BrokenPipeError):
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # a closed pipe, as Unix and as Windows report it
             raise InputError(f"The answer could not be written: {error.strerror}. Send it elsewhere.") from error
 
 

@@ -15,7 +15,7 @@ from markov_skill.questions.axis import Axis, axis_of, fitted, within_cell_limit
 from markov_skill.questions.context import Context, context_of
 from markov_skill.questions.measure import Figure, Meter, figure_named, measure, surely_below, totals_of
 from markov_skill.questions.search import Search, dial_of, run
-from markov_skill.questions.solve import Odds, solve
+from markov_skill.questions.solve import Odds, noticed, solve
 from markov_skill.rules import Play, Setup
 
 if TYPE_CHECKING:
@@ -88,7 +88,7 @@ def compare(
     odds = []
     if axis is None:
         odds = [solve(setup, play, effort) for setup, play in variants]
-        firsts = [first.setup]
+        contexts, firsts = [each.context for each in odds], [first.setup]
         rows = [[each.endings.get(of, Number.of(0)) if is_chance else each.expected[of] for each in odds]]
         meter.remember([first.setup], rows[0][:1])
     else:
@@ -97,6 +97,7 @@ def compare(
         columns = [
             measure(column, play, of, effort, executor) for column, (_, play) in zip(cells, variants, strict=True)
         ]
+        contexts = [noticed(context, column, effort) for context, column in zip(contexts, cells, strict=True)]
         firsts, rows = cells[0], [list(row) for row in zip(*columns, strict=True)]
         meter.remember(firsts, columns[0])
     outcomes = _outcomes(firsts, rows, meter)

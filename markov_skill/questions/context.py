@@ -23,6 +23,8 @@ class Context(NamedTuple):
     dcs: dict[str, int]
     reading: tuple[str, ...]
     facts: dict[str, int]
+    notices: tuple[str, ...] = ()
+    """A line for each house rule that never fires."""
 
 
 def context_of(setup: Setup, play: Play) -> Context:

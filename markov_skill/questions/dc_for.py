@@ -14,6 +14,7 @@ from markov_skill.questions.answer import Answer
 from markov_skill.questions.context import Context, context_of, dcs_of
 from markov_skill.questions.measure import Figure, Meter, figure_named, surely_below, totals_of, undecided
 from markov_skill.questions.search import Search, dial_of, run
+from markov_skill.questions.solve import noticed
 from markov_skill.questions.typed import read_amount, read_axis, read_chance
 from markov_skill.rules import Play, Setup
 from markov_skill.rules.parameters import Bounded, plain
@@ -99,6 +100,7 @@ def dc_for(setup: Setup, play: Play, effort: Effort, target: object, vary: objec
 
     best, past = (None if setting is None else choice(setting, {}) for setting in (search.best, search.next))
     finer = tuple(choice(*nearer) for nearer in _finer(search))
+    context = noticed(context, [search.at(found.setting) for found in (best, past) if found], effort)
     tried = dict(sorted(search.seen.items()))
     return Setting(
         context, goal, dial.name, best, past, finer, tried, dial.settings[0], dial.settings[-1], dial.try_all

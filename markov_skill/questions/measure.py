@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from markov_skill import odds
-from markov_skill.effort import Effort
+from markov_skill.effort import Effort, quiet
 from markov_skill.errors import InputError, suggest
 from markov_skill.number import Number
 from markov_skill.questions.context import ending_names
@@ -69,8 +69,12 @@ class Meter:
     """Measures one figure, and remembers it for each setup."""
 
     def __init__(self, play: Play, of: str, effort: Effort) -> None:
-        self.play, self.of, self.effort = play, of, effort
+        self.play, self.of, self._progress = play, of, effort.progress
+        self.effort = effort if effort.progress is quiet else replace(effort, progress=self._report)
         self._known: dict[object, Figure] = {}
+
+    def _report(self, *inner: object) -> None:
+        self._progress("Settings tried", len(self._known), None)
 
     def figures(self, setups: Sequence[Setup]) -> list[Figure]:
         """Asking for several at once lets them share work."""

@@ -1,5 +1,6 @@
 """The chance of each ending, and each expected total."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from markov_skill import odds
@@ -16,18 +17,22 @@ Details = dict[str, dict[str, dict[int, Number]]]
 
 @dataclass(frozen=True, repr=False)
 class Odds(Answer):
-    """An expected total that is infinite is None. `notices` names the house rules that never fire."""
+    """An expected total that is infinite is None."""
 
     context: Context
     endings: dict[str, Number]
     expected: dict[str, Number | None]
     details: Details
     states: int
-    notices: tuple[str, ...]
 
     @property
     def win(self) -> Number:
         return self.endings["win"]
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """A line for each house rule that never fires."""
+        return self.context.notices
 
 
 def solve(setup: Setup, play: Play, effort: Effort) -> Odds:
@@ -35,7 +40,20 @@ def solve(setup: Setup, play: Play, effort: Effort) -> Odds:
     solution = odds.solve(setup, play, effort)
     names = ending_names(setup, found=[ending.name for ending in solution.endings])
     endings = {name: solution.chance(name) for name in names}
-    return Odds(context, endings, solution.totals, _details(solution), solution.states, solution.notices)
+    context = context._replace(notices=solution.notices)
+    return Odds(context, endings, solution.totals, _details(solution), solution.states)
+
+
+def noticed(context: Context, cells: Sequence[Setup], effort: Effort) -> Context:
+    """With a notice for each house rule that fires in none of the middle, the first and the last of the cells."""
+    if not (cells[0].rules or cells[0].system.own_rules):
+        return context
+    common: list[str] | None = None
+    for place in dict.fromkeys((len(cells) // 2, 0, len(cells) - 1)):
+        found = odds.solve(cells[place], context.play, effort).notices
+        if not (common := [notice for notice in found if common is None or notice in common]):
+            break
+    return context._replace(notices=tuple(f"At the settings checked: {notice}" for notice in common or ()))
 
 
 def _details(solution: Solution) -> Details:

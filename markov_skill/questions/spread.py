@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import signal
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,7 +16,7 @@ from markov_skill.errors import LimitError
 from markov_skill.rules import Setup
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
+    from concurrent.futures import Executor, Future
 
 T = TypeVar("T")
 Job = Callable[[list[Setup], Effort], Sequence[T]]
@@ -32,7 +34,11 @@ def spread(job: Job[T], setups: Sequence[Setup], effort: Effort, executor: Execu
     """The job's result for each setup. Setups that can share work are always handed over together."""
     work = _Work(job, setups, effort)
     if executor is not None:
-        work.send(executor, effort.limits.memory)
+        try:
+            work.send(executor, effort.limits.memory)
+        finally:
+            for future in work.pending:
+                future.cancel()
     began, batch = process_time(), 1
     while work.waiting:
         work.run(batch)
@@ -63,6 +69,7 @@ class _Work(Generic[T]):
         self.waiting = sharing(setups)
         self.results: dict[int, T] = {}
         self.groups_run = 0
+        self.pending: dict[Future[Sequence[T]], list[int]] = {}
 
     def report(self, *inner: object) -> None:
         """Also hears the job's own progress, so that a caller can cancel in the middle of a long cell."""
@@ -87,19 +94,16 @@ class _Work(Generic[T]):
         count = min(math.ceil(len(self.waiting) / batch), MOST_TASKS)
         tasks = [[place for group in self.waiting[task::count] for place in group] for task in range(count)]
         self.waiting = []
-        pending = {executor.submit(self.job, [self.setups[place] for place in task], effort): task for task in tasks}
-        try:
-            while pending:
-                for future in wait(pending, timeout=0.2, return_when=FIRST_COMPLETED).done:
-                    places = pending.pop(future)
-                    if isinstance(future.exception(), LimitError) and memory < self.effort.limits.memory:
-                        self.waiting.append(places)
-                    else:
-                        self.results.update(zip(places, future.result(), strict=True))
-                self.report()
-        finally:
-            for future in pending:
-                future.cancel()
+        for task in tasks:
+            self.pending[executor.submit(self.job, [self.setups[place] for place in task], effort)] = task
+        while self.pending:
+            for future in wait(self.pending, timeout=0.2, return_when=FIRST_COMPLETED).done:
+                places = self.pending.pop(future)
+                if isinstance(future.exception(), LimitError) and memory < self.effort.limits.memory:
+                    self.waiting.append(places)
+                else:
+                    self.results.update(zip(places, future.result(), strict=True))
+            self.report()
 
 
 def _cores() -> int:
@@ -111,12 +115,25 @@ def _cores() -> int:
 @contextmanager
 def _processes(count: int) -> Iterator[Executor]:
     """Unlike the standard pool, loky's needs no `__main__` guard in the caller's script, and can be stopped at once."""
-    import signal
-
     from loky import ProcessPoolExecutor
 
     pool = ProcessPoolExecutor(count, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
     try:
+        with _ignoring_ctrl_c():
+            pool.submit(int)  # the first task starts the processes
         yield pool
     finally:
         pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """A process started meanwhile inherits this, so it prints no traceback if Ctrl-C comes before it is ready."""
+    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGINT) is None:
+        yield
+        return
+    usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)

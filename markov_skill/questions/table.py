@@ -16,6 +16,7 @@ from markov_skill.questions.context import Context, context_of, dcs_of
 from markov_skill.questions.dc_for import Target, default_dial, read_target
 from markov_skill.questions.measure import Figure, Meter, figure_named, measure_all, totals_of
 from markov_skill.questions.search import Search, dial_of, run
+from markov_skill.questions.solve import noticed
 from markov_skill.questions.spread import spread
 from markov_skill.questions.typed import read_axis
 from markov_skill.rules import Play, Setup
@@ -101,10 +102,9 @@ def tables(
     name = dial_of(setup, name, settings).name
     grid = _Grid(setup, effort, rows, columns, "level" if "level" in setup.parameters() else "party_bonus", name)
     results = spread(partial(_find, play, targets, name, settings), grid.setups, effort, executor)
-    made = []
+    made, sides = [], (grid.context(play), grid.rows, grid.columns)
     for target, found in zip(targets, zip(*results, strict=True), strict=True):
         cells = grid.shaped([None if cell is None else Number.of(cell.setting) for cell in found])
-        sides = grid.context(play), grid.rows, grid.columns
         made.append(Table(*sides, target.of, False, cells, target, name, grid.shaped(found)))
     return made
 
@@ -159,10 +159,10 @@ class _Grid:
         self.width = len(across)
         within_cell_limit(len(self.rows.values) * self.width, effort)
         self.setups = [fitted(setup, {self.rows.name: row} | column) for row in self.rows.values for column in across]
-        self._setup = setup
+        self._setup, self._effort = setup, effort
 
     def context(self, play: Play) -> Context:
-        return context_of(self._setup, play)
+        return noticed(context_of(self._setup, play), self.setups, self._effort)
 
     def shaped(self, cells: Sequence[T]) -> list[list[T]]:
         return [list(cells[start : start + self.width]) for start in range(0, len(cells), self.width)]

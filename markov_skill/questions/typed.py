@@ -29,6 +29,15 @@ def read_assignment(text: str) -> tuple[str, str]:
     return read_name(name), value.strip()
 
 
+def read_assignments(texts: Iterable[str]) -> dict[str, str]:
+    """Each text may hold several, with commas between them.
+
+    >>> read_assignments(["dc=15, skills=arcana,nature", "aid=true"])
+    {'dc': '15', 'skills': 'arcana,nature', 'aid': 'true'}
+    """
+    return dict(read_assignment(piece) for text in texts for piece in re.split(r",(?= *[\w-]+ *=)", text))
+
+
 def read_name(text: str) -> str:
     return plain(text).replace("-", "_").replace(" ", "_")
 

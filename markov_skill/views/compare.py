@@ -7,9 +7,9 @@ from markov_skill.questions.compare import Comparison, Flip, Outcome
 from markov_skill.questions.context import Context
 from markov_skill.views import View
 from markov_skill.views.context import context_data, dcs_text, footer, party_text, settings_text, value_text
-from markov_skill.views.document import Cell, Document, Grid, Heading, Text, listing, words
+from markov_skill.views.document import Cell, Document, Grid, Heading, Text, listing, one_line, words
 from markov_skill.views.numbers import points, signed, total_cell
-from markov_skill.views.table import Kind, curves_along, figure_cell, figure_label, pictures
+from markov_skill.views.table import Kind, curves_along, figure_cell, figure_label, pictures, plotted
 
 WORTH = "In DC: the shift in the first variant's DCs with the same effect, on a straight line between whole DCs."
 
@@ -97,10 +97,11 @@ def document(comparison: Comparison) -> Document:
         flips = [_flip_text(flip, across.name, names) for flip in comparison.flips]
         blocks.append(_across(comparison, names))
         blocks += [Text(line, "lead") for line in flips or ["No sign flips over these settings."]]
-    blocks += [Text(line, "bad") for line in dict.fromkeys(line for odds in comparison.odds for line in odds.notices)]
+    notices = dict.fromkeys(notice for context in comparison.contexts for notice in context.notices)
+    blocks += [Text(notice, "bad") for notice in notices]
     blocks += [Text(WORTH, "note")] * _has_worth(comparison)
     first, *others = comparison.contexts
-    blocks += footer(first, [across.name] if across else ())
+    blocks += footer(first._replace(notices=()), [across.name] if across else ())
     for name, context in zip(names[1:], others, strict=True):
         if differences := _differences(context, first, fixed=across is None):
             blocks.append(Text(f"For {name}: {' '.join(differences)}", "note"))
@@ -126,7 +127,7 @@ def data(comparison: Comparison) -> dict[str, object]:
         if comparison.across is None:
             odds = comparison.odds[place]
             variant |= {"win": odds.win, **_outcome_data(comparison.outcomes[0][place])}
-            variant |= {"endings": odds.endings, "expected": odds.expected, "notices": odds.notices}
+            variant |= {"endings": odds.endings, "expected": odds.expected}
         else:
             variant["outcomes"] = [_outcome_data(row[place]) for row in comparison.outcomes]
         variant |= context_data(comparison.contexts[place])
@@ -142,8 +143,8 @@ def data(comparison: Comparison) -> dict[str, object]:
 def picture(comparison: Comparison, kind: Kind) -> bytes:
     if comparison.across is None:
         raise InputError("A picture of a comparison needs an axis. Add one, as in --across dc_shift=-5..5.")
-    values = [[None if each.value is None else each.value.value for each in row] for row in comparison.outcomes]
-    series = dict(zip(labels(comparison.contexts), zip(*values, strict=True), strict=True))
+    values = [[plotted(outcome.value) for outcome in row] for row in comparison.outcomes]
+    series = dict(zip(map(one_line, labels(comparison.contexts)), zip(*values, strict=True), strict=True))
     subject = figure_label(comparison.of, comparison.is_chance)
     return curves_along(comparison.across, series, _caption(comparison), subject, "", comparison.is_chance, kind)
 

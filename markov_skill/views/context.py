@@ -29,7 +29,8 @@ def footer(context: Context, varied: Collection[str] = ()) -> Document:
         facts = ", ".join(f"{words(name)} {value}" for name, value in context.facts.items())
         lines += [f"{dcs_text(context.dcs)}."] * bool(context.dcs) + [f"Facts: {facts}."] * bool(facts)
         lines += [f"Reading: {' '.join(context.reading)}"] * bool(context.reading)
-    return [Text(line, "note") for line in (*lines, PLAYS[context.play])]
+    notices = [Text(notice, "bad") for notice in context.notices]
+    return [*notices, *(Text(line, "note") for line in (*lines, PLAYS[context.play]))]
 
 
 def _party_caveat(context: Context, varied: Collection[str]) -> str:
@@ -87,6 +88,7 @@ def context_data(context: Context) -> dict[str, object]:
         "dcs": context.dcs,
         "reading": context.reading,
         "facts": context.facts,
+        "notices": context.notices,
     }
 
 

@@ -31,7 +31,7 @@ def document(odds: Odds) -> Document:
         for name, chances in values.items():
             labelled = {str(amount): chance for amount, chance in chances.items()}
             blocks.append(_chances(f"{words(ending)}, by {words(name)}", labelled))
-    return [*blocks, *_exactness(odds), *footer(odds.context)]
+    return [*blocks, *_exactness(odds), *footer(odds.context._replace(notices=()))]
 
 
 def _chances(label: str, chances: Mapping[str, Number]) -> Grid:
@@ -64,7 +64,6 @@ def data(odds: Odds) -> dict[str, object]:
         "expected": odds.expected,
         "details": odds.details,
         "states": odds.states,
-        "notices": odds.notices,
         **context_data(odds.context),
     }
 

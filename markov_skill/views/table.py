@@ -9,7 +9,7 @@ from markov_skill.questions.table import Found, Table
 from markov_skill.views import View, render_document
 from markov_skill.views.context import context_data, dc_label, dcs_text, footer, heading, value_text
 from markov_skill.views.dc_for import target_text
-from markov_skill.views.document import Cell, Document, Grid, Text, words
+from markov_skill.views.document import Cell, Document, Grid, Text, one_line, words
 from markov_skill.views.numbers import chance_cell, total_cell
 
 Kind = Literal["svg", "png"]
@@ -101,14 +101,26 @@ def data(table: Table) -> dict[str, object]:
     }
 
 
+def _labels(axis: Axis) -> list[str]:
+    return [one_line(value_text(value)) for value in axis.values]
+
+
+def plotted(figure: Number | None) -> float | None:
+    """A total that is infinite, or too large for a float, leaves a gap."""
+    return None if figure is None or figure.high > 10**300 else figure.value
+
+
 def picture(table: Table, kind: Kind) -> bytes:
     from markov_skill.views.plots import heat_map
 
     values: Sequence[Sequence[float | None]] = _shown_settings(table) or [
-        [None if cell is None else cell.value for cell in row] for row in table.cells
+        [plotted(cell) for cell in row] for row in table.cells
     ]
-    rows, columns = list(map(value_text, table.rows.values)), _column_labels(table)
-    title, across = f"{heading(table.context).text}: {caption(table)}", table.columns.name if table.columns else ""
+    rows, columns = _labels(table.rows), list(map(one_line, _column_labels(table)))
+    title, across = (
+        one_line(f"{heading(table.context).text}: {caption(table)}"),
+        table.columns.name if table.columns else "",
+    )
     if table.plot == "curves" or (table.plot is None and table.columns is None):
         series = dict(zip(columns, zip(*values, strict=True), strict=True))
         return curves_along(table.rows, series, title, _subject(table), across, table.is_chance, kind)
@@ -125,7 +137,7 @@ def curves_along(
 ) -> bytes:  # fmt: skip
     from markov_skill.views.plots import curves
 
-    settings = axis.values if all(type(value) is int for value in axis.values) else list(map(value_text, axis.values))
+    settings = axis.values if all(type(value) is int for value in axis.values) else _labels(axis)
     return curves(
         settings,
         series,

@@ -60,6 +60,7 @@ def test_dc_for_and_table_json():
         ("solve classic --party 9, -1, +4 --set dc=12", "solve classic --party 9,-1,4 --set dc=12"),
         ("solve classic --party=-1,+4 --party '9, 9'", "solve classic --party=-1,4,9,9"),
         ("solve involved --set dc=17/7", "solve involved --set dc=17 --set complexity=7"),
+        ("solve classic --set dc=15, failures=4", "solve classic --set dc=15 --set failures=4"),
         ("dc_for classic 75%", "dc-for 3/4 classic"),
         ("table classic --rows dc=10, 11, 12", "table classic --rows dc=10..12"),
     ],
@@ -115,11 +116,16 @@ def test_compare_sets_a_parameter_where_it_exists():
     assert (classic["parameters"]["dc"], "dc" in stalker0["parameters"], optimal["play"]) == (12, False, "optimal")
 
 
+def test_one_variant_may_change_several_things():
+    _, variant = data("compare classic --vs successes=4,party=5,6,dc=12")["variants"]
+    assert variant["win"] == data("solve classic --party 5,6 --set successes=4 --set dc=12")["win"]
+
+
 def test_a_rule_that_never_fires_is_reported(tmp_path):
     (rule := tmp_path / "idle.toml").write_text(
         'format = 1\n[[rule]]\nname = "Impossible"\nwhen = "success"\nif = "natural == 21"\ndo = "worth = 2"\n'
     )
-    for command in ("solve", "compare"):
+    for command in ("solve", "compare", "compare --across dc=9..11", "table", "dc-for 50%"):
         assert "Impossible" in run(f"{command} classic --with '{rule}'").stdout
     assert len(data(f"solve classic --with '{rule}'")["notices"]) == 1
 

@@ -5,8 +5,12 @@ import select
 import signal
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
+import loky
+import psutil
 import pytest
 from click.testing import CliRunner
 
@@ -87,3 +91,23 @@ def test_a_terminal_gets_a_progress_bar_and_ctrl_c_is_clean():
     os.close(ours)
     os.close(theirs)
     assert b" of 6,030" in screen and b"Stopped." in screen and b"Traceback" not in screen
+
+
+@pytest.mark.skipif(not hasattr(os, "killpg") or loky.cpu_count() < 2, reason="needs process groups and two cores")
+@pytest.mark.parametrize("worker_seconds", [0.05, 0.6], ids=["starting", "working"])
+def test_ctrl_c_stops_the_processes_of_a_large_table_quietly(worker_seconds):
+    words = ["table", "pools", "--rows", "dc_shift=-20..20", "--columns", "complexity=3,4"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*COMMAND, *words], **pipes, start_new_session=True) as process:
+        workers = []
+        while process.poll() is None and not any(worker.cpu_times().user > worker_seconds for worker in workers):
+            time.sleep(0.02)
+            workers = [
+                child for child in psutil.Process(process.pid).children() if "LokyProcess" in str(child.cmdline())
+            ]
+        while process.poll() is None:  # one that comes in the instant when the processes start is ignored
+            os.killpg(process.pid, signal.SIGINT)
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(15)
+        assert (*process.communicate(), process.returncode) == (b"", b"\nStopped.\n", 130)
+    assert not any(worker.is_running() for worker in workers)

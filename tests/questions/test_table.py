@@ -83,6 +83,11 @@ def test_pictures(plot):
     assert table.to_png().startswith(b"\x89PNG")
 
 
+def test_a_name_stays_text_in_a_picture():
+    table = ms.challenge("classic").table(skills=["<b>$x^{\x1b&"])
+    assert "<b>$x^{ &" in ElementTree.fromstring(table.to_svg()).itertext()
+
+
 def test_setups_that_share_work_stay_together():
     setups = [STALKER0.setup.with_settings({"complexity": size, "level": level}) for size in (1, 2) for level in (1, 2)]
     assert spread.sharing(setups) == [[0, 2], [1, 3]]
