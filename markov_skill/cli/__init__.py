@@ -1,5 +1,7 @@
 """The command line: one module a command, each imported only when it runs."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -107,3 +109,4 @@ def _fail(message: str) -> NoReturn:
 @click.version_option(package_name="markov-skill", message="%(package)s %(version)s")
 def main() -> None:
     """Exact odds for tabletop skill challenges and house rules."""
+    atexit.register(gc.freeze)  # collecting garbage on the way out would take a tenth of a small question's time
