@@ -14,11 +14,10 @@ from markov_skill.files.language.arithmetic import whole
 from markov_skill.files.language.counters import Counter, Moment
 from markov_skill.files.language.effects import Effect, effects
 from markov_skill.files.language.formulas import condition, constant, formula
-from markov_skill.files.language.names import best_modifier
 from markov_skill.files.language.scope import Scope
 from markov_skill.files.language.vocabulary import CHOSEN, Vocabulary
 from markov_skill.files.shapes import Entry
-from markov_skill.rules import Check, Scene, d20
+from markov_skill.rules import Check, Scene, System, d20
 from markov_skill.rules.party import name_key
 
 
@@ -79,7 +78,6 @@ class Action:
         self.do, self.success, self.failure = (self._effects(key, words) for key in ("do", "success", "failure"))
         self.unlocked_by: list[Counter] = []
         self.succeeded: Counter | None = None
-        self.taken = False
 
     def _effects(self, key: str, words: Vocabulary) -> Effect:
         event = "turn start" if key == "do" else key if self.counts else "after check"
@@ -142,12 +140,16 @@ class Actions:
         words.counters[CHOSEN] = Counter(CHOSEN, None)
         words.counters["chosen skill"] = Counter("chosen skill", None)
         self._options: dict[int, list[Option]] = {}
+        self._by_modifier: dict[int, list[Option]] = {}
 
     def chosen(self, scene: Scene) -> Action | None:
         return self.actions[number - 1] if (number := int(scene.get(CHOSEN))) else None
 
     def chosen_skill(self, scene: Scene) -> str | None:
-        return self.skills[int(scene.get("chosen skill"))]
+        """It is asked for once, and forgotten then so as not to tell states apart."""
+        skill = self.skills[int(scene.get("chosen skill"))]
+        scene.put("chosen skill", 0)
+        return skill
 
     def options(self, who: int) -> list[Option]:
         """Of an action's skills only the best is worth a thought, unless some rule tells skills apart."""
@@ -171,14 +173,14 @@ class Actions:
             return option.action.is_open(moment) and (option.skill is None or self.allows(moment))
 
         options = self.options(who)
-        if not any(map(is_open, self._ranked(moment, options, by_ease=False))):
+        if not any(map(is_open, self._strongest(who))):
             scene.say("{} has no action left.", scene.system.name_of(who))
             scene.put(CHOSEN, 0)
             return False
         action, skill = scene.choose(
             options, ask="Which action?", typical=lambda: self._typical(moment, is_open), allowed=is_open, label=_label
         )
-        action.taken = True
+        scene.system.fired.add(action.entry.place)
         scene.put(CHOSEN, action.number)
         scene.put("chosen skill", self.skills.index(skill))
         moment.skill = skill
@@ -189,42 +191,46 @@ class Actions:
             action.attempted(moment)
             action.resolved(moment, True)
         elif not action.counts:
-            check = scene.check(who, self._main_dc(action), skill, kind="action", counted=False)
+            check = scene.check(who, _main_dc(scene.system, action), skill, kind="action", counted=False)
             action.resolved(Moment(scene, who, check), bool(check))
         return bool(action.counts)
 
     def _typical(self, moment: Moment, is_open: Callable[[Option], bool]) -> Option:
         """The first action whose `typical` holds; or else the counted one, without that key, that is likeliest."""
-        options = self.options(moment.who)
+        strongest = self._strongest(moment.who)
         for action in self.actions:
-            if action.typical:
-                for option in self._ranked(moment, [option for option in options if option.action is action], False):
-                    if is_open(option) and action.typical(moment):
-                        return option
-        usual = [option for option in options if option.action.counts and not option.action.typical]
-        return next(filter(is_open, [*self._ranked(moment, usual, True), *options]))
+            for option in strongest if action.typical else ():
+                if option.action is action and is_open(option) and action.typical and action.typical(moment):
+                    return option
+        usual = [option for option in strongest if option.action.counts and not option.action.typical]
+        if any(option.action.dc or option.action.bonus or option.action.then_dc for option in usual) and usual[1:]:
+            usual = [option for option in self.options(moment.who) if option in usual]
+            usual.sort(key=lambda option: self._ease(moment, option), reverse=True)
+        return next(filter(is_open, [*usual, *self.options(moment.who)]))
 
-    def _ranked(self, moment: Moment, options: list[Option], by_ease: bool) -> list[Option]:
+    def _strongest(self, who: int) -> list[Option]:
+        """His options, that with the highest modifier first."""
+        if who not in self._by_modifier:
+            options = self.options(who)
+            self._by_modifier[who] = sorted(options, key=lambda option: self._modifier(who, option), reverse=True)
+        return self._by_modifier[who]
+
+    def _modifier(self, who: int, option: Option) -> int:
+        return self.words.system.party[who].modifier(option.skill) if option.action.rolls else 0
+
+    def _ease(self, moment: Moment, option: Option) -> int:
         system, who = moment.scene.system, moment.who
+        dc = _main_dc(system, option.action) + system.dc_shift
+        check = Check(who, dc, option.skill, "turn", True, self._modifier(who, option), 0, d20)
+        option.action.shape(Moment(moment.scene, who, check))
+        return check.modifier + check.bonus - check.dc
 
-        def ease(option: Option) -> int:
-            action, skill = option
-            if not action.rolls:
-                return -10_000
-            modifier = system.party[who].modifier(skill) if skill else best_modifier(system, who)
-            if not by_ease:
-                return modifier
-            check = Check(who, self._main_dc(action) + system.dc_shift, skill, "turn", True, modifier, 0, d20)
-            action.shape(Moment(moment.scene, who, check))
-            return modifier + check.bonus - check.dc
 
-        return sorted(options, key=ease, reverse=True) if len(options) > 1 else options
-
-    def _main_dc(self, action: Action) -> int:
-        dc = next(iter(self.words.system.dcs().values()), None)
-        if dc is None and action.dc is None:
-            raise action.entry.place.error(RuleError("This challenge has no main DC. Give the action a dc."))
-        return dc or 0
+def _main_dc(system: System, action: Action) -> int:
+    dc = next(iter(system.dcs().values()), None)
+    if dc is None and action.dc is None:
+        raise action.entry.place.error(RuleError("This challenge has no main DC. Give the action a dc."))
+    return dc or 0
 
 
 def _label(option: Option) -> str:

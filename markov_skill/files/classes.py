@@ -50,12 +50,10 @@ class FileRule(HouseRule):
 
     @cached_property
     def book(self) -> Rulebook | None:
-        files = [rule for rule in self.system.rules if isinstance(rule, FileRule)]
-        if files[0] is not self:
+        if next(rule for rule in self.system.rules if isinstance(rule, FileRule)) is not self:
             return None
-        reads = [rule.reads for rule in self.system.rules if not isinstance(rule, FileRule)]
-        watched = None if None in reads else {name for names in reads for name in names or ()}
-        book = Rulebook(self.system, [_kept(rule.document, self.system) for rule in files], watched)
+        book = _rulebook(_Build(self.system))
+        self.system.consulted |= book.consulted
         vars(self).update({hook: getattr(book, hook) for hook in book.hooks()})
         return book
 
@@ -72,7 +70,31 @@ class FileRule(HouseRule):
         return tuple(map(Ending, self.book.words.endings)) if self.book else ()
 
     def notices(self) -> list[str]:
-        return unused(self.book) if self.book else []
+        return unused(self.book, self.system.fired) if self.book else []
+
+
+class _Build:
+    """A system, which is equal to any other that was built from the same setup."""
+
+    def __init__(self, system: System) -> None:
+        self.system = system
+        self.key = type(system), *map(type, system.rules), id(system.settings), id(system.given_party)
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Build) and self.key == other.key
+
+
+@lru_cache(8)
+def _rulebook(build: _Build) -> Rulebook:
+    """One question builds its system several times, and the rules are compiled for the first of them only."""
+    system = build.system
+    reads = [rule.reads for rule in system.rules if not isinstance(rule, FileRule)]
+    watched = None if None in reads else {name for names in reads for name in names or ()}
+    documents = [_kept(rule.document, system) for rule in system.rules if isinstance(rule, FileRule)]
+    return Rulebook(system, documents, watched)
 
 
 def _kept(document: Entry, system: System) -> Entry:

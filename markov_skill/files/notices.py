@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Container, Hashable
+
 from markov_skill.files.rulebook import Rulebook
 from markov_skill.files.shapes import Entry
 from markov_skill.rules.party import name_key
 
 
-def unused(book: Rulebook) -> list[str]:
+def unused(book: Rulebook, fired: Container[Hashable]) -> list[str]:
     """Call it once every way through the challenge has been played. Shipped games are not judged."""
-    fired = {rule.entry.place for rules in book.rules.values() for rule in rules if rule.fired} | book.ended
-    fired |= {action.entry.place for action in book.actions.actions if action.taken} if book.actions else set()
     notices = []
     for document in book.documents:
         parts = [(kind, entry) for kind in ("rule", "ending", "action") for entry in document.get(kind, ())]

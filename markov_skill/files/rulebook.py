@@ -27,7 +27,7 @@ class Rule:
     """One rule at one event."""
 
     def __init__(self, entry: Entry, scope: Scope, limit: Limit | None) -> None:
-        self.entry, self.limit, self.ask, self.fired = entry, limit, entry.get("ask", ""), False
+        self.entry, self.limit, self.ask = entry, limit, entry.get("ask", "")
         self.title = entry.get("name")
         scope = scope.but(subject=self.title or "House rule")
         if "typical" in entry and not self.ask:
@@ -43,14 +43,14 @@ class Rule:
         if (self.first_roll_only and moment.check.rerolled) or (self.limit and self.limit.reached(moment)):
             return
         if (self.holds is None or self.holds(moment)) and (not self.ask or self.agreed(moment)):
-            self.fired = True
+            moment.scene.system.fired.add(self.entry.place)
             if self.limit:
                 self.limit.use(moment)
             if self.title and self.holds:
                 moment.scene.say("{}", self.title)
             self.do(moment)
-        else:
-            self.fired |= "else" in self.entry
+        elif "else" in self.entry:
+            moment.scene.system.fired.add(self.entry.place)
             self.otherwise(moment)
 
     def agreed(self, moment: Moment) -> bool:
@@ -66,7 +66,6 @@ class Rulebook:
         words.stop_if_over = self._stop_if_over
         self.rules: dict[str, list[Rule]] = {event: [] for event in EVENTS}
         self.endings: list[tuple[Callable[[Moment], bool], Ending, Place]] = []
-        self.ended: set[Place] = set()
         self.watched: set[str] = set()
         """The names that endings read."""
         listed = [entry for document in documents for entry in document.get("action", ())]
@@ -77,6 +76,7 @@ class Rulebook:
             for entry in document.get("ending", ()):
                 placed(entry.place, self._add_ending)(entry)
         self._finish(read_elsewhere)
+        self.consulted = frozenset(system.consulted)
 
     def _add_rule(self, number: int, entry: Entry) -> None:
         scopes = [Scope.at(self.words, entry.place, event) for event in dict.fromkeys(entry["when"])]
@@ -159,7 +159,7 @@ class Rulebook:
             moment = Moment(scene)
             for holds, ending, place in self.endings:
                 if holds(moment):
-                    self.ended.add(place)
+                    scene.system.fired.add(place)
                     scene.end(ending)
 
     def _happen(self, event: str, moment: Moment) -> None:
@@ -214,6 +214,8 @@ class Rulebook:
     def before_check(self, scene: Scene, check: Check) -> None:
         moment = Moment(scene, check.who, check)
         if self.actions and check.kind in OWN_CHECKS and (action := self.actions.chosen(scene)):
+            if (skill := self.actions.chosen_skill(scene)) and skill != check.skill:  # the system never asked for it
+                check.skill, check.modifier, moment.skill = skill, scene.system.party[check.who].modifier(skill), skill
             action.shape(moment)
             action.attempted(moment)
         self._apply("before roll", moment)

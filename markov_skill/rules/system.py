@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -42,6 +42,8 @@ class System(Configured):
     ) -> None:
         super().__init__(settings, set())
         self.given_party = party
+        self.fired: set[Hashable] = set()
+        """Where house rules note which of their parts have come into play, for `notices`."""
         self.rules = [rule(self) for rule in (*self.own_rules, *rules)]
         self.hooks: dict[str, list[Callable[..., Any]]] = {
             event: [getattr(rule, event) for rule in self.rules if rule.listens(event)] for event in EVENTS

@@ -238,6 +238,11 @@ def test_what_play_never_uses_is_reported(body, notice):
     assert notice in found
 
 
+def test_what_is_reported_depends_on_this_play_alone():
+    setup = setup_of(rule("before roll", "bonus += 1", more='ask = "Help?"\ntypical = false'))
+    assert [len(solve(setup, play).notices) for play in ("typical", "optimal", "typical")] == [1, 0, 1]
+
+
 def test_a_shipped_rule_that_does_nothing_is_reported():
     assert "round-limit never fires" in solve(load("classic", ["round-limit"])).notices[0]
     assert "'A critical success' never fires" in solve(load("clocks", ["criticals"])).notices[0]

@@ -163,6 +163,12 @@ def test_an_action_keeps_what_the_system_does_around_a_check():
     assert figures(acting) == figures(load("stalker0"))
 
 
+def test_an_actions_skill_holds_in_a_system_that_picks_its_own():
+    head = 'format = 1\nextends = "complication"\n' + SHEETS.replace("dc = 15,", "actions = 0,")
+    talking = setup_of('[[action]]\nskills = "climb"\nif = false\n[[action]]\nskills = "talk"', head)
+    assert figures(talking) == figures(setup_of("", head, skills="talk"))
+
+
 def test_a_stake_of_nothing_is_not_doubled():
     # In a complication, a miss in the progress phase is no failure and a pass in the other is no success.
     free = rule("failure", "worth = 2", "kind == 'turn'") + rule("success", "worth = 2", "kind == 'resist'")

@@ -108,7 +108,9 @@ class Counter:
 
     def unbounded(self, bound: int, side: str) -> Exception:
         advice = f"Give it a {side} under [counters], or make it a tally if no rule reads it."
-        if self.place is None or "counters" not in self.place.path:
+        if self.place is None:
+            advice = f"Cap it where it is raised, as in {self.name} = min({self.name} + 1, {self.start})."
+        elif "counters" not in self.place.path:
             advice = f"Read it as min({self.name}, 10), or for a lead keep one counter that goes up and down."
         error = LimitError(f"The counter {self.name} can grow without bound, past its limit of {bound}. {advice}")
         return self.place.error(error) if self.place else error

@@ -141,7 +141,7 @@ class Vocabulary:
         if not advice.endswith("?"):
             held = ", ".join(dict.fromkeys(counters)) or "none"
             advice = f"Its counters are: {held}. Declare a new one under [counters], or put text in 'quotes'."
-        return InputError(f"{self.system.name} has nothing called {name!r}, so this rule cannot apply. {advice}")
+        return InputError(f"The challenge has nothing called {name!r}, so this rule cannot apply. {advice}")
 
 
 def action_term(scope: Scope) -> Term:
