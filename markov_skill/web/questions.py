@@ -11,7 +11,7 @@ from markov_skill.errors import InputError, MarkovSkillError, suggest
 from markov_skill.files import shapes
 from markov_skill.files.claims import Claims
 from markov_skill.files.format import CLAIM, EVENTS, FILE, RULE
-from markov_skill.files.names import NAMES
+from markov_skill.files.language.names import NAMES
 from markov_skill.files.party import party_from_bytes, read_party
 from markov_skill.files.text import decode
 from markov_skill.number import Number

@@ -36,10 +36,13 @@ const lengths = new Panel($("lengths"), "distribution", {
 });
 const plays = new Panel($("plays"), "solve", { body: otherGame, brief: true, draw: drawPlays });
 
+/** The difficulty that the curve was last drawn with. */
+let marked;
+
 function drawCurves(main) {
   const other = otherCurve.answer;
   const differs = other && JSON.stringify(other.chances) !== JSON.stringify(main.chances);
-  const given = Number(state.settings[main.name]);
+  const given = Number((marked = state.settings[main.name]));
   const setting = Number.isInteger(given) ? `${given}` : main.now;
   return winCurves(differs ? [main, other] : [main], { setting, width: width("curve"), target: dcFor.answer?.target, adopt: set });
 }
@@ -88,7 +91,7 @@ export const odds = {
   show() {
     const dial = form.fields[0]?.name ?? "dc";
     $("target-label").textContent = `What ${dial.startsWith("dc") ? "DC" : words(dial).toLowerCase()} for`;
-    curve.redraw();
+    if (curve.answer && state.settings[curve.answer.name] !== marked) requestAnimationFrame(redrawCurve);
     setValue($("target"), state.target);
     setOptions($("of"), form.totals.map((name) => [name, words(name)]), state.of);
   },

@@ -38,14 +38,14 @@ export function address() {
 export function change(changes, field = null) {
   const continues = field && field === typing.field && Date.now() - typing.at < PAUSE;
   clearTimeout(typing.timer);
-  if (!continues) history.replaceState(null, "", address());
   const before = address();
   state = { ...state, ...changes };
   typing = { field, at: Date.now(), timer: 0 };
+  listener();
+  if (!continues && before !== location.href) history.replaceState(null, "", before);
   // Browsers refuse to have their history rewritten at every keystroke.
   if (continues) typing.timer = setTimeout(() => history.replaceState(null, "", address()), 100);
   else if (address() !== before) history.pushState(null, "", address());
-  listener();
 }
 
 /** An empty value puts a parameter back to its default. */
