@@ -49,13 +49,13 @@ class Lazy:
         return not self.source.under(self.offset - other + 1)
 
     def __le__(self, other: Any) -> bool:
-        return self < (other + 1 if isinstance(other, int | Lazy) else math.floor(other) + 1)
+        return self.__lt__(other + 1 if isinstance(other, (int, Lazy)) else math.floor(other) + 1)
 
     def __ge__(self, other: Any) -> bool:
-        return not self < other
+        return not self.__lt__(other)
 
     def __gt__(self, other: Any) -> bool:
-        return not self <= other
+        return not self.__le__(other)
 
     def __eq__(self, other: Any) -> bool:
         if isinstance(other, Lazy):

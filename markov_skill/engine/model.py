@@ -11,7 +11,7 @@ from markov_skill.effort import Effort
 from markov_skill.engine.explore import Explorer
 from markov_skill.engine.layout import Layout, Overflow
 from markov_skill.engine.moves import Misguessed
-from markov_skill.engine.reduce import Reduction, flag_axes, pool_axes, without_dead
+from markov_skill.engine.reduce import Reduction, flag_axes, kinds, mask_of, pool_axes, without_dead
 from markov_skill.engine.trace import Peeked, Trace
 from markov_skill.engine.tree import Place, Tree
 from markov_skill.errors import InputError, LimitError, RuleError
@@ -76,7 +76,8 @@ class Model:
         self.starts, self.optimal, self.effort, self._ratio = starts, optimal, effort, ratio
         systems = {id(start.system): start for start in starts}
         self._scenes = {key: furnished(trace, each.slots)(each.system, each.slots) for key, each in systems.items()}
-        self.tallies = starts[0].tallies
+        self.tallies = self.wanted = starts[0].tallies
+        """All of them, and those to be worked out."""
         self._shown: dict[str, list[int | None]] = {}
         self._plant(Layout.guessed(starts[0].slots, [start.values for start in starts]))
 
@@ -136,6 +137,12 @@ class Model:
                 cells = prod(max(map(abs, self.tree.layout.ranges[address])) for address in axes)
                 if self.optimal and cells > MOST_CELLS:
                     axes = ()
+                if (
+                    axes
+                    and kinds(codes & ~mask_of(self.tree.layout, axes)) * cells < (near := MOST_SPELLED_OUT // 4)
+                    and pilot.run(near)
+                ):
+                    return pilot
                 reduction = Reduction(axes, pilot.reduction.flags, without_dead(self.tree, codes))
                 if reduction == Reduction():
                     return None

@@ -42,6 +42,7 @@ class Moves:
         self.tree, self.reduction = tree, reduction
         self.axis_mask = mask_of(tree.layout, reduction.axes)
         self.live = dict(enumerate(reduction.live))
+        self._axes = reduction.axes
         self._effects: dict[Hashable, int] = {}
         self._sums: dict[tuple[int, ...], int] = {}
         # By label:
@@ -135,7 +136,7 @@ class Moves:
             if not only_damages(layout, leaf, address):
                 raise Misguessed
         kept_bits, added = self._arithmetic(leaf) if leaf.target >= 0 else (0, leaf.target)
-        on_axes = [part.get(axis) for axis in self.reduction.axes for part in (leaf.guards, leaf.sets, leaf.adds)]
+        on_axes = [part.get(axis) for axis in self._axes for part in (leaf.guards, leaf.sets, leaf.adds)]
         effect = leaf.option, kept_bits, added, tuple(leaf.tallies.items()), *on_axes
         return kept_bits, added, self._effects.setdefault(effect, len(self._effects)), leaf.weight
 

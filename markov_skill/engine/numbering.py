@@ -15,7 +15,7 @@ class Numbering:
     def __init__(self, dtype: Any) -> None:
         self.count = 0
         self._codes: Array = np.empty(0, dtype)
-        self._resize(12)
+        self._resize(13)
 
     @property
     def codes(self) -> Array:
@@ -24,8 +24,10 @@ class Numbering:
 
     def number(self, codes: Array) -> Array:
         """Each code's number; those not met before get the next ones."""
-        if 2 * (self.count + len(codes)) > len(self._keys):
-            self._resize((3 * (self.count + len(codes))).bit_length())
+        most = self.count + len(codes)
+        room = 8 if most < 50_000 else 2  # a small table pays for each round of probing, a large one for memory
+        if room * most > len(self._keys):
+            self._resize((3 * room * most // 2).bit_length())
         slot = self._claim(codes)
         numbers = self._numbers[slot]
         if (new := (numbers == EMPTY).nonzero()[0]).size:

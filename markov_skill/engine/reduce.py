@@ -38,7 +38,7 @@ class Reduction(NamedTuple):
 
 
 def mask_of(layout: Layout, addresses: Iterable[int]) -> int:
-    return sum(layout.masks[address] for address in addresses)
+    return sum(map(layout.masks.__getitem__, addresses))
 
 
 def kinds(codes: Array) -> int:

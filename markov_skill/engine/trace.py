@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from markov_skill.engine.layout import Overflow
 from markov_skill.engine.lazy import Lazy, Source, plain, search
 from markov_skill.errors import LimitError, RuleError, suggest
-from markov_skill.rules import Count, Dice, Ending, Scene
+from markov_skill.rules import Count, Dice, Ending, Scene, Then
 
 if TYPE_CHECKING:
     from markov_skill.engine.tree import Place, Tree
@@ -21,6 +21,7 @@ T = TypeVar("T")
 
 # A node's question is a tuple that starts with one of these. All but a test or a pause go on with the event's number.
 TEST, CUT, FACE, PICK, CHANCE, CHOICE, PAUSE = range(7)
+SETTLED = frozenset({int, bool, str, type(None)})
 
 
 class Peeked(Exception):
@@ -85,6 +86,10 @@ class Die(Source):
             raise self._too_far()
         return self.high < cut
 
+    @property
+    def rank(self) -> int:  # type: ignore[override]
+        return 2 if self._is_endless() else 0
+
     def reveal(self) -> None:
         if self.low < self.high:
             self._unseal(None)
@@ -140,10 +145,11 @@ class Trace(Scene):
             tree.bar(self._node)
             return
         if isinstance(onward, Ending):
-            self._leaf(plain(onward), {}, {})
+            self._leaf(plain(onward) if onward.details else onward, {}, {})
         else:
-            target = tree.place(self, onward._replace(arguments=plain(onward.arguments)))
-            self._leaf(target, *self._writes())
+            if not SETTLED.issuperset(map(type, onward.arguments)):
+                onward = Then(onward.step, plain(onward.arguments))
+            self._leaf(tree.place(self, onward), *self._writes())
 
     def _begin(self) -> None:
         self._chance: tuple[Any, Any] = 1, 1

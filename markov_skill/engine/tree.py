@@ -236,7 +236,7 @@ class Tree:
         return child
 
     def leaf(self, trace: Trace, target: Place | Ending, sets: dict[int, int], adds: dict[int, int]) -> None:
-        if (weight := self._ratios.get(text := repr(trace._chance))) is None:
+        if (weight := self._ratios.get(text := str(trace._chance))) is None:
             weight = self._ratios[text] = self.numbered(self.ratio(*trace._chance))
         onward = ~self.endings.setdefault(target, len(self.endings)) if isinstance(target, Ending) else target.number
         node, guards = trace._node, trace._guards.copy()

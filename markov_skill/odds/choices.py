@@ -29,6 +29,8 @@ def options(
     habit = Model([start], False, effort or Effort())
     model = Model([start], play == "optimal", habit.effort)
 
+    model.wanted = ()
+
     def typical_choices() -> Choices:
         code, _ = _first_choice(habit)
         return _said(habit.tree.leaves[habit.explorer().moves.of(_array(habit.tree, code))[0].label[0]])

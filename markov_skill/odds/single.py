@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from markov_skill.chain import Chain
 from markov_skill.effort import Effort
@@ -16,7 +17,10 @@ from markov_skill.solver.outcome import is_narrow, outcome_of
 def solve(
     setup: Setup, play: Play = "typical", effort: Effort | None = None, situation: Situation | None = None
 ) -> Solution:
-    model = Model([start_of(setup, situation)], play == "optimal", effort or Effort())
+    return solved(Model([start_of(setup, situation)], play == "optimal", effort or Effort()))
+
+
+def solved(model: Model) -> Solution:
     return model.settled(lambda: solutions(model, model.codes())[0])
 
 
@@ -56,11 +60,13 @@ def _best(model: Model, codes: Sequence[int], proven: bool) -> list[Solution]:
 
 
 def _solution(model: Model, chain: Chain, states: int | None = None) -> Solution | None:
+    tallies = chain.labels.tallies[:, [model.tallies.index(name) for name in model.wanted]]
+    chain = replace(chain, labels=replace(chain.labels, tallies=tallies))
     if (outcome := outcome_of(chain, int(chain.starts[0]), model.effort)) is None:
         return None
     names = list(model.tree.endings)
     endings = {names[number]: chance for number, chance in outcome.endings.items()}
     if outcome.never:
         endings[NEVER] = outcome.never
-    totals = dict(zip(model.tallies, outcome.totals, strict=True))
+    totals = dict(zip(model.wanted, outcome.totals, strict=True))
     return Solution(endings, totals, states or chain.states * chain.cells, tuple(model.starts[0].system.notices()))

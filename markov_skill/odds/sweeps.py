@@ -15,7 +15,7 @@ from markov_skill.engine.model import Model, Start, start_of
 from markov_skill.errors import LimitError, RuleError
 from markov_skill.number import Number
 from markov_skill.odds.optimal import best_of
-from markov_skill.odds.single import solve
+from markov_skill.odds.single import solved
 from markov_skill.rules import Play, Pool, Setup, Track
 from markov_skill.solver.exact import Exact
 from markov_skill.solver.field import TooLong
@@ -27,6 +27,7 @@ PILOT = 300
 """States to find for a first idea of what the steps consult."""
 SMALL = 20_000
 """States in a batch of chains that are solved side by side."""
+MOST_GROUPS = 64
 MOST_SHARED = 400_000
 
 
@@ -50,6 +51,7 @@ class Sweep:
         self.found: dict[int, Figures] = {}
         self.consulted: set[str] = set()
         self.absolute: set[int] = set()
+        self.too_large = False
         self.batch = 1
         """How many groups the next chain may hold."""
 
@@ -58,7 +60,12 @@ class Sweep:
 
     def answers(self) -> list[Figures]:
         pilot = Model(self.starts[:1], self.play == "optimal", self.effort)
-        pilot.settled(lambda: pilot.explorer().run(PILOT))
+
+        def size_up() -> None:
+            if (explorer := pilot.explorer()).run(PILOT):
+                self._size_batch(Flow.of(explorer.chain()), 1)
+
+        pilot.settled(size_up)
         self._learn(pilot)
         while len(self.found) < len(self.setups):
             for groups in self._batches():
@@ -107,9 +114,9 @@ class Sweep:
                 yield batch
 
     def _solve(self, groups: list[list[int]]) -> bool:
-        """False if the steps consulted something on which a group's setups differ."""
+        """False if they must be grouped anew: they are too many, or differ in something that the steps consulted."""
         members = [index for group in groups for index in group]
-        if len(members) > 1 or self.batch == 1:
+        if len(members) > 1 or not self.too_large:
             starts = [self._as_led_by(group[0], index) for group in groups for index in group]
             model = Model(starts, self.play == "optimal", self.effort)
             with suppress(TooLong, RuleError, LimitError):
@@ -123,10 +130,21 @@ class Sweep:
                 self.found.update(zip(members, figures, strict=True))
                 return True
         self.batch = 1
+        if len(groups) > 1:
+            return False
+        self.too_large = True
         for index in members:
-            solution = solve(self.setups[index], self.play, self.effort)
+            model = Model([self.starts[index]], self.play == "optimal", self.effort)
+            model.wanted = [name for name in model.tallies if name in self.of]
+            solution = solved(model)
             self.found[index] = tuple(solution.totals.get(name, solution.chance(name)) for name in self.of)
         return True
+
+    def _size_batch(self, flow: Flow, groups: int) -> None:
+        """Chains with cycles would lengthen one another's denominators."""
+        component, chain = flow.order.component, flow.chain
+        cyclic = (component[chain.source[flow.moving]] == component[chain.target[flow.moving]]).any()
+        self.batch = 1 if cyclic or self.play == "optimal" else min(MOST_GROUPS, max(1, SMALL * groups // chain.states))
 
     def _as_led_by(self, leader: int, index: int) -> Start:
         return self.starts[leader]._replace(values=self.starts[index].values)
@@ -141,9 +159,7 @@ class Sweep:
         else:
             raise TooLong
         exact = Exact(Flow.of(chain), self.effort)
-        component, moving = exact.flow.order.component, exact.flow.moving
-        cyclic = (component[chain.source[moving]] == component[chain.target[moving]]).any()
-        self.batch = 1 if cyclic or model.optimal else max(1, SMALL * groups // chain.states)
+        self._size_batch(exact.flow, groups)
         return list(zip(*(_figure(model, exact, name) for name in self.of), strict=True))
 
 

@@ -91,6 +91,8 @@ class Bounded(Parameter[T]):
         return f"a whole number from {self.low} to {self.high}"
 
     def whole(self, given: object) -> int:
+        if type(given) is int and self.low <= given <= self.high:
+            return given
         text = plain(given)
         if not re.fullmatch(r"[+-]?[0-9]+", text):
             raise self.refusal(given)

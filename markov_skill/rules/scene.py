@@ -233,7 +233,7 @@ class Scene:
             onward = over.args[0]
         for address in sorted(self._changed):
             slot = self._slots[address]
-            if isinstance(slot.variable, Track | Pool) and self._left(address) <= 0:
+            if isinstance(slot.variable, (Track, Pool)) and self._left(address) < 1:
                 onward = self.system.reached(self, slot.name, slot.variable.ending)
                 break
         if isinstance(onward, Ending):

@@ -32,8 +32,8 @@ class Setup:
 
     def parameter(self, name: str) -> Parameter[Any]:
         """By its name as typed."""
-        parameters, name = self.parameters(), plain(name).replace("-", "_")
-        if name not in parameters:
+        parameters = self.parameters()
+        if name not in parameters and (name := plain(name).replace("-", "_")) not in parameters:
             raise InputError(f"{self.system.name} has no parameter {name!r}. {suggest(name, parameters)}")
         return parameters[name]
 

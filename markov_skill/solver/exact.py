@@ -91,9 +91,12 @@ class Numerators:
         rows, terms = rows - term_starts[stage[terms[rows]]], terms - np.array(edge_starts)[stage[terms]]
         self._scratch = np.empty(len(stamp), np.intp)
         spans = zip(pairwise(edge_starts), pairwise(term_starts.tolist()), pairwise(row_starts), strict=True)
+        level, entered = written[:0], 0
         for number, (of_edges, of_terms, of_rows) in enumerate(spans):
             read, own_terms, own_rows = source[slice(*of_edges)], slice(*of_terms), slice(*of_rows)
             if since[of_edges[0]] < 0:
+                self._cancel(level, entered, number)
+                level, entered = written[own_rows], number
                 self.update(read, number)
             sums = _added(value[read], terms[own_terms]) * self.multiplier[own_terms]
             value[written[own_rows]] = sums = _added(sums, rows[own_rows])
@@ -101,6 +104,16 @@ class Numerators:
                 self.weights.field.watch(sums)
             stamp[written[own_rows]] = number + 1
             self.effort.progress("Solving exactly", number, len(self.factors))
+
+    def _cancel(self, level: Array, entered: int, stage: int) -> None:
+        """Solving a level's cycles leaves its numerators with a large factor in common with the denominator."""
+        field, factor = self.weights.field, prod(self.factors[entered:stage])
+        if field.gcd and stage > entered + 1 and field.bits(factor) > 64:
+            self.update(level, stage)
+            values = self.value[level]
+            common = field.gcd(factor, *values)
+            self.value[level] = values // common
+            self.factors[entered:stage] = [factor // common, *[1] * (stage - entered - 1)]
 
     def update(self, states: Array, stage: int) -> None:
         """Brings these states to the denominator that has the first `stage` factors."""
@@ -125,10 +138,13 @@ class Numerators:
 
     def total(self, states: Array, multipliers: Array, denominator: Any) -> Any:
         """The sum of x times these multipliers, over that denominator."""
-        by_stamp = sorting(self.stamp[states])
-        states = states[by_stamp]
+        kinds, kind = distinct(multipliers) if multipliers.dtype != object else (multipliers, np.arange(len(states)))
+        order = sorting(self.stamp[states] * len(kinds) + kind)
+        states, kind = states[order], kind[order]
+        terms = run_starts(self.stamp[states], kind)
+        sums, states = _added(self.value[states], terms) * kinds[kind[terms]].astype(object), states[terms]
         starts = run_starts(self.stamp[states])
-        parts = np.add.reduceat(self.value[states] * multipliers[by_stamp], starts).tolist() if states.size else []
+        parts = _added(sums, starts).tolist()
         numerator, reached = 0 * denominator, 0
         for stamp, part in zip(self.stamp[states[starts]].tolist(), parts, strict=True):
             numerator, reached = numerator * prod(self.factors[reached:stamp]) + part, stamp
@@ -166,7 +182,7 @@ class Exact:
         if not source.size:
             return source, np.zeros(0, object)
         starts = run_starts(source)
-        return source[starts], np.add.reduceat(self.whole[self.chain.weight[edges]] * amounts, starts).astype(object)
+        return source[starts], np.add.reduceat(self.whole[self.chain.weight[edges]] * amounts, starts)
 
     def ending(self, endings: Sequence[int]) -> tuple[Array, Array]:
         return self.expected(np.isin(~self.chain.target, endings).nonzero()[0])
@@ -183,7 +199,7 @@ class Exact:
         order = Order(component, level.max() - level if backwards else level)
         stages = stages_of(edges, order, chain.codes, states, self.weights, self.effort)
         fed = np.zeros(chain.states, object)
-        fed[states] = amounts
+        fed[states] = amounts.astype(object)
         return Numerators(stages, self.weights, fed, chain.states, self.effort)
 
     def visits(self, start: int) -> Numerators:
@@ -191,7 +207,7 @@ class Exact:
 
     def chance_of(self, visits: Numerators, states: Array) -> Any:
         """Of ending up in these trapped states."""
-        return visits.total(states, np.ones(len(states), object), self.denominator**0)
+        return visits.total(states, np.ones(len(states), np.int64), self.denominator**0)
 
     def outcome(self, start: int) -> Outcome:
         chain, flow, visits = self.chain, self.flow, self.visits(start)

@@ -24,6 +24,7 @@ class Field(NamedTuple):
     lcm: Callable[..., Any]
     ratio: Callable[[Any, Any], Any]
     bits: Callable[[Any], int]
+    gcd: Callable[..., Any] | None = None
     watch: Callable[[Array], None] | None = None
     """Sees each stage's numerators, where their size cannot be told beforehand."""
 
@@ -31,10 +32,10 @@ class Field(NamedTuple):
 def integers(large: bool) -> Field:
     """GMP's are faster, but take as long to import as a small challenge takes to solve."""
     if not large:
-        return Field(Fraction, math.lcm, Fraction, int.bit_length)
+        return Field(Fraction, math.lcm, Fraction, int.bit_length, math.gcd)
     import gmpy2
 
-    return Field(gmpy2.mpq, gmpy2.lcm, gmpy2.mpq, gmpy2.bit_length)
+    return Field(gmpy2.mpq, gmpy2.lcm, gmpy2.mpq, gmpy2.bit_length, gmpy2.gcd)
 
 
 def as_fraction(number: Any) -> Fraction:
