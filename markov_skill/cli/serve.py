@@ -17,12 +17,13 @@ def serve(port: int | None, no_browser: bool, seconds: int | None, limits: tuple
     import webbrowser
 
     from markov_skill.questions.typed import read_assignment, read_limits
-    from markov_skill.web.server import LOOPBACK, listening
+    from markov_skill.web.server import LOOPBACK, application, listening
     from markov_skill.web.workers import MOST_SECONDS, Workers
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with closing(Workers(read_limits(dict(map(read_assignment, limits))), seconds or MOST_SECONDS)) as workers:
-        server = listening(workers, port)
+    bounds = read_limits(dict(map(read_assignment, limits))), seconds or MOST_SECONDS
+    with closing(Workers(*bounds)) as workers, closing(Workers(*bounds, brief=True)) as brief:
+        server = listening(application(workers, brief), port)
         address = f"http://{LOOPBACK}:{server.port}/"
         click.echo(f"The page is at {address} until you press Ctrl-C.")
         if not no_browser:

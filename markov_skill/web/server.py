@@ -27,7 +27,7 @@ HEADERS = {
 }
 
 
-def application(workers: Workers) -> Flask:
+def application(workers: Workers, brief: Workers) -> Flask:
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise
     app = Flask(__name__)
     app.config.update(MAX_CONTENT_LENGTH=MOST_REQUEST_BYTES, TRUSTED_HOSTS=[LOOPBACK, "localhost"])
@@ -64,7 +64,7 @@ def application(workers: Workers) -> Flask:
         """Lines of JSON: progress, then an answer or an error. To hang up is to cancel."""
         if not request.is_json:
             abort(415, "A question is sent as JSON.")
-        events = workers.ask(question, request.get_data(), brief="brief" in request.args)
+        events = (brief if "brief" in request.args else workers).ask(question, request.get_data())
 
         def lines() -> Iterator[str]:
             with closing(events):
@@ -75,15 +75,15 @@ def application(workers: Workers) -> Flask:
     return app
 
 
-def listening(workers: Workers, port: int | None) -> BaseWSGIServer:
+def listening(app: Flask, port: int | None) -> BaseWSGIServer:
     """On the loopback address only. Without a port, the usual one or else any that is free."""
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     try:
         bound = socket.create_server((LOOPBACK, USUAL_PORT if port is None else port))
     except OSError as error:
         if port is None:
-            return listening(workers, 0)
+            return listening(app, 0)
         raise InputError(f"Port {port} cannot be used: {error.strerror}. Choose another with --port.") from None
     with bound:
         bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)  # an answer is sent in several small writes
-        return make_server(LOOPBACK, bound.getsockname()[1], application(workers), threaded=True, fd=bound.fileno())
+        return make_server(LOOPBACK, bound.getsockname()[1], app, threaded=True, fd=bound.fileno())

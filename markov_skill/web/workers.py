@@ -24,22 +24,26 @@ Event = dict[str, Any]
 MOST_SECONDS = 120
 BRIEF_SHARE = 1 / 12
 """Of that time, for a question that the page asks of its own accord."""
-MOST_WORKERS, WARM_WORKERS = 8, 3
+MOST_WORKERS, WARM_WORKERS = 8, 2
 HEARTBEAT = 0.05
 """Seconds between reports. A browser's hanging up shows only when something is sent to it."""
 GRACE = 1.0
+LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 8)  # Windows has classes, the others niceness
 MEGABYTE = 2**20
 IDLE_MEGABYTES = 400
 """What a worker may hold beyond the limit on memory, and between questions."""
 
 
 class _Worker:
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, brief: bool) -> None:
         spawn = multiprocessing.get_context("spawn")
         self.pipe, theirs = spawn.Pipe()
         self.process = spawn.Process(target=_work, args=(theirs, limits), daemon=True)
         self.process.start()
         theirs.close()
+        if brief:
+            with suppress(psutil.AccessDenied):  # the server itself runs lower still
+                psutil.Process(self.process.pid).nice(LOW_PRIORITY)
         self.busy = False
 
     def next_event(self, seconds: float) -> Event | None:
@@ -69,13 +73,15 @@ class _Worker:
 
 
 class Workers:
-    def __init__(self, limits: Limits, seconds: float = MOST_SECONDS) -> None:
-        self.limits, self.seconds = limits, seconds
+    """`brief` ones get less time, and give way to the others, so that no chart delays the answer to a keystroke."""
+
+    def __init__(self, limits: Limits, seconds: float = MOST_SECONDS, brief: bool = False) -> None:
+        self.limits, self.seconds, self.brief = limits, seconds * (BRIEF_SHARE if brief else 1), brief
         self._lock = threading.Lock()
-        self._idle = [_Worker(limits) for _ in range(WARM_WORKERS)]
+        self._idle = [_Worker(limits, brief) for _ in range(WARM_WORKERS)]
         self._busy: set[_Worker] = set()
 
-    def ask(self, question: str, body: bytes, brief: bool = False) -> Generator[Event]:
+    def ask(self, question: str, body: bytes) -> Generator[Event]:
         """Progress, at least every `HEARTBEAT`, and then one answer or error. Closing it cancels the question."""
         if (worker := self._hire()) is None:
             yield {"error": f"The limit of {MOST_WORKERS} questions at once is reached. Cancel one, and try again."}
@@ -83,14 +89,14 @@ class Workers:
         try:
             worker.busy = True
             worker.pipe.send((question, body))
-            yield from self._watch(worker, self.seconds * (BRIEF_SHARE if brief else 1))
+            yield from self._watch(worker)
         except (OSError, EOFError, psutil.Error):
             yield {"error": "The work stopped, most likely at the limit of the machine's memory. Ask for less."}
         finally:
             self._release(worker)
 
-    def _watch(self, worker: _Worker, seconds: float) -> Generator[Event]:
-        deadline, event = monotonic() + seconds, {"progress": ["Working", 0, None]}
+    def _watch(self, worker: _Worker) -> Generator[Event]:
+        deadline, event = monotonic() + self.seconds, {"progress": ["Working", 0, None]}
         while True:
             event = worker.next_event(HEARTBEAT) or event
             yield event
@@ -99,8 +105,8 @@ class Workers:
             if monotonic() > deadline:
                 advice = "Ask for less, or raise it with markov-skill serve --seconds N."
                 yield {
-                    "error": f"This is past the limit of {seconds:g} seconds. {advice}",
-                    "slow": seconds < self.seconds,
+                    "error": f"This is past the limit of {self.seconds:g} seconds. {advice}",
+                    "slow": self.brief,
                 }
                 return
             used, free = worker.megabytes() - IDLE_MEGABYTES, psutil.virtual_memory().available // MEGABYTE
@@ -113,10 +119,12 @@ class Workers:
         with self._lock:
             if len(self._busy) >= MOST_WORKERS:
                 return None
-            self._idle = [worker for worker in self._idle if worker.process.is_alive()] or [_Worker(self.limits)]
+            self._idle = [worker for worker in self._idle if worker.process.is_alive()] or [
+                _Worker(self.limits, self.brief)
+            ]
             self._busy.add(worker := self._idle.pop())
             if not self._idle and len(self._busy) < MOST_WORKERS:
-                self._idle.append(_Worker(self.limits))
+                self._idle.append(_Worker(self.limits, self.brief))
             return worker
 
     def _release(self, worker: _Worker) -> None:
@@ -129,7 +137,7 @@ class Workers:
             if fit:
                 self._idle.append(worker)
             elif len(self._idle) < WARM_WORKERS:
-                self._idle.insert(0, _Worker(self.limits))
+                self._idle.insert(0, _Worker(self.limits, self.brief))
 
     def close(self) -> None:
         with self._lock:
@@ -152,10 +160,10 @@ def _work(pipe: Connection, limits: Limits) -> None:
 
     def progress(task: str, done: int, total: int | None) -> None:
         nonlocal reported
+        if pipe.poll():
+            raise _Cancelled
         if monotonic() - reported > HEARTBEAT:
             reported = monotonic()
-            if pipe.poll():
-                raise _Cancelled
             pipe.send({"progress": [task, int(done), total and int(total)]})
 
     warm_up()

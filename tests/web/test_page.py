@@ -24,6 +24,8 @@ def test_the_first_screen(visit):
     expect(page.locator("#plays")).to_contain_text("87.0%")
     expect(page.locator("#lengths .bar").first).to_be_attached()
     expect(page.locator("#curve .target")).to_be_attached()
+    page.get_by_label("Party", exact=True).fill("9,9,2")
+    expect(page.locator("#win")).to_have_text(win("stalker0", party=[9, 9, 2]))
     expect(page.locator("#curve g.optimal rect")).to_have_count(21)
 
 

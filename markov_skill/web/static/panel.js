@@ -3,7 +3,7 @@
 import { ask, inPageWords } from "./ask.js";
 import { button, fill, h } from "./dom.js";
 
-/** Milliseconds for which a question may run before its progress is shown. */
+/** Milliseconds for which a question may run before its progress is shown, and between reports of it. */
 const QUIET = 350;
 
 export class Panel {
@@ -51,7 +51,10 @@ export class Panel {
     const task = h("span");
     const cancel = button({ onclick: () => { running.abort(); this.fail("Cancelled.", "Try again"); } }, "Cancel");
     const timer = setTimeout(() => running.signal.aborted || fill(this.status, bar, task, cancel), QUIET);
+    let told = 0;
     const onProgress = (text, done, total) => {
+      if (Date.now() - told < QUIET) return;
+      told = Date.now();
       const count = total ? `: ${done.toLocaleString()} of ${total.toLocaleString()}` : done ? `: ${done.toLocaleString()}` : "";
       task.textContent = `${this.label}${text}${count}`;
       if (total) Object.assign(bar, { max: total, value: done });
