@@ -62,7 +62,6 @@ def explosions(sides, below):
         (exploding(6) - 1, (6,), lambda totals: totals[0] - 1 if totals[0] < 25 else 25),
         (keep(exploding(4), 3, 2), (4, 4, 4), lambda totals: sum(sorted(totals)[1:])),
     ],
-    ids=str,
 )
 def test_exploding_dice_are_exact_as_far_as_they_are_listed(dice, sides, read):
     truth = Counter()
