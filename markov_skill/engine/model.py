@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from fractions import Fraction
-from math import prod
+from math import inf, prod
 from typing import Any, NamedTuple, TypeVar
 
 from markov_skill.effort import Effort
@@ -31,6 +32,9 @@ MOST_CELLS = 2500
 """Under optimal play, where every label has a table of them."""
 DEEPEST_AXES = 400
 """Situations that go on for more steps are likely to be bounded only by their axes, so these are given up."""
+MOST_GUESSES = 6
+RULE_FAULTS = RuleError, ArithmeticError, LookupError, ValueError
+"""A reduction may run the rules in situations that play never reaches, so one of these there proves nothing."""
 
 
 class Start(NamedTuple):
@@ -78,6 +82,7 @@ class Model:
         self._scenes = {key: furnished(trace, each.slots)(each.system, each.slots) for key, each in systems.items()}
         self.tallies = self.wanted = starts[0].tallies
         """All of them, and those to be worked out."""
+        self._refilled: set[int] = set()
         self._shown: dict[str, list[int | None]] = {}
         self._plant(Layout.guessed(starts[0].slots, [start.values for start in starts]))
 
@@ -124,41 +129,41 @@ class Model:
         return explorer
 
     def _reduced(self, pilot: Explorer, pools: bool) -> Explorer | None:
-        """Finishes the pilot's work under a reduction, or gives None.
-
-        A reduction may run the rules in situations that play never reaches, so an error there proves nothing.
-        """
-        try:
-            if pilot.run(REDUCE_FROM, DEEPEST_AXES if pilot.reduction.axes else float("inf")):
+        """Finishes the pilot's work under a reduction, or gives None."""
+        with suppress(*RULE_FAULTS):
+            if pilot.run(REDUCE_FROM, DEEPEST_AXES if pilot.reduction.axes else inf):
                 return pilot
-            for _ in range(6):
-                codes = pilot.numbering.codes
-                axes = pool_axes(self.tree, codes) if pools else ()
-                cells = prod(max(map(abs, self.tree.layout.ranges[address])) for address in axes)
-                if self.optimal and cells > MOST_CELLS:
-                    axes = ()
-                if (
-                    axes
-                    and kinds(codes & ~mask_of(self.tree.layout, axes)) * cells < (near := MOST_SPELLED_OUT // 4)
-                    and pilot.run(near)
-                ):
-                    return pilot
-                reduction = Reduction(axes, pilot.reduction.flags, without_dead(self.tree, codes))
-                if reduction == Reduction():
-                    return None
-                explorer = pilot if reduction == pilot.reduction else self.explorer(pilot.start_codes, reduction)
+            for _ in range(MOST_GUESSES):
                 try:
-                    finished = explorer.run(most_steps=DEEPEST_AXES if reduction.axes else float("inf"))
+                    return self._guessed(pilot, pools) or (self._guessed(pilot, False) if pools else None)
                 except Misguessed:
                     continue
-                if finished and (not axes or self._needs_axes(explorer.numbering.count * cells, pilot)):
-                    return explorer
-                if not axes:
-                    return None
-                pools = False
-        except RuleError:
-            pass
         return None
+
+    def _guessed(self, pilot: Explorer, pools: bool) -> Explorer | None:
+        """None if the reduction that the pilot's states suggest is none, is not needed or leads nowhere."""
+        layout, codes = self.tree.layout, pilot.numbering.codes
+        axes = pool_axes(self.tree, codes, self._refilled) if pools else ()
+        cells = prod(max(map(abs, layout.ranges[address])) for address in axes)
+        if pools and (not axes or (self.optimal and cells > MOST_CELLS)):
+            return None
+        near = MOST_SPELLED_OUT // 4
+        if axes and kinds(codes & ~mask_of(layout, axes)) * cells < near and pilot.run(near):
+            return pilot
+        reduction = Reduction(axes, pilot.reduction.flags, without_dead(self.tree, codes))
+        if reduction == Reduction():
+            return None
+        explorer = pilot if reduction == pilot.reduction else self.explorer(pilot.start_codes, reduction)
+        try:
+            finished = explorer.run(most_steps=DEEPEST_AXES if reduction.axes else inf)
+        except Overflow as overflow:
+            if overflow.address not in axes:
+                raise
+            self._refilled.add(overflow.address)
+            raise Misguessed from None
+        return (
+            explorer if finished and (not axes or self._needs_axes(explorer.numbering.count * cells, pilot)) else None
+        )
 
     @staticmethod
     def _needs_axes(at_most: int, pilot: Explorer) -> bool:

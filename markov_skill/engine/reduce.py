@@ -84,12 +84,12 @@ def only_damages(layout: Layout, leaf: Leaf, address: int) -> bool:
     return address not in leaf.sets and damage >= 0 and least == damage + 1 and most == size
 
 
-def pool_axes(tree: Tree, codes: Array) -> tuple[int, ...]:
+def pool_axes(tree: Tree, codes: Array, besides: set[int]) -> tuple[int, ...]:
     """The two largest. One that other variables already determine would save nothing."""
     layout, found = tree.layout, []
     for address, slot in enumerate(layout.slots):
         low, high = layout.ranges[address]
-        if isinstance(slot.variable, Track | Pool) and low < high and low * high > 0:
+        if isinstance(slot.variable, Track | Pool) and low < high and low * high > 0 and address not in besides:
             determined = kinds(layout.field(codes, address)) > 1 and kinds(codes & ~layout.masks[address]) == len(codes)
             if not determined and all(only_damages(layout, leaf, address) for leaf in tree.leaves):
                 found.append((high - low, address))

@@ -122,6 +122,8 @@ class Tree:
         return row, node
 
     def _grow(self, codes: Array, row: Array, node: Array) -> None:
+        self._waiting.clear()  # an error may have cut the last growth short
+        self._again = None
         while node.size:
             nodes, which = distinct(node)
             sample = np.empty(len(nodes), np.intp)

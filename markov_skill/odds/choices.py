@@ -55,11 +55,11 @@ def _first_choice(model: Model) -> tuple[int, list[Leaf]]:
     """Passes over steps in which nothing is rolled or chosen. Gives the state then, and a leaf for each option."""
     tree, (code,) = model.tree, model.codes()
     explorer, mask = model.explorer(), tree.layout.place_mask
-    for _ in range(MOST_IDLE_STEPS):
+    for idle in range(MOST_IDLE_STEPS + 1):
         place = tree.places[code & mask]
         opened = code & ~mask | tree.place(place.scene, place.then, open=True).number
         (_, labels, _), onward = explorer.moves.of(_array(tree, opened))
-        if len(labels) > 1 or onward[0] < 0:
+        if len(labels) > 1 or onward[0] < 0 or idle == MOST_IDLE_STEPS:
             break
         code = int(onward[0])
     leaves = [tree.leaves[label] for label in labels]

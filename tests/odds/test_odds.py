@@ -16,8 +16,9 @@ from markov_skill import odds
 from markov_skill.effort import Effort, Limits
 from markov_skill.engine import model
 from markov_skill.errors import InputError, LimitError
-from markov_skill.rules import WIN, HouseRule, Party, Setup, Situation
+from markov_skill.rules import LOSS, WIN, Flag, HouseRule, Party, Setup, Situation, System, then
 from markov_skill.simulator.play import Table
+from markov_skill.solver.field import TooLong
 from markov_skill.systems import system_named
 from tests import naive
 
@@ -162,6 +163,21 @@ def test_play_that_is_only_nearly_best_gives_an_interval_around_the_best():
     assert near.low < best < near.high < near.low + Fraction(1, 10**12)
 
 
+def test_the_interval_reaches_the_best_even_if_floating_point_picks_the_second_best():
+    class Close(System):
+        def turn(self, scene, who):
+            edge = Fraction(scene.may("Try harder?", typical=False), 10**25)
+            return then(self.settle, edge)
+
+        def settle(self, scene, edge):
+            return WIN if scene.chance(Fraction(1, 3) + edge) else LOSS
+
+    with patch("markov_skill.odds.optimal.best_play", side_effect=TooLong):
+        win = odds.solve(Setup(Close, party=Party.of([0])), "optimal").chance("win")
+    assert win.low == Fraction(1, 3)
+    assert win.high >= Fraction(1, 3) + Fraction(1, 10**25)
+
+
 def test_formulas():
     p, q = sympy.symbols("turn resist")
     setup = game("classic", [9], successes=4, failures=2)
@@ -178,3 +194,17 @@ def test_formulas():
 def test_a_size_that_is_evident_is_refused():
     with pytest.raises(LimitError, match="limit"):
         odds.solve(game("classic", successes=5000, failures=5000), effort=Effort(limits=Limits(states=100_000)))
+
+
+def test_advice_where_nothing_is_ever_rolled():
+    class Circling(System):
+        def variables(self):
+            return {"tide": Flag()}
+
+        def turn(self, scene, who):
+            if scene.tide == who:
+                scene.tide = not scene.tide
+                return self.next_turn(scene, who)
+            return WIN
+
+    assert [option.win for option in odds.options(Setup(Circling, party=Party.of([0, 0])))] == [0]

@@ -81,6 +81,19 @@ def played(states):
     return outcome_of(best_play(chain, [0], np.ones(len(chain.source), bool), Effort()).reached(), 0, Effort())
 
 
+def test_a_gain_that_shows_only_after_a_later_one_is_found():
+    onward = [[[(1, WIN, 0), (1, LOSS, 0)], [(1, state + 1, 0)]] for state in range(3)]
+    assert played([*onward, [[(1, LOSS, 0)], [(1, WIN, 0)]]]).endings == {0: 1}
+
+
+def test_long_sums_are_bounded_though_every_rounding_goes_one_way():
+    """In single precision each small term is lost beside the large one."""
+    small = [[[(1, 401, 0)]] for _ in range(400)]
+    chain = chain_of([[[(2**25, 1, 0), *((1, state, 0) for state in range(2, 401))]], *small, [[(1, WIN, 0)]]])
+    win = Bounded(Flow.of(chain), np.float32, Effort()).outcome(0).endings[0]
+    assert win.low <= 1 <= win.high
+
+
 def test_a_tie_goes_to_the_first_option():
     assert played([[[(1, WIN, 2), (1, LOSS, 2)], [(1, WIN, 1), (1, LOSS, 1)]]]).totals == [2]
 

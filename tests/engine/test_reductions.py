@@ -1,0 +1,126 @@
+"""Rules that fit a reduction at first, and then do not."""
+
+from fractions import Fraction
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+
+from markov_skill import odds
+from markov_skill.effort import Effort
+from markov_skill.engine import model
+from markov_skill.engine.reduce import Reduction, cell_of
+from markov_skill.rules import LOSS, WIN, Count, Party, Pool, Setup, System, d, d6, then
+from markov_skill.solver.estimate import Estimate
+from markov_skill.systems import system_named
+from tests import naive
+
+
+class Siege(System):
+    """Each round notes a die that nothing reads, and batters a wall. A subclass adds a twist to the fifth round."""
+
+    def variables(self):
+        return {"wall": Pool(7, WIN), "day": Count(low=0), "note": Count(low=0, high=6)}
+
+    def tallies(self):
+        return ("cost",)
+
+    def turn(self, scene, who):
+        scene.note = scene.roll(d6)
+        return then(self.batter)
+
+    def batter(self, scene):
+        scene.add("wall", 1 - scene.roll(d(3)))
+        return then(self.rest)
+
+    def rest(self, scene):
+        scene.day += 1
+        if scene.day == 5 and (onward := self.twist(scene)):
+            return onward
+        return LOSS if scene.day == 7 else self.next_round(scene)
+
+
+class ReadsTheNote(Siege):
+    def twist(self, scene):
+        return WIN if scene.note == 6 else None
+
+
+class ReadsTheNoteInANewStep(Siege):
+    def twist(self, scene):
+        return then(self.recall)
+
+    def recall(self, scene):
+        return WIN if scene.note == 6 else self.next_round(scene)
+
+
+class KeepsTheNoteForAnOldStep(Siege):
+    def turn(self, scene, who):
+        scene.note = scene.roll(d6)
+        return then(self.recall)
+
+    def recall(self, scene):
+        return WIN if scene.note == 6 else then(self.batter)
+
+    def twist(self, scene):
+        return then(self.recall)
+
+
+class ReadsTheWall(Siege):
+    def twist(self, scene):
+        return then(self.batter) if scene.wall > 3 else None
+
+
+class MendsTheWall(Siege):
+    def twist(self, scene):
+        scene.wall += 1
+
+
+class DividesByWhatPlayNeverLeaves(Siege):
+    def batter(self, scene):
+        scene.add("wall", -2)
+        return then(self.rest)
+
+    def twist(self, scene):
+        return 1 // 0
+
+
+class PaysAfterLookingAtTheWall(Siege):
+    def twist(self, scene):
+        scene.tally("cost", scene.wall <= 3)
+        return LOSS
+
+
+@pytest.mark.parametrize("system", Siege.__subclasses__())
+@pytest.mark.parametrize("states", [20, 60])
+def test_a_late_twist(system, states):
+    setup = Setup(system, party=Party.of([0]))
+    with patch.multiple(model, REDUCE_FROM=states, MOST_SPELLED_OUT=0):
+        naive.assert_agrees(odds.solve(setup), naive.solve(setup))
+
+
+def test_axes_give_each_state_the_estimate_that_it_has_spelled_out():
+    setup = Setup(system_named("complication"), party=Party.of([5, 2])).with_settings({"gambles": True})
+    built = model.Model([model.start_of(setup)], True, Effort())
+    estimates, explorers = [], [built.explorer(), built.explorer(reduction=Reduction(pools=(0, 1)))]
+    for explorer in explorers:
+        explorer.run()
+        chain = explorer.chain()
+        estimates.append(Estimate(chain, built.tree.endings_named("win"), np.zeros(chain.states, int), Effort()))
+    codes = explorers[0].numbering.codes
+    rows = explorers[1].numbering.known(codes & ~explorers[1].moves.axis_mask)
+    with_axes = estimates[1].value[rows, cell_of(built.tree.layout, (0, 1), codes)]
+    assert np.abs(with_axes - estimates[0].value[:-2, 0]).max() < 1e-12
+
+
+def test_an_option_that_floating_point_rates_lower_may_be_best():
+    class Close(System):
+        def turn(self, scene, who):
+            if scene.may("The long way?", typical=False):
+                return then(self.long_way, 20)
+            return WIN if scene.chance(Fraction(1, 3) + Fraction(1, 10**30)) else LOSS
+
+        def long_way(self, scene, steps):
+            return then(self.long_way, steps - 1) if steps else WIN if scene.chance(Fraction(1, 3)) else LOSS
+
+    win = odds.solve(Setup(Close, party=Party.of([0])), "optimal").chance("win")
+    assert win == Fraction(1, 3) + Fraction(1, 10**30)
