@@ -14,6 +14,7 @@ import tempfile
 import tomllib
 from contextlib import chdir
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pytest
 
@@ -25,6 +26,28 @@ MODULES = [path for path in sorted((ROOT / "markov_skill").rglob("*.py")) if ">>
 BLOCK = re.compile(r'^```(?P<kind>\w*)(?: title="(?P<title>[^"]+)")?\n(?P<body>.*?)^```$', re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ (?P<command>(?:.*\\\n)*.*)\n(?P<output>(?:(?!\$ ).*\n)*)", re.MULTILINE)
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+FIXED_LIMITS = {
+    "rules.party:MOST_CHARACTERS": "Characters in a party",
+    "rules.dice:MOST_DICE": "Dice in a roll",
+    "rules.dice:MOST_SIDES": "Sides",
+    "rules.dice:MOST_TOTALS": "Different totals",
+    "rules.dice:MOST_KEEPING": "Steps to list",
+    "rules.faces:MOST_THROWS": "Different throws",
+    "files.format:MOST_CHARACTERS": "Characters in a file",
+    "files.loading:MOST_FILES": "Files that build",
+    "files.rulebook:MOST_REROLLS": "Rerolls",
+    "files.declarations:MOST_LOOKUPS": "Defaults",
+    "files.language.syntax:MOST_TOKENS": "Words and signs",
+    "files.language.syntax:MOST_DEPTH": "Nesting",
+    "files.language.formulas:MOST_NESTING": "Steps of values",
+    "files.language.formulas:MOST_WORK": "Parts",
+    "odds.symbolic:MOST_STATES": "States behind a formula",
+    "odds.collapsed:MOST_STATES": "States behind a diagram",
+    "questions.typed:MOST_VALUES": "Values in a range",
+    "questions.simulate:MOST_PLAYS": "Plays",
+    "questions.diagram:MOST_ARROWS": "Arrows",
+    "web.workers:MOST_WORKERS": "Questions at once",
+}
 
 
 def label(path):
@@ -110,9 +133,11 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in (ROOT / "docs").glob("*.md") if f"({label(page)})" not in readme] == []
 
 
-def test_the_limits_that_can_be_raised_are_stated_truly():
+def test_the_limits_are_stated_truly():
     page = (ROOT / "docs" / "limits.md").read_text("utf-8")
-    assert [name for name, most in vars(Limits()).items() if f"| `{name}` | {most:,} |" not in page] == []
+    rows = [f"| `{name}` | {most:,} |" for name, most in vars(Limits()).items()]
+    rows += [f"| {resolve_name(f'markov_skill.{name}'):,} | {words}" for name, words in FIXED_LIMITS.items()]
+    assert [row for row in rows if row not in page] == []
 
 
 @pytest.mark.parametrize("path", MODULES, ids=label)
