@@ -59,7 +59,7 @@ class KeepsTheNoteForAnOldStep(Siege):
         return then(self.recall)
 
     def recall(self, scene):
-        return WIN if scene.note == 6 else then(self.batter)
+        return WIN if scene.note + scene.roll(d6) >= 11 else then(self.batter)
 
     def twist(self, scene):
         return then(self.recall)
