@@ -25,7 +25,7 @@ class Numbering:
     def number(self, codes: Array) -> Array:
         """Each code's number; those not met before get the next ones."""
         most = self.count + len(codes)
-        room = 8 if most < 50_000 else 2  # a small table pays for each round of probing, a large one for memory
+        room = 8 if most < 5000 else 2  # a small table pays for each round of probing, a large one for memory
         if room * most > len(self._keys):
             self._resize((3 * room * most // 2).bit_length())
         slot = self._claim(codes)

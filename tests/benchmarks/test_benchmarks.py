@@ -1,0 +1,20 @@
+"""The benchmarks still run, and notice a wrong answer. Nothing here looks at a time."""
+
+import pytest
+
+from tests.benchmarks import jobs, peers
+
+
+def test_a_workload_is_checked_against_its_stored_answer(capsys):
+    work = peers.WORKLOADS["classic-small"]
+    peers.compare("classic-small", work, [], runs=1)
+    assert "classic-small" in capsys.readouterr().out
+    with pytest.raises(SystemExit, match="wrong"):
+        peers.compare("classic-small", work | {"expected": {"win": 0.08}}, [], runs=1)
+
+
+@pytest.mark.parametrize(
+    "job", [job for job in jobs.GROUPS["questions"] if job.challenge == "classic"], ids=lambda job: job.command
+)
+def test_each_question_passes_its_check(job):
+    assert job.holds(job.game(), job.ask(job.game()).to_dict())
