@@ -19,6 +19,7 @@ from markov_skill.files.rulebook import Rulebook
 from markov_skill.files.shapes import Entry
 from markov_skill.files.source import Text
 from markov_skill.rules import AnyVariable, Ending, HouseRule, Party, System
+from markov_skill.rules.check import Reads
 
 T = TypeVar("T")
 Made = TypeVar("Made", bound=Callable[..., Any])
@@ -68,6 +69,9 @@ class FileRule(HouseRule):
 
     def endings(self) -> tuple[Ending, ...]:
         return tuple(map(Ending, self.book.words.endings)) if self.book else ()
+
+    def check_reads(self) -> Reads:
+        return self.book.words.check_reads() if self.book else {}
 
     def notices(self) -> list[str]:
         return unused(self.book, self.system.fired) if self.book else []

@@ -113,6 +113,11 @@ def declare(system: System, documents: Sequence[Entry]) -> Vocabulary:
             words.action_skills += skills_of(entry)
     for document in documents:
         for typed, entry in document.get("counters", {}).items():
+            if typed.lower() in words.owners and typed.lower() in taken:
+                raise entry.place.error(
+                    f"{typed!r} is a parameter already. Give it a value in set, above the first heading, "
+                    "or choose another name for the counter."
+                )
             name = claim(typed, entry.place)
             words.counters[name] = _counter(name, entry, words)
     return words

@@ -50,6 +50,9 @@ class Reader(NamedTuple):
             return Setup(Basic)
         document, paths, reader = self.find(source, "challenges")
         if "extends" not in document:
+            for table in ("set", "parameters", "counters", "values"):
+                if "extends" in document.get(table, ()):
+                    raise document.place.at(table, "extends").error(f"'extends' cannot stand here. {MISPLACED}")
             raise document.place.error(
                 'This file names no challenge. Add a line such as extends = "classic" below format, '
                 "or use it as a house rule, with --with."

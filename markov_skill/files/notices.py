@@ -1,9 +1,11 @@
-"""What a file says that play never used. It is reported, since it is most often a mistake."""
+"""What a file says that play never used or that is easily misread. It is reported, as it is most often a mistake."""
 
 from __future__ import annotations
 
 from collections.abc import Container, Hashable
 
+from markov_skill.files.language.scope import SEES
+from markov_skill.files.language.slips import asks_a_new_d20
 from markov_skill.files.rulebook import Rulebook
 from markov_skill.files.shapes import Entry
 from markov_skill.rules.party import name_key
@@ -17,9 +19,18 @@ def unused(book: Rulebook, fired: Container[Hashable]) -> list[str]:
         idle = [(kind, entry) for kind, entry in parts if entry.place not in fired]
         if not document.place.text.shipped:
             notices += [f"{entry.place}: {_idle(kind, entry)}" for kind, entry in idle] + _idle_names(document, book)
+            notices += _new_rolls(document)
         elif "extends" not in document:
             notices += _idle_house_rule(document, [entry for _, entry in parts], [entry for _, entry in idle])
     return notices
+
+
+def _new_rolls(document: Entry) -> list[str]:
+    return [
+        f"{rule['if'].place}: d20 is a new roll here. For the check's own die, write natural."
+        for rule in document.get("rule", ())
+        if "if" in rule and any("roll" in SEES[event] for event in rule["when"]) and asks_a_new_d20(rule["if"].node)
+    ]
 
 
 def _idle_house_rule(document: Entry, parts: list[Entry], idle: list[Entry]) -> list[str]:

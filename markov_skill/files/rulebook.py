@@ -12,7 +12,7 @@ from markov_skill.files.format import EVENTS
 from markov_skill.files.language.arithmetic import KNOWN, least, whole
 from markov_skill.files.language.counters import Counter, Moment
 from markov_skill.files.language.effects import COUNTING, ONWARD, effects, ending_named
-from markov_skill.files.language.formulas import condition, formula, placed, tested
+from markov_skill.files.language.formulas import condition, placed
 from markov_skill.files.language.scope import Scope
 from markov_skill.files.language.syntax import Node
 from markov_skill.files.language.vocabulary import CHOSEN, COUNTS, OWN_CHECKS
@@ -93,7 +93,7 @@ class Rulebook:
         for event in entry.get("when", ()):
             self.rules[event].append(Rule(_as_rule(entry, name), Scope.at(self.words, entry.place, event), None))
         if "when" not in entry:
-            self.endings.append((tested(formula(entry["if"], scope)), Ending(name), entry.place))
+            self.endings.append((condition(entry["if"], scope), Ending(name), entry.place))
             self.watched |= {"round" if used == "rounds" else used for used in scope.used}
             if scope.used & {"round", "rounds"} and not scope.used & {*self.words.counters, *self.words.borrowed}:
                 raise InputError('This ending could come as a round begins or as it ends. Add when = "round end".')
@@ -117,7 +117,7 @@ class Rulebook:
         for counter in (*words.shadows.values(), *(() if read_elsewhere is None else words.counters.values())):
             if counter.name not in (read_elsewhere or ()):
                 counter.settle()
-        for counter in (*words.counters.values(), *words.borrowed.values()):
+        for counter in words.borrowed.values():
             counter.exploding = "!" in words.used
 
     def variables(self) -> dict[str, AnyVariable]:

@@ -137,6 +137,8 @@ class Table(Shape):
         for key in value:
             if key not in self.keys:
                 advice = MISPLACED if key in self.outer else suggest(key, self.keys)
+                if "set" in self.keys and not advice.endswith("?") and key not in self.outer:
+                    advice = f"A parameter goes in set, as in set = {{ dc = 15 }}. {advice}"
                 raise place.at(key).error(f"{key[:60]!r} is no key of {self.noun}. {advice}")
         for key in self.needs:
             if key not in value:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from operator import attrgetter
+from typing import Any
 
-from markov_skill.rules.dice import Dice
+from markov_skill.rules.dice import Dice, d20
 
 
 @dataclass(slots=True)
@@ -49,18 +51,49 @@ class Check:
         return self.margin >= 0 if self.verdict is None else self.verdict
 
 
-class Kept(NamedTuple):
-    """A rolled check in a form that can be a step's argument: the first fields of `Check`."""
+Reads = Mapping[str, Collection[int] | None]
+"""What a rule reads of a check as it is counted, beside who made it, with what skill, its kind and its result.
 
-    who: int
-    dc: int
-    skill: str | None
-    kind: str
-    counted: bool
-    modifier: int
-    bonus: int
-    dice: Dice
-    natural: int
-    rerolled: bool
-    verdict: bool | None
-    faces: tuple[int, ...] | None = None
+The keys are names of its parts. One that is only compared with numbers may give the values at which an answer changes:
+`{"natural": [20]}` for `natural >= 20`. None stands for any use.
+"""
+ANY_PART: Reads = {"dice": None}
+_SEPARABLE = frozenset({"natural", "margin", "rerolled"})
+"""These can be kept each by itself. To read any other part keeps them all."""
+
+
+class Kept(tuple[Any, ...]):
+    """A rolled check in a form that can be a step's argument, where it is `Check(*kept)` again."""
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, check: Check, reads: Sequence[Reads]) -> Kept:
+        """What no rule reads is blanked, since it would tell states apart."""
+        kept = Check(check.who, 0, check.skill if reads else None, check.kind, check.counted, 0, 0, d20)
+        if not _SEPARABLE.issuperset(part for read in reads for part in read):
+            kept = replace(check, dc=int(check.dc), modifier=int(check.modifier))
+            kept.bonus, kept.natural = int(check.bonus), int(check.natural)
+        elif reads:
+            kept.natural, margin, rerolled = (
+                _as_read(check, part, reads) for part in ("natural", "margin", "rerolled")
+            )
+            kept.dc, kept.rerolled = kept.natural - margin, bool(rerolled)
+        kept.verdict = bool(check)
+        return cls(_PARTS(kept))
+
+    @property
+    def who(self) -> int:
+        return int(self[0])
+
+
+_PARTS = attrgetter(*Check.__match_args__)
+
+
+def _as_read(check: Check, part: str, reads: Sequence[Reads]) -> int:
+    """One value for all those that the rules cannot tell from this part's."""
+    value, asked = getattr(check, part), [read[part] for read in reads if part in read]
+    if None in asked:
+        return int(value)
+    cuts = sorted({cut for each in asked for cut in each or ()}, reverse=True)
+    return next((cut for cut in cuts if value >= cut), cuts[-1] - 1) if cuts else 0

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar
 
+from markov_skill.rules.check import ANY_PART
 from markov_skill.rules.parameters import Configured
 
 if TYPE_CHECKING:
-    from markov_skill.rules.check import Check
+    from markov_skill.rules.check import Check, Reads
     from markov_skill.rules.flow import Ending, Next
     from markov_skill.rules.scene import Scene
     from markov_skill.rules.system import System
@@ -58,6 +59,10 @@ class HouseRule(Configured):
     def endings(self) -> tuple[Ending, ...]:
         """Those that it brings about."""
         return ()
+
+    def check_reads(self) -> Reads:
+        """What `counting` and `counted` read of the check. Less makes fewer states where a system keeps one."""
+        return ANY_PART
 
     def notices(self) -> list[str]:
         """What the user should hear once every way through the challenge has been played, such as a rule unused."""

@@ -173,15 +173,8 @@ class Scene:
         return passed
 
     def keep(self, check: Check) -> Kept:
-        """The check as a step's argument, to be counted there as `Check(*kept)`.
-
-        Its numbers are kept only if a house rule may look at them, since they tell states apart.
-        """
-        if not (self._hooks["counting"] or self._hooks["counted"]):
-            return Kept(check.who, 0, None, check.kind, check.counted, 0, 0, d20, 0, False, bool(check))
-        numbers = int(check.modifier), int(check.bonus), check.dice, int(check.natural)
-        outcome = check.rerolled, bool(check), check.faces
-        return Kept(check.who, int(check.dc), check.skill, check.kind, check.counted, *numbers, *outcome)
+        """The check as a step's argument, to be counted there as `Check(*kept)`."""
+        return Kept.of(check, self.system.check_reads)
 
     # Variables and tallies
 

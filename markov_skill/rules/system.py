@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from markov_skill.errors import InputError
+from markov_skill.rules.check import Reads
 from markov_skill.rules.flow import LOSS, WIN, Ending, Next, Then, then
 from markov_skill.rules.house import EVENTS, HouseRule
 from markov_skill.rules.parameters import Configured, Names, Whole
@@ -167,6 +168,11 @@ class System(Configured):
     @cached_property
     def everyone(self) -> range:
         return range(len(self.party))
+
+    @cached_property
+    def check_reads(self) -> list[Reads]:
+        """Of each house rule that sees checks being counted."""
+        return [rule.check_reads() for rule in self.rules if rule.listens("counting") or rule.listens("counted")]
 
     def others(self, who: int) -> list[int]:
         return [other for other in self.everyone if other != who]

@@ -35,7 +35,7 @@ class Scaled(NamedTuple):
 
 
 OURS = KNOWN | {Scaled}
-"""Where two lazy ints meet, they settle between them which stays lazy. Where one is scaled, the first does."""
+"""Where two lazy ints meet, they settle between them which stays lazy. Where one is scaled, see `_first_stays`."""
 
 
 def exact(value: Value) -> int | Fraction:
@@ -44,11 +44,22 @@ def exact(value: Value) -> int | Fraction:
     return value if type(value) is Fraction else int(value)
 
 
+def _first_stays(one: Value, other: Value) -> bool:
+    """Whether to keep the first lazy and settle the other. Exploding dice refuse to be settled, so they stay."""
+    if type(one) in KNOWN or type(other) in KNOWN:
+        return type(other) in KNOWN
+    try:
+        int(other.lazy if type(other) is Scaled else other)
+    except LimitError:
+        return False
+    return True
+
+
 def plus(one: Value, other: Value) -> Value:
-    if type(one) in KNOWN:
-        one, other = other, one
     if type(one) not in OURS and type(other) not in OURS:
         return one + other
+    if not _first_stays(one, other):
+        one, other = other, one
     other = exact(other)
     if type(one) is Scaled:
         return Scaled(one.lazy, one.scale, _bounded(one.shift + other))
@@ -58,7 +69,7 @@ def plus(one: Value, other: Value) -> Value:
 
 
 def times(one: Value, other: Value) -> Value:
-    if type(one) in KNOWN:
+    if not _first_stays(one, other):
         one, other = other, one
     other = exact(other)
     if type(one) in KNOWN or not other:
@@ -92,7 +103,7 @@ def power(base: Value, exponent: Value) -> Value:
 def compared(sign: str, one: Value, other: Value) -> bool:
     if type(one) not in OURS and (type(other) is int or type(other) not in OURS):
         return TESTS[sign](one, other)
-    if type(one) in KNOWN and type(other) not in KNOWN:
+    if not _first_stays(one, other):
         sign, one, other = MIRRORED[sign], other, one
     bound = exact(other)
     if type(one) is Scaled:
@@ -140,6 +151,15 @@ def up(value: Value) -> Value:
 def whole(value: Value) -> int:
     """Rounded down to a plain int."""
     return value if type(value) is int else int(down(value))
+
+
+def stored(value: Value) -> Value:
+    """Rounded down to a plain int, unless it holds exploding dice, which can only be compared later."""
+    value = down(value)
+    try:
+        return int(value)
+    except LimitError:
+        return value
 
 
 def _divisor(value: Value) -> int | Fraction:

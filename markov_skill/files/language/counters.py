@@ -17,6 +17,8 @@ from markov_skill.rules import AnyVariable, Check, Count, Flag, Pool, Scene, Tra
 
 REACH = 1000
 """How far a counter without `min` or `max` may go beyond every number that the file compares it with."""
+STRIDES = 100
+"""Or how many of its own changes, if it is the round or is kept for each character: these multiply the states."""
 
 
 class Moment:
@@ -47,9 +49,9 @@ class Counter:
         self.open_reads = 0
         """Reads that may tell any two values apart."""
         self.horizon, self.period, self.falls = start, 1, False
+        self.stride = 1
+        """The most by which one effect moves it."""
         self.cap: int | None = None
-        self.exploding = False
-        """Whether what is added to it may have no highest value, and so must be the one to stay lazy."""
 
     def kept_per(self, per: Sequence[str], skills: Sequence[str]) -> Counter:
         self.by_character, self.by_skill, self.per_round = ("character" in per, "skill" in per, "round" in per)
@@ -86,8 +88,7 @@ class Counter:
         return moment.scene.get(self.name, self.key(moment))
 
     def add(self, moment: Moment, amount: Value) -> None:
-        held = self.read(moment)
-        self.write(moment, plus(amount, int(held) if self.exploding else held))
+        self.write(moment, plus(amount, self.read(moment)))
 
     def write(self, moment: Moment, value: Value) -> None:
         moment.scene.put(self.name, self.stopped(value), self.key(moment))
@@ -100,10 +101,11 @@ class Counter:
         if self.cap is not None and compared(">=", value, self.cap):
             return self.cap if self.period == 1 else self.cap + (whole(value) - self.cap) % self.period
         value = down(value)
-        if self.high is None and self.cap is None and value > self.horizon + REACH:
-            raise self.unbounded(self.horizon + REACH, "max")
-        if self.low is None and self.falls and value < -abs(self.horizon) - REACH:
-            raise self.unbounded(-abs(self.horizon) - REACH, "min")
+        reach = min(REACH, STRIDES * self.stride) if self.by_character or self.name == "round" else REACH
+        if self.high is None and self.cap is None and value > self.horizon + reach:
+            raise self.unbounded(self.horizon + reach, "max")
+        if self.low is None and self.falls and value < -abs(self.horizon) - reach:
+            raise self.unbounded(-abs(self.horizon) - reach, "min")
         return value
 
     def unbounded(self, bound: int, side: str) -> Exception:
@@ -122,9 +124,11 @@ class Borrowed(Counter):
     def __init__(self, name: str, variable: AnyVariable) -> None:
         low, high = (variable.low, variable.high) if isinstance(variable, Count) else (None, None)
         super().__init__(name, None, variable.start, 0 if isinstance(variable, Track) else low, high)
-        self.by_character = variable.each is not None
+        self.by_character, self.stride = variable.each is not None, REACH
         self.toward = {Track: 1, Pool: -1}.get(type(variable), 0)
         """The direction in which it ends the challenge."""
+        self.exploding = False
+        """Whether what is added to it may have no highest value."""
         if isinstance(variable, Flag):
             self.low, self.high = 0, 1
         elif isinstance(variable, Track):

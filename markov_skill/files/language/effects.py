@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from markov_skill.errors import InputError, RuleError, suggest
-from markov_skill.files.language.arithmetic import down, exact, greatest, times, truth, whole
-from markov_skill.files.language.counters import Borrowed, Counter, Moment
+from markov_skill.errors import InputError, RuleError
+from markov_skill.files.language import slips
+from markov_skill.files.language.arithmetic import down, exact, greatest, stored, times, truth, whole
+from markov_skill.files.language.counters import REACH, Borrowed, Counter, Moment
 from markov_skill.files.language.formulas import (
     about,
     numeric,
@@ -16,7 +17,7 @@ from markov_skill.files.language.formulas import (
     tested,
     with_character,
 )
-from markov_skill.files.language.names import NAMES, RESERVED
+from markov_skill.files.language.names import NAMES, RESERVED, USUAL
 from markov_skill.files.language.rolls import handful
 from markov_skill.files.language.scope import Scope, Term
 from markov_skill.files.language.syntax import Node
@@ -46,7 +47,6 @@ CHANGEABLE = {
     "worth": COUNTING,
 }
 """The parts of a check that a rule may change, and when."""
-MEANT = {"win": ("won", "wins", "victory", "success"), "loss": ("lose", "lost", "defeat", "fail", "failure")}
 ONWARD = {"go again": 1, "end round": 2}
 
 
@@ -74,14 +74,10 @@ def in_order(steps: Sequence[Effect]) -> Effect:
 
 def ending_named(typed: str, scope: Scope) -> str:
     name = name_key(typed)
-    meant = next((f"Did you mean {word!r}?" for word, others in MEANT.items() if name in others), None)
-    if name not in ("win", "loss", "partial"):
-        from difflib import get_close_matches
-
-        if meant or get_close_matches(name, ["win", "loss", "partial"], cutoff=0.8):
-            raise InputError(f"{typed!r} would be a new ending. {meant or suggest(name, ['win', 'loss', 'partial'])}")
-        if not name or name in ("never", *scope.words.tallies):
-            raise InputError(f"An ending cannot be called {typed!r}, which an answer uses already. Rename it.")
+    if usual := slips.meant(name, USUAL["ending"]):
+        raise InputError(f"{typed!r} would be a new ending. Did you mean {usual!r}?")
+    if not name or name in ("never", *scope.words.tallies):
+        raise InputError(f"An ending cannot be called {typed!r}, which an answer uses already. Rename it.")
     scope.words.endings[name] = None
     return name
 
@@ -169,6 +165,9 @@ def _repeated(node: Node, scope: Scope) -> Effect:
 def _change(node: Node, scope: Scope) -> Effect:
     (target, value), sign, words = node.parts, node.value, scope.words
     name = target.value
+    slips.check_stored(name, sign, value)
+    if sign == "-=" and name != "dice":  # as with +=, it is the amount that is rounded down
+        value = Node("call", "down", (value,))
     if name in CHANGEABLE and target.kind == "name":
         _require_event(f"Changing {name}", CHANGEABLE[name], scope)
         if name == "passed" and "worth =" in scope.names:
@@ -205,7 +204,9 @@ _HELD = Term(lambda moment: moment.names["="])
 
 
 def _change_counter(counter: Counter, sign: str, amount: Term, written: Term | None = None) -> Effect:
-    run, rising = amount.run, (written or amount).rising
+    written = written or amount
+    run, rising = amount.run, written.rising
+    counter.stride = max(counter.stride, abs(whole(written.value)) if written.fixed else REACH)
     counter.falls |= sign == "-=" or not rising
     if sign == "=":
         return lambda moment: counter.write(moment, run(moment))
@@ -241,8 +242,8 @@ def _change_check(name: str, value: Node, scope: Scope) -> Effect:
         elif name == "worth":
             setattr(check, "successes" if check else "failures", greatest(new, 0))
         elif name == "dc":
-            check.dc = whole(new) + moment.scene.system.dc_shift
+            check.dc = stored(new) + moment.scene.system.dc_shift
         else:
-            setattr(check, name, down(new) if name == "natural" else whole(new))
+            setattr(check, name, down(new) if name == "natural" else stored(new))
 
     return change

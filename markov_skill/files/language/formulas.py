@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from math import floor
+from math import ceil, floor
 from typing import Any, TypeVar
 
-from markov_skill.errors import InputError, LimitError, MarkovSkillError, RuleError, suggest
-from markov_skill.files.language import arithmetic
+from markov_skill.errors import InputError, LimitError, MarkovSkillError, RuleError
+from markov_skill.files.language import arithmetic, slips
 from markov_skill.files.language.arithmetic import TESTS, Value, compared, truth, whole
 from markov_skill.files.language.counters import Moment
 from markov_skill.files.language.scope import Run, Scope, Term
@@ -48,7 +48,7 @@ def formula(written: Written, scope: Scope) -> Term:
 
 
 def condition(written: Written, scope: Scope) -> Callable[[Moment], bool]:
-    return tested(formula(written, scope))
+    return placed(written.place, tested)(formula(written, scope))
 
 
 def constant(written: Written, scope: Scope) -> int:
@@ -58,6 +58,7 @@ def constant(written: Written, scope: Scope) -> int:
 
 def tested(term: Term) -> Callable[[Moment], bool]:
     """Asked whether it is 0, a counter need be counted no further than 1."""
+    slips.check_condition(term)
     if term.counter:
         term.counter.read_up_to(0)
     run = term.run
@@ -104,10 +105,10 @@ def compiled(node: Node, scope: Scope) -> Term:
         return _indexed(node, scope)
     if node.kind in OPERATIONS:
         return _operation(node.kind, *(numeric(part, scope) for part in node.parts))
-    if node.kind in TESTS:
-        return _tests(("and", node.kind), [compiled(part, scope) for part in node.parts])
-    if node.kind == "tests":
-        return _tests(node.value, [compiled(part, scope) for part in node.parts])
+    if node.kind in TESTS or node.kind == "tests":
+        for part in node.parts:
+            slips.check_no_dash(part)
+        return _tests(node.value or ("and", node.kind), [compiled(part, scope) for part in node.parts])
     return _conditional(node, scope) if node.kind == "if" else _logical(node, scope)
 
 
@@ -198,6 +199,8 @@ def _tests(signs: Sequence[str], terms: list[Term]) -> Term:
     for sign, other in zip(signs[1:], others, strict=True):
         _check_comparable(sign, subject, other)
     bounded(terms)
+    if not subject.is_text and all(other.fixed for other in others):
+        subject.cuts = {cut for other in others for cut in (ceil(other.value), floor(other.value) + 1)}
     test: Callable[[str, Value, Value], bool] = (lambda s, a, b: TESTS[s](a, b)) if subject.is_text else compared
     first, pairs = subject.run, [(sign, other.run) for sign, other in zip(signs[1:], others, strict=True)]
     if len(pairs) == 1:
@@ -224,9 +227,8 @@ def _check_comparable(sign: str, one: Term, other: Term) -> None:
         raise InputError("Text is compared with a number. Put a word in 'quotes', and a number in none.")
     if one.is_text and sign not in ("==", "!="):
         raise InputError(f"Text cannot be compared with {sign}. Use == or !=.")
-    for known, word in ((one, other), (other, one)):
-        if known.options and word.fixed and not word.options and word.value not in known.options:
-            raise InputError(f"{word.value!r} never comes up here. {suggest(word.value, dict.fromkeys(known.options))}")
+    slips.check_word(one, other)
+    slips.check_word(other, one)
 
 
 def _logical(node: Node, scope: Scope) -> Term:

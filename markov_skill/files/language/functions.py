@@ -120,7 +120,7 @@ def _showing(parts: Parts, scope: Scope) -> Term:
         wanted = {whole(term.run(moment)) for term in terms}
         return sum(face in wanted for face in faces(moment))
 
-    return Term(run, rising=True)
+    return scope.words.looking("showing", Term(run, rising=True), scope)
 
 
 def _left(parts: Parts, scope: Scope) -> Term:

@@ -80,5 +80,11 @@ NAMES = {
     "worth": Name("worth", lambda moment: moment.check.successes if moment.check else moment.check.failures, True),
     "ending": Name("ending", lambda moment: moment.ending, is_text=True),
 }
+OF_THE_ROLL = frozenset(
+    {"dc", "modifier", "bonus", "natural", "total", "margin", "rerolled", "times_rerolled"}
+    | {"highest_die", "lowest_die", "matching", "showing"}
+)
+"""What a check that is kept for later forgets, unless a rule reads it."""
+USUAL = {"kind": ("turn", "resist", "action", "aid", "recovery", "group"), "ending": ("win", "loss", "partial")}
 TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 RESERVED = frozenset({*NAMES, *TRUTHS, "dice", "action", "round", "rounds", "checks", "everyone", "others", "a", "the"})

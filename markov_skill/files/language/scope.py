@@ -38,10 +38,11 @@ class Term:
     """A compiled formula: a number (yes is 1 and no is 0) or text.
 
     `value` is set if it is known before play. `rising` says that it is never negative, `counter` that it is just that
-    counter, and `options` which texts it can be.
+    counter, and `options` which texts it can be. If it is only compared with fixed numbers, `cuts` holds the values at
+    which an answer may change. `usual` lists texts that it can be, where there may be others.
     """
 
-    __slots__ = ("counter", "is_text", "options", "rising", "run", "value")
+    __slots__ = ("counter", "cuts", "is_text", "options", "rising", "run", "usual", "value")
 
     def __init__(
         self, run: Run, *, rising: bool = False, counter: Counter | None = None, options: Sequence[str] | None = None
@@ -49,6 +50,8 @@ class Term:
         self.run, self.rising, self.counter = run, rising, counter
         self.is_text, self.options = options is not None, options or ()
         self.value = UNFIXED
+        self.cuts: set[int] | None = None
+        self.usual: Sequence[str] = ()
 
     @classmethod
     def of(cls, value: Value, options: Sequence[str] = ()) -> Term:

@@ -20,7 +20,7 @@ TOKEN = re.compile(
     |(?P<keep>k[hl](?:[0-9]+\b|(?=\()))
     |(?P<name>[^\W\d]\w*(?:\.[^\W\d]\w*)?)
     |(?P<text>'[^']*'|"[^"]*")
-    |(?P<sign>\*\*|\.\.|[-+<>=!]=|\S))""",
+    |(?P<sign>\*\*|\.\.|[-+*/<>=!]=|=[+<>]|<>|(?<=\s)=-|=-(?=\s)|\S))""",
     re.VERBOSE,
 )
 AS_TYPED = str.maketrans(
@@ -31,6 +31,8 @@ KEYWORDS = frozenset(["and", "or", "not", "in", "mod", "if", "then", "else", "fo
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 VERBS = ("reroll", "skip", "forbid", "take over", "go again", "end round")
 GROUPS = ("everyone", "others", "random character", "random other", "chosen character", "chosen other")
+SIGN = "sign"
+"""The value of a + or - that stands before a number, not between two."""
 ADVICE = {
     "%": "For a remainder, write mod.",
     "&": "Write and.",
@@ -40,6 +42,15 @@ ADVICE = {
     "+=": "An effect belongs in do, and several have commas between them.",
     "-=": "An effect belongs in do, and several have commas between them.",
     "=": "Put a comma between two effects; to compare, write ==.",
+    "==": "To set a value, write a single =.",
+    "=+": "To add, write +=.",
+    "=-": "To subtract, write -=. For a negative number, put a space between = and -.",
+    "=>": "Write >=.",
+    "=<": "Write <=.",
+    "<>": "Write !=.",
+    "*=": "Write it out, as in worth = worth * 2.",
+    "/=": "Write it out, as in worth = worth / 2.",
+    "x": "To multiply, write *.",
     "is": "To compare, write ==.",
 }
 
@@ -235,7 +246,7 @@ class _Parser:
 
     def signed(self) -> Node:
         if self.word in ("+", "-"):
-            return Node(self.take(), None, (number(0), self.nested(self.signed)))
+            return Node(self.take(), SIGN, (number(0), self.nested(self.signed)))
         base = self.dice(number(1)) if self.kind == "die" else self.atom()
         if self.kind == "die":
             base = self.dice(base)

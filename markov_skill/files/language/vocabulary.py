@@ -10,11 +10,12 @@ from markov_skill.errors import InputError, suggest
 from markov_skill.files.basic import Basic
 from markov_skill.files.language.arithmetic import KNOWN
 from markov_skill.files.language.counters import Borrowed, Counter, Moment
-from markov_skill.files.language.names import NAMES, TRUTHS
+from markov_skill.files.language.names import NAMES, OF_THE_ROLL, TRUTHS, USUAL
 from markov_skill.files.language.scope import Scope, Term
 from markov_skill.files.shapes import Written
 from markov_skill.files.source import Place
 from markov_skill.rules import Names, OneOf, Scene, System
+from markov_skill.rules.check import Reads
 from markov_skill.rules.party import name_key
 
 COUNTS = ("successes", "failures")
@@ -38,6 +39,8 @@ class Vocabulary:
         self.action_skills: list[str] = []
         self.endings: dict[str, None] = {}
         self.used: set[str] = set()
+        self.looks: list[tuple[str, Term]] = []
+        """Each read of the roll by a rule that sees the check being counted."""
         self.worth_set: Place | None = None
         self.stop_if_over: Callable[[Scene], None] = lambda _: None
         self.work = self.nesting = 0
@@ -87,7 +90,9 @@ class Vocabulary:
         if name in NAMES and not (name == "dc" and "check" not in scope.sees):
             known = NAMES[name]
             scope.require(name, known.needs)
-            return Term(known.read, rising=known.rising, options=self.options(name) if known.is_text else None)
+            term = Term(known.read, rising=known.rising, options=self.options(name) if known.is_text else None)
+            term.usual = USUAL.get(name, ())
+            return self.looking(name, term, scope)
         if "play" in scope.sees and (counter := self.counter(name, scope) or self.shadow(name, scope)):
             self.require_key(counter, scope)
             counter.open_reads += 1
@@ -97,6 +102,18 @@ class Vocabulary:
         if name.partition(".")[0] in ("dc", "dcs") and (dc := self.dcs().get(name)) is not None:
             return Term.of(dc)
         raise self.unknown(name, scope)
+
+    def looking(self, name: str, term: Term, scope: Scope) -> Term:
+        if name in OF_THE_ROLL and "worth" in scope.sees:
+            self.looks.append((name, term))
+        return term
+
+    def check_reads(self) -> Reads:
+        reads: dict[str, set[int] | None] = {}
+        for name, term in self.looks:
+            cuts = reads.get(name, set())
+            reads[name] = None if cuts is None or term.cuts is None else cuts | term.cuts
+        return reads
 
     def require_key(self, counter: Counter, scope: Scope) -> None:
         for kept, need in ((counter.by_character, "character"), (counter.by_skill, "skill")):
