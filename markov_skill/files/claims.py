@@ -15,7 +15,10 @@ from markov_skill.files.loading import Reader
 from markov_skill.files.shapes import Entry
 from markov_skill.rules import Party, Play, Setup
 
-KINDS = ("win", "is", "beats", "differs_from", "rises", "falls", "largest_step", "always_ends")
+RIVALLED = ("beats", "differs_from")
+SIZED = ("largest_step", "spread")
+ALONG = ("rises", "falls", *SIZED)
+KINDS = ("win", "is", *RIVALLED, *ALONG, "always_ends")
 
 
 class Variant(NamedTuple):
@@ -78,13 +81,13 @@ def kind_of(entry: Entry) -> str:
         said = f"says {' and '.join(kinds)}" if kinds else "says nothing that can be decided"
         raise entry.place.error(f"This claim {said}. Give each claim one of: {', '.join(KINDS)}.")
     (kind,) = kinds
-    if kind in ("differs_from", "largest_step") and "by" not in entry:
+    if kind in ("differs_from", *SIZED) and "by" not in entry:
         raise entry.place.at(kind).error(f'{kind} needs a range for its size. Add one, as in by = "at most 10%".')
-    if "by" in entry and kind not in ("beats", "differs_from", "largest_step"):
-        raise entry.place.at("by").error("by goes with beats, differs_from or largest_step. Remove it.")
+    if "by" in entry and kind not in (*RIVALLED, *SIZED):
+        raise entry.place.at("by").error("by goes with beats, differs_from, largest_step or spread. Remove it.")
     if "of" in entry and kind in ("win", "always_ends"):
         raise entry.place.at("of").error(f"{kind} names its own figure. Remove of, or write is in place of {kind}.")
-    if kind in ("rises", "falls", "largest_step") and len(entry[kind]) != 1:
+    if kind in ALONG and len(entry[kind]) != 1:
         raise entry.place.at(kind).error(f"{kind} runs along one parameter. Put any others in over.")
     return kind
 

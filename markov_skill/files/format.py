@@ -131,7 +131,8 @@ CLAIM = Table("a claim", {
     "rises": (ALONG, "that figure never falls, and does rise, along these values"),
     "falls": (ALONG, "that figure never rises, and does fall, along these values"),
     "largest_step": (ALONG, "its largest change between neighbouring values lies in the range by"),
-    "by": (RANGE, "the size of the difference or of the step"),
+    "spread": (ALONG, "its highest less its lowest, along these values, lies in the range by"),
+    "by": (RANGE, "the size of the difference, the step or the spread"),
     "always_ends": (TRUTH, "whether the challenge is sure to end"),
 }, needs=["text"])  # fmt: skip
 

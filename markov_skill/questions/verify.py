@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise, product
-from math import prod
+from math import inf, prod
 from typing import NamedTuple
 
 from markov_skill.effort import Effort, quiet
 from markov_skill.errors import InputError, LimitError
-from markov_skill.files.claims import Claims, Variant, kind_of
+from markov_skill.files.claims import ALONG, RIVALLED, Claims, Variant, kind_of
 from markov_skill.files.language.formulas import placed
 from markov_skill.files.shapes import Entry
 from markov_skill.number import Number
@@ -93,7 +93,7 @@ class Trial:
         self.entry, self.claims, self.kind = entry, claims, kind_of(entry)
         self.subject = claims.varied(base, entry)
         over = self._sides("over")
-        self.along = self._sides(self.kind) if self.kind in ("rises", "falls", "largest_step") else {}
+        self.along = self._sides(self.kind) if self.kind in ALONG else {}
         if (size := prod(map(len, (*over.values(), *self.along.values())))) > most:
             raise LimitError(
                 f"This claim has {size:,} cases, past the limit of {most:,}. Narrow it, or add --limit cells={size}."
@@ -124,7 +124,7 @@ class Trial:
         for point in points or [at]:
             variant = self.subject._replace(setup=self.claims.with_values(self.subject.setup, point))
             yield point, variant
-        if self.kind in ("beats", "differs_from"):
+        if self.kind in RIVALLED:
             yield at, self.claims.varied(variant, self.entry[self.kind], at)
 
     def verdict(self, meter: Callable[[Play, str], Meter]) -> Verdict:
@@ -145,29 +145,38 @@ class Trial:
             return Case(Range(high=Fraction(0)).holds(first.figure) == self.entry[self.kind], (first,), first.figure)
         if self.kind in ("win", "is"):
             return Case(self.range.holds(first.figure), (first,), first.figure)
-        if self.kind in ("beats", "differs_from"):
+        if self.kind in RIVALLED:
             gap = _gap(first, last)
             ahead = self.kind == "differs_from" or _below(last, first)
             return Case(
                 ahead and ("by" not in self.entry or (gap is not None and self.range.holds(gap))), (first, last), gap
             )
         if self.kind == "largest_step":
-            return self._largest_step(findings)
+            return self._largest_gap(pairwise(findings))
+        if self.kind == "spread":
+            return self._largest_gap(_extremes(findings))
         for step in pairwise(findings):
             if _below(*(step if self.kind == "falls" else step[::-1])):
                 return Case(False, step, _gap(*step[::-1]))
         moved = _below(last, first) if self.kind == "falls" else _below(first, last)
         return Case(moved, (first, last), _gap(last, first))
 
-    def _largest_step(self, findings: Sequence[Finding]) -> Case:
+    def _largest_gap(self, pairs: Iterable[tuple[Finding, Finding]]) -> Case:
         sizes = []
-        for step in pairwise(findings):
+        for step in pairs:
             if (gap := _gap(*step)) is None:
                 return Case(self.range.holds(None), step, None)
             sizes.append((Number(max(gap.low, -gap.high, Fraction(0)), max(gap.high, -gap.low)), step))
         size, step = max(sizes, key=lambda each: each[0].high)
         largest = Number(max(size.low for size, _ in sizes), size.high)
         return Case(self.range.holds(largest), step, largest)
+
+
+def _extremes(findings: Sequence[Finding]) -> Iterator[tuple[Finding, Finding]]:
+    """The highest with the lowest: by the intervals' outer ends, then by their inner ends."""
+    for top, bottom in (("high", "low"), ("low", "high")):
+        highest = max(findings, key=lambda finding: getattr(finding.figure, top, inf))
+        yield highest, min(findings, key=lambda finding: getattr(finding.figure, bottom, inf))
 
 
 def _gap(one: Finding, other: Finding) -> Figure:

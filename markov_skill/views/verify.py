@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from markov_skill.files.claims import RIVALLED, SIZED
 from markov_skill.number import Number
 from markov_skill.questions.measure import Figure
 from markov_skill.questions.verify import Case, Finding, Verdict, Verification
@@ -42,7 +43,7 @@ def _case(verdict: Verdict, case: Case) -> str:
     if len(case.findings) == 1:
         return f"{lead}{where(first)}."
     gap = _gap(verdict, case.measure)
-    if verdict.kind in ("beats", "differs_from"):
+    if verdict.kind in RIVALLED:
         return f"{lead} against {figure(last.figure)}{where(first)}{gap}."
     return f"{lead}{where(first)}, and {figure(last.figure)}{where(last)}{gap}."
 
@@ -53,7 +54,7 @@ def _gap(verdict: Verdict, gap: Number | None) -> str:
     shown = (signed(gap, places, 2 * verdict.is_chance) for places in range(2, MOST_PLACES + 1))
     text = next((text for text in shown if text.strip("+-.0")), "0" if gap.exact == 0 else "nearly 0")
     text += " points" * verdict.is_chance
-    return f" ({text.lstrip('+') if verdict.kind == 'largest_step' else text})"
+    return f" ({text.lstrip('+') if verdict.kind in SIZED else text})"
 
 
 def document(answer: Verification) -> Document:

@@ -55,6 +55,8 @@ def verdict(claim, head=ONE_CHECK, effort=None):
         ("falls = { dc = [1, 12, 11, 30] }", False),
         ('largest_step = { dc = "0..30" }\nby = "5%"', True),
         ('largest_step = { dc = [1, 2, 9, 10] }\nby = "at most 30%"', False),
+        ('spread = { dc = [9, 2, 14, 10] }\nby = "60%"', True),
+        ('spread = { party = ["0", "4", "-1"] }\nby = "under 25%"', False),
         ("always_ends = true", True),
         ("always_ends = false", False),
     ],
