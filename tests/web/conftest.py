@@ -1,35 +1,26 @@
 import os
-import re
-import shutil
-import subprocess
-import sys
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
+from tests.web.serving import CHROMIUM, browsing, serving
 
 
 @pytest.fixture(scope="session")
 def served(tmp_path_factory):
     """The real command's address, and the folder in which it runs."""
     folder = tmp_path_factory.mktemp("served")
-    command = [sys.executable, "-m", "markov_skill", "serve", "--port", "0", "--no-browser", "--seconds", "1200"]
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield re.search(r"http://\S+/", server.stdout.readline())[0], folder
-        finally:
-            server.terminate()
+    with serving(folder) as address:
+        yield address, folder
 
 
 @pytest.fixture(scope="module")
 def browser():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if path is None:
+    if CHROMIUM is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the path")
     expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET_BROWSER)
+    with browsing() as chromium:
+        yield chromium
 
 
 @pytest.fixture
