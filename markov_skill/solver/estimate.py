@@ -83,7 +83,8 @@ class Estimate:
                 effort.progress("Weighing choices", self._done, chain.states)
 
     def _step(self, states: Array) -> None:
-        self.value[states, :-1] = np.minimum(Batch(self, states, self.grid.after).best() + self.rounding, 1)
+        batch = Batch(self, states, self.grid.after)
+        self.value[batch.states, :-1] = np.minimum(batch.best() + self.rounding, 1)
 
     def _solve_cycles(self, states: Array, effort: Effort) -> None:
         """Cells of a lower rank first, since they lead to no higher one."""
@@ -124,21 +125,45 @@ class Estimate:
         return (worth >= best - slack).repeat(run_lengths(options, len(source)))
 
 
+class Runs:
+    """Folds runs of rows, each into one.
+
+    Laid out as every run's first row, then every second row and so on, with the longest runs first, they are folded
+    in whole blocks, which is faster than numpy's `reduceat`.
+    """
+
+    def __init__(self, starts: Array, total: int) -> None:
+        lengths = run_lengths(starts, total)
+        self.longest_first = sorting(lengths.max() - lengths)
+        blocks = np.bincount(lengths)[:0:-1].cumsum()[::-1]
+        self.layout = starts[self.longest_first][ranges(0 * blocks, blocks)] + np.arange(len(blocks)).repeat(blocks)
+        self._bounds = blocks.cumsum().tolist()
+
+    def folded(self, operation: np.ufunc, rows: Array) -> Array:
+        for first, end in pairwise(self._bounds):
+            operation(head := rows[: end - first], rows[first:end], out=head)
+        return rows[: self._bounds[0]]
+
+
 class Batch:
     """The edges of some states, laid out for taking the step."""
 
     def __init__(self, estimate: Estimate, states: Array, after: Array) -> None:
         chain, leaving = estimate.chain, estimate._leaving[states]
         edges = ranges(estimate._first[states], leaving)
-        source, label = chain.source[edges], chain.label[edges]
-        self.states, self.value = states, estimate.value
-        self.options = run_starts(source, chain.labels.option[label])
-        self.first_options = run_starts(source[self.options])
+        source = chain.source[edges]
+        options = run_starts(source, chain.labels.option[chain.label[edges]])
+        self.sums, self.choices = Runs(options, len(edges)), Runs(run_starts(source[options]), len(options))
+        self.states, self.value, edges = states[self.choices.longest_first], estimate.value, edges[self.sums.layout]
+        place = np.empty(len(options), np.intp)
+        place[self.sums.longest_first] = np.arange(len(options))
+        self.options = place[self.choices.layout]
         self.weight = estimate.weight[chain.weight[edges], None]
-        self.read = after.take(label, axis=0)
+        self.read = after.take(chain.label[edges], axis=0)
         self.read += (estimate.rows(chain.target[edges]) * (estimate.cells + 1))[:, None]
 
     def best(self) -> Array:
+        """By state, in the order of `states`, and cell."""
         terms = self.value.take(self.read)
         terms *= self.weight
-        return np.maximum.reduceat(np.add.reduceat(terms, self.options), self.first_options)
+        return self.choices.folded(np.maximum, self.sums.folded(np.add, terms).take(self.options, axis=0))
