@@ -34,7 +34,7 @@ def formula(
     first's party, settings and house rules, and then its own.
     """
     from markov_skill.questions import formula as question
-    from markov_skill.questions.typed import read_assignment
+    from markov_skill.questions.typed import read_assignments
 
     setup = request.challenge(challenge).setup
     if not (against or against_set or against_with):
@@ -42,6 +42,6 @@ def formula(
         return
     if symbols not in (None, "one"):
         raise click.UsageError("A break-even point is a value of one symbol. Leave out --symbols.")
-    settings = request.settings | dict(map(read_assignment, against_set))
+    settings = request.settings | read_assignments(against_set)
     other = request._replace(settings=settings, rules=request.rules + against_with).challenge(against or challenge)
     output.write(question.break_even(setup, other.setup, request.play, request.effort, of))

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from markov_skill.chain import Chain
@@ -18,6 +20,8 @@ from markov_skill.solver.flow import Flow
 
 MOST_STATES = 20_000
 MOST_SYMBOLS = 24
+Narrow = Callable[[str, Fraction, Fraction], None]
+"""Hears that the formula holds only while this symbol lies from one chance to another."""
 
 
 class NewSymbol(Exception):
@@ -37,8 +41,9 @@ class Cuts(dict[int, Any]):
 class Natural(Lazy):
     """The die itself. That it shows a certain face, such as a 20, has its plain chance whatever the DC."""
 
-    __slots__ = ("needed",)
+    __slots__ = ("narrow", "needed")
     needed: int
+    narrow: Callable[[Fraction, Fraction], None]
 
     def __lt__(self, other: Any) -> bool:
         die: Any = self.source
@@ -50,11 +55,23 @@ class Natural(Lazy):
                 "These rules look at the die's face, and at this DC that alone can settle a check, so a formula in "
                 "its chance would not hold. Choose a DC at which every check is well clear of sure and of hopeless."
             )
-        die.before[other - die.totals[0]] = weights_before(die.dice)[sum(face < other for face in faces)]
+        before = weights_before(die.dice)
+        under = die.before[other - die.totals[0]] = before[sum(face < other for face in faces)]
+        reaching = 1 - Fraction(under) / before[-1]
+        if other > self.needed:  # these faces are taken to pass
+            self.narrow(reaching, Fraction(1))
+        else:  # and those under them to miss
+            self.narrow(Fraction(0), reaching)
         return super().__lt__(other)
 
 
-def formula(setup: Setup, of: str, symbol: Callable[[Check], str], effort: Effort | None = None) -> Any:
+def formula(
+    setup: Setup,
+    of: str,
+    symbol: Callable[[Check], str],
+    effort: Effort | None = None,
+    narrow: Narrow = lambda name, low, high: None,
+) -> Any:
     """An ending's chance or a tally's total under typical play, as a factored sympy expression.
 
     `symbol` names the chance that a check passes. The habits of typical play stay as they are at these settings.
@@ -62,14 +79,16 @@ def formula(setup: Setup, of: str, symbol: Callable[[Check], str], effort: Effor
     names: list[str] = []
     while True:
         try:
-            return _formula(setup, of, symbol, names, effort or Effort())
+            return _formula(setup, of, symbol, narrow, names, effort or Effort())
         except NewSymbol as new:
             names.append(new.args[0])
             if len(names) > MOST_SYMBOLS:
                 raise LimitError(f"The formula passes the limit of {MOST_SYMBOLS} symbols. Use fewer.") from None
 
 
-def _formula(setup: Setup, of: str, symbol: Callable[[Check], str], names: list[str], effort: Effort) -> Any:
+def _formula(
+    setup: Setup, of: str, symbol: Callable[[Check], str], narrow: Narrow, names: list[str], effort: Effort
+) -> Any:
     import sympy
 
     from markov_skill.solver.functions import Functions
@@ -93,7 +112,7 @@ def _formula(setup: Setup, of: str, symbol: Callable[[Check], str], names: list[
             cuts = Cuts({0: 0, needed - totals[0]: whole * (1 - chances[name]), len(totals): whole})
             self._dice.append(Die(self, check.dice, self._event(), totals, cuts))  # type: ignore[arg-type]
             natural = Natural(self._dice[-1])
-            natural.needed = needed
+            natural.needed, natural.narrow = needed, partial(narrow, name)
             return natural
 
     model = Model([start_of(setup)], False, replace(effort, exact=True), Symbolic, functions.ratio)

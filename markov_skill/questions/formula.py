@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
@@ -37,11 +37,15 @@ class Formula(Answer):
     expression: Any
     symbols: list[Symbol]
     link: Link | None
+    ranges: dict[str, tuple[Fraction, Fraction]]
+    """The least and the most chance for which it holds, where rules look at the die's face. A link has its own."""
+    holds_here: bool = True
+    """False where a check that is sure or hopeless keeps play from ending, which the formula cannot show."""
 
     @cached_property
     def here(self) -> Number | None:
         """Its value for this party, if each symbol has one chance here and the value is finite."""
-        if any(len(symbol.chances) != 1 for symbol in self.symbols):
+        if not self.holds_here or any(len(symbol.chances) != 1 for symbol in self.symbols):
             return None
         value = self.expression.xreplace({sympy.Symbol(name): sympy.S(chance) for name, _, (chance,) in self.symbols})
         return Number.of(Fraction(value.p, value.q)) if value.is_Rational else None
@@ -75,12 +79,16 @@ def formula(setup: Setup, play: Play, effort: Effort, of: str = "win", symbols: 
     _refuse_optimal(play)
     context, of = noticing_context(setup, play, effort), figure_named([setup], of)
     namer = Namer(setup.build(), SYMBOLS.read(symbols))
-    expression, named, tied = odds.formula(setup, of, namer, effort), namer.symbols(), None
+    expression, named, tied = odds.formula(setup, of, namer, effort, namer.narrow), namer.symbols(), None
     if namer.way == "one":
-        tied = link(list(namer.kinds.values()), P)
+        tied = link([namer], P)
         expression = _in_one(expression, namer.kinds, tied)
         named = [Symbol("p", tied.meaning, named[0].chances if len(named) == 1 else ())]
-    return Formula(context, of, of in totals_of(setup), _tidy(expression), named, tied)
+    answer = Formula(context, of, of in totals_of(setup), _tidy(expression), named, tied, {} if tied else namer.ranges)
+    if any(chance.denominator == 1 for symbol in named for chance in symbol.chances) and answer.here is not None:
+        (solved,) = odds.sweep([setup], play, of, replace(effort, exact=True))
+        return answer if solved == answer.here else replace(answer, holds_here=False)
+    return answer
 
 
 def break_even(one: Setup, other: Setup, play: Play, effort: Effort, of: str = "win") -> BreakEven:
@@ -89,12 +97,12 @@ def break_even(one: Setup, other: Setup, play: Play, effort: Effort, of: str = "
     contexts = noticing_context(one, play, effort), noticing_context(other, play, effort)
     of = figure_named([one, other], of)
     namers = [Namer(setup.build(), "one") for setup in (one, other)]
-    found = [odds.formula(setup, of, namer, effort) for setup, namer in zip((one, other), namers, strict=True)]
+    found = [
+        odds.formula(setup, of, namer, effort, namer.narrow) for setup, namer in zip((one, other), namers, strict=True)
+    ]
     if sympy.oo in found:
         raise InputError(f"One variant may never end, so its expected {of} is infinite. Compare the win chance.")
-    tied = link([kind for namer in namers for kind in namer.kinds.values()], P)
-    if any(namer.system.rules for namer in namers):  # a rule on the die's face needs checks that can go either way
-        tied = tied._replace(low=tied.low + Fraction(1, 20), high=tied.high - Fraction(1, 20))
+    tied = link(namers, P)
     first, second = (_in_one(each, namer.kinds, tied) for each, namer in zip(found, namers, strict=True))
     gap = sympy.field([P], sympy.QQ)[0](first - second)
     crossings = _crossings(sympy.Poly(gap.numer.as_expr(), P), tied) if gap else []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -48,6 +49,8 @@ class Namer:
     def __init__(self, system: System, way: str) -> None:
         self.system, self.way = system, way
         self.kinds: dict[str, Kind] = {}
+        self.ranges: dict[str, tuple[Fraction, Fraction]] = {}
+        """For the symbols that a rule on the die's face holds to less than every chance."""
         self._letters: dict[object, str] = {}
         self._meanings: dict[str, str] = {}
         self._chances: dict[str, set[Fraction]] = {}
@@ -66,6 +69,10 @@ class Namer:
         self._meanings.setdefault(name, meaning)
         self._chances.setdefault(name, set()).add(passing(check.dice, check.dc - check.modifier - check.bonus))
         return name
+
+    def narrow(self, name: str, low: Fraction, high: Fraction) -> None:
+        lowest, highest = self.ranges.get(name, (low, high))
+        self.ranges[name] = max(low, lowest), min(high, highest)
 
     def symbols(self) -> list[Symbol]:
         names = sorted(self.kinds, key=lambda name: (LETTERS.index(name[0]), len(name), name))
@@ -91,7 +98,23 @@ class Link(NamedTuple):
     high: Fraction
 
 
-def link(kinds: list[Kind], symbol: Any) -> Link:
+def link(namers: Sequence[Namer], symbol: Any) -> Link:
+    """One symbol for all the kinds of check, over the range in which each of the formulas holds."""
+    tied = _tied([kind for namer in namers for kind in namer.kinds.values()], symbol)
+    limits = [(tied.chances[namer.kinds[name]], *ends) for namer in namers for name, ends in namer.ranges.items()]
+    ends = {tied.low, tied.high, *(Fraction(faces, 20) for faces in range(21))}
+    ends.update(end for chance, *own in limits if chance == symbol for end in own)
+    held = [
+        end
+        for end in ends
+        if tied.low <= end <= tied.high and all(low <= chance.subs(symbol, end) <= high for chance, low, high in limits)
+    ]
+    if len(held) < 2:
+        raise InputError("These rules look at the die's face, and leave no range of chances that one symbol covers.")
+    return tied._replace(low=min(held), high=max(held))
+
+
+def _tied(kinds: list[Kind], symbol: Any) -> Link:
     """Each point of DC is 1/20 on a d20, so one chance fixes all others, for characters with one modifier."""
     import sympy
 

@@ -29,10 +29,13 @@ def _remarks(answer: Formula) -> Document:
     lines = [
         f"{name} is the chance that {meaning} passes{_here(chances)}." for name, meaning, chances in answer.symbols
     ]
+    lines += [_range_line(name, *ends) for name, ends in answer.ranges.items()]
     blocks: Document = [Bullets([*lines, *_link_lines(answer.link)])]
     if answer.here:
         value = decimal(answer.here) if answer.is_total else percent_in_full(answer.here)
         blocks.append(Text(f"With those chances it is {value}."))
+    elif not answer.holds_here:
+        blocks.append(Text("It holds only for chances above 0% and under 100%. For this party, use solve.", "bad"))
     elif answer.link or any(len(symbol.chances) > 1 for symbol in answer.symbols):
         blocks.append(Text("This takes all characters as equally skilled. --symbols character tells them apart."))
     return [*blocks, Text(HABITS, "note"), *footer(answer.context)]
@@ -52,8 +55,12 @@ def _link_lines(link: Link | None) -> list[str]:
         return []
     lines = [f"Each {kind} passes with chance {chance}." for kind, chance in link.chances.items() if chance != P]
     if link.high - link.low < 1:
-        lines.append(f"This is for p from {_percent(link.low)} to {_percent(link.high)}.")
+        lines.append(_range_line("p", link.low, link.high))
     return lines
+
+
+def _range_line(name: str, low: Fraction, high: Fraction) -> str:
+    return f"This is for {name} from {_percent(low)} to {_percent(high)}."
 
 
 def latex(answer: Formula) -> str:
@@ -80,6 +87,7 @@ def data(answer: Formula) -> dict[str, object]:
         "meanings": {symbol.name: symbol.meaning for symbol in answer.symbols},
         "chances": {symbol.name: symbol.chances for symbol in answer.symbols},
         "range": answer.link and [answer.link.low, answer.link.high],
+        "ranges": answer.ranges,
         "here": answer.here,
         **context_data(answer.context),
     }

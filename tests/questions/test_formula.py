@@ -9,8 +9,7 @@ from sympy.abc import p
 import markov_skill as ms
 from markov_skill.cli import main
 from markov_skill.errors import InputError
-from markov_skill.questions.symbols import Kind, link
-from markov_skill.rules import d, d20
+from markov_skill.files import Text
 from tests.questions.games import Persistence, Trap, awkward, game
 
 
@@ -99,7 +98,7 @@ def test_different_dcs_are_tied_to_one_symbol():
         ("classic --play optimal", "highest of many formulas"),
         ("involved", "how much a check"),
         ("classic --of round", "Did you mean 'rounds'"),
-        ("classic --against-set dc=40", "20 or more apart"),
+        ("classic --against-set successes=2,dc=40", "20 or more apart"),
     ],
 )
 def test_it_says_why_there_is_none(arguments, words):
@@ -109,8 +108,52 @@ def test_it_says_why_there_is_none(arguments, words):
 
 
 def test_one_symbol_cannot_tie_a_bell_curve_to_a_d20():
+    bell = Text('format = 1\n[[rule]]\nwhen = "before roll"\ndo = "dice = 2d10"', "bell")
     with pytest.raises(InputError, match="No one symbol"):
-        link([Kind("turn", None, 15, 0, d20), Kind("turn", None, 15, 0, d(10, 2))], p)
+        classic(2, 2).break_even(classic(2, 2, [bell]))
+
+
+WIDE = Text(
+    """format = 1
+    [[rule]]
+    when = "success"
+    if = "natural >= 17"
+    do = "worth = 2"
+    [[rule]]
+    when = "failure"
+    if = "natural <= 2"
+    do = "worth = 2"
+    """,
+    "wide",
+)
+
+
+def test_a_rule_on_several_faces_narrows_the_range_to_where_the_formula_is_true():
+    game = classic(3, 2, [WIDE])
+    answer = game.formula()
+    true = [
+        Rational(faces, 20)
+        for faces in range(21)
+        if answer.expression.subs(p, Rational(faces, 20)) == game.with_party([faces - 1]).solve().win.exact
+    ]
+    assert answer.ranges == {"p": (true[0], true[-1])} == {"p": (Rational(1, 5), Rational(9, 10))}
+    assert "p from 20% to 90%" in answer.to_text()
+
+
+def test_break_even_points_are_sought_only_where_both_formulas_hold():
+    answer = classic(3, 2).break_even(classic(3, 2, [WIDE]))
+    assert (answer.link.low, answer.link.high) == (Rational(1, 5), Rational(9, 10))
+    assert [round(crossing.bounds.value, 3) for crossing in answer.crossings] == [0.646]
+    assert classic(2, 2).break_even(classic(2, 2, ["momentum"])).link.low == 0
+
+
+def test_no_value_is_claimed_where_a_hopeless_check_keeps_play_from_ending():
+    harmless = Text('format = 1\n[[rule]]\nwhen = "failure"\ndo = "worth = 0"', "harmless")
+    stuck = classic(2, 2, [harmless], dc=40)
+    answer = stuck.formula()
+    assert (answer.expression, answer.here, stuck.solve().win) == (1, None, 0)
+    assert "only for chances above 0%" in answer.to_text()
+    assert classic(2, 2, dc=40).formula().here == 0
 
 
 def test_unknown_symbols_option():
