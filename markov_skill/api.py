@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -55,9 +55,8 @@ def challenge(
     >>> challenge("stalker0", party=[9, 9, 7, 2, 11], complexity=3)
     <Challenge stalker0, complexity=3, party +9, +9, +7, +2, +11>
     """
-    stack = [rules] if isinstance(rules, files.Source | type) else rules
     effort = Effort(exact, read_limits(limits or {}), progress)
-    return Challenge(setup_of(source, party, stack, settings), read_play(play), effort)
+    return Challenge(setup_of(source, party, _listed([rules or ()]), settings), read_play(play), effort)
 
 
 def setup_of(
@@ -70,6 +69,15 @@ def setup_of(
     else:
         raise InputError(f"{str(source)[:60]!r} is no challenge. Give a shipped name, a path or a System class.")
     return (setup if party is None else _with_party(setup, party)).with_settings(settings)
+
+
+def _listed(items: Iterable[Any]) -> list[Any]:
+    """Several things may be given one by one, or as a list."""
+    return [each for item in items for each in (item if isinstance(item, list | tuple) else [item])]
+
+
+def _as_challenge(game: Challenge | ChallengeSource) -> Challenge:
+    return game if isinstance(game, Challenge) else challenge(game)
 
 
 def _with_party(setup: Setup, party: PartySource) -> Setup:
@@ -126,9 +134,9 @@ class Challenge:
     def with_party(self, party: PartySource) -> Challenge:
         return replace(self, setup=_with_party(self.setup, party))
 
-    def with_rules(self, *rules: RuleSource, **settings: object) -> Challenge:
+    def with_rules(self, *rules: RuleSource | Sequence[RuleSource], **settings: object) -> Challenge:
         """With more house rules, and settings for their parameters."""
-        return replace(self, setup=files.stacked(self.setup, rules).with_settings(settings))
+        return replace(self, setup=files.stacked(self.setup, _listed(rules)).with_settings(settings))
 
     def with_play(self, play: str) -> Challenge:
         return replace(self, play=read_play(play))
@@ -200,11 +208,15 @@ class Challenge:
 
         return distribution(*self._asking(play), of=of, given=given, up_to=up_to)
 
-    def advise(self, at: Mapping[str, object] | None = None, *, play: str | None = None, **more: object) -> Advice:
+    def advise(
+        self, at: Mapping[str, object] | str | None = None, *, play: str | None = None, **more: object
+    ) -> Advice:
         """The chance now and each option's worth, as in `advise(successes=5, failures=2, turn="Cleric")`."""
         from markov_skill.questions.advise import advise
+        from markov_skill.questions.situation import read_at
 
-        return advise(*self._asking(play), at={**(at or {}), **more})
+        named = read_at([at]) if isinstance(at, str) else at or {}
+        return advise(*self._asking(play), at={**named, **more})
 
     def by_character(self, orders: int | None = None, *, play: str | None = None) -> ByCharacter:
         """What each character adds and costs, and the best order."""
@@ -218,11 +230,11 @@ class Challenge:
 
         return formula(*self._asking(play), of=of, symbols=symbols)
 
-    def break_even(self, other: Challenge, of: str = "win") -> BreakEven:
+    def break_even(self, other: Challenge | ChallengeSource, of: str = "win") -> BreakEven:
         """The chances of a check at which this challenge and the other give the same."""
         from markov_skill.questions.formula import break_even
 
-        return break_even(self.setup, other.setup, self.play, self.effort, of=of)
+        return break_even(self.setup, _as_challenge(other).setup, self.play, self.effort, of=of)
 
     def simulate(self, plays: int = 10_000, seed: int | None = None, *, play: str | None = None) -> Simulation:
         """Estimates from real dice, beside the exact values."""
@@ -263,7 +275,7 @@ def catalogue() -> Catalogue:
 
 
 def compare(
-    *games: Challenge | ChallengeSource,
+    *games: Challenge | ChallengeSource | Sequence[Challenge | ChallengeSource],
     across: object = None,
     show: str = "win",
     play: str | None = None,
@@ -280,7 +292,7 @@ def compare(
 
     if side and across is not None:
         raise InputError("A comparison runs across one parameter. Give either across or a keyword.")
-    variants = [game if isinstance(game, Challenge) else challenge(game) for game in games]
+    variants = list(map(_as_challenge, _listed(games)))
     asked = [Variant(game.setup, game.play if play is None else read_play(play)) for game in variants]
     return compare(asked, variants[0].effort if variants else Effort(), side or across, show, executor)
 

@@ -101,3 +101,21 @@ def test_a_notebook_gets_a_table_and_save_goes_by_the_suffix(tmp_path):
     with pytest.raises(ms.InputError, match="cannot be written as 'doc'"):
         table.save(tmp_path / "odds.doc")
     assert [path.name for path in tmp_path.iterdir()] == ["odds.MD"]
+
+
+def test_lists_names_and_text_are_taken_where_users_would_give_them():
+    game = ms.challenge("classic", rules=None, limits={"States": 1000})
+    both = game.with_rules(["criticals", "momentum"])
+    assert both.solve().win == game.with_rules("criticals", "momentum").solve().win
+    assert ms.compare([game, both]).outcomes == ms.compare(game, both).outcomes
+    assert game.advise("successes=5, failures=2, turn=3").win == game.advise(successes=5, failures=2, turn=3).win
+    assert game.break_even("classic").higher == [None]
+
+
+@pytest.mark.parametrize("name", [3, "x" * 500])
+def test_a_name_that_is_no_name_gets_a_short_message(name):
+    game = ms.challenge("classic")
+    for ask in (game.distribution, game.formula, lambda name: game.distribution(given=name)):
+        with pytest.raises(ms.InputError) as refusal:
+            ask(name)
+        assert len(str(refusal.value)) < 200

@@ -47,7 +47,7 @@ class Commands(click.Group):
         if (cmd_name := cmd_name.lower().replace("_", "-")) not in COMMANDS:
             if ctx.resilient_parsing:
                 return None
-            raise click.UsageError(f"There is no command {cmd_name!r}. {suggest(cmd_name, COMMANDS)}")
+            raise click.UsageError(f"There is no command {cmd_name[:60]!r}. {suggest(cmd_name, COMMANDS)}")
         module, function = COMMANDS[cmd_name][0].split(".")
         command: click.Command = getattr(import_module(f"{__name__}.{module}"), function)
         return command

@@ -33,7 +33,7 @@ def advise(
 
     if more and not at:
         raise click.UsageError(
-            f"{more[0]!r} follows no option. Put --at before a situation, or --set before a parameter."
+            f"{more[0][:60]!r} follows no option. Put --at before a situation, or --set before a parameter."
         )
     if not (by_character or orders):
         output.write(question.advise(game.setup, game.play, game.effort, read_at([*at, *more])))

@@ -1,5 +1,7 @@
 """The `dc-for` command."""
 
+import re
+
 import click
 
 from markov_skill.cli.completion import challenge_names, parameter_names
@@ -28,9 +30,14 @@ def dc_for(target: str, challenge: str, request: Request, vary: str | None, outp
     markov-skill dc-for 75% classic
     markov-skill dc-for rounds=3 stalker0 --vary complexity
     """
-    if challenge.endswith("%") and not target.endswith("%"):
+    if _looks_like_a_target(challenge) and not _looks_like_a_target(target):
         target, challenge = challenge, target
     answer = request.challenge(challenge).dc_for(target, vary)
     output.write(answer)
     if answer.best is None:
         raise SystemExit(1)
+
+
+def _looks_like_a_target(word: str) -> bool:
+    """Every other command has the challenge first, so either order is taken."""
+    return re.fullmatch(r"([\w -]+=)?[0-9./ ]+%?", word) is not None

@@ -64,7 +64,7 @@ def request_options(command: Command) -> Command:
         from markov_skill.effort import Effort, quiet
         from markov_skill.questions.typed import read_assignments, read_limits
 
-        progress = bar() if sys.stderr.isatty() else quiet
+        progress = bar() if sys.stderr and sys.stderr.isatty() else quiet
         effort = Effort(exact, read_limits(read_assignments(limits)), progress)
         command(request=Request(party, read_assignments(settings), play, rules, effort), **rest)
 

@@ -82,6 +82,8 @@ def output_options(*formats: str) -> Callable[[Callable[..., None]], Callable[..
 
 def _chosen(formats: tuple[str, ...], format: str | None, path: Path | None) -> Output:
     """What is sure to go wrong is refused before the work, not after it."""
+    if path is None and sys.stdout is None:
+        raise InputError("There is no standard output to write to. Add --output FILE.")
     if path is not None and not os.path.isdir(path.parent):
         raise InputError(f"{path} cannot be written: there is no folder {path.parent}. Make it first.")
     if format is None and path is not None and (named := format_for(path)):

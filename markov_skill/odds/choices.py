@@ -12,6 +12,7 @@ from markov_skill.effort import Effort
 from markov_skill.engine.model import Model, start_of
 from markov_skill.engine.trace import CHOICE, CUT, FACE, PAUSE, TEST
 from markov_skill.engine.tree import Leaf, Tree
+from markov_skill.number import Number
 from markov_skill.odds.results import Option
 from markov_skill.odds.single import solutions
 from markov_skill.rules import Play, Setup, Situation, Then
@@ -22,9 +23,17 @@ MOST_IDLE_STEPS = 100
 
 
 def options(
-    setup: Setup, play: Play = "typical", effort: Effort | None = None, situation: Situation | None = None
+    setup: Setup,
+    play: Play = "typical",
+    effort: Effort | None = None,
+    situation: Situation | None = None,
+    win: Number | None = None,
 ) -> list[Option]:
-    """The ways to make the choices that come before the next roll. If there are none, one option with no choices."""
+    """The ways to make the choices that come before the next roll. If there are none, one option with no choices.
+
+    `win` is the chance from this situation, if it is known already. It is then not worked out again for an only
+    option, nor for the typical one under typical play.
+    """
     start = start_of(setup, situation)
     habit = Model([start], False, effort or Effort())
     model = Model([start], play == "optimal", habit.effort)
@@ -38,13 +47,17 @@ def options(
     def weighed() -> list[tuple[Choices, Any]]:
         tree, (code, leaves) = model.tree, _first_choice(model)
         fields = code & tree.layout.all_fields
-        codes = [fields | tree.enter(tree.places[leaf.place], leaf.option).number for leaf in leaves]
-        wins = (solution.chance("win") for solution in solutions(model, codes))
+        known = [win if len(leaves) == 1 or (play == "typical" and _said(leaf) == typical) else None for leaf in leaves]
+        unknown = [leaf for leaf, chance in zip(leaves, known, strict=True) if chance is None]
+        codes = [fields | tree.enter(tree.places[leaf.place], leaf.option).number for leaf in unknown]
+        solved = iter(solutions(model, codes) if codes else ())
+        wins = [next(solved).chance("win") if chance is None else chance for chance in known]
         return list(zip(map(_said, leaves), wins, strict=True))
 
-    typical, found = habit.settled(typical_choices), model.settled(weighed)
+    typical = habit.settled(typical_choices)
+    found = model.settled(weighed)
     everything = [choices for choices, _ in found]
-    return [Option(_real(choices, everything), win, choices == typical) for choices, win in found]
+    return [Option(_real(choices, everything), chance, choices == typical) for choices, chance in found]
 
 
 def _array(tree: Tree, code: int) -> Any:

@@ -14,8 +14,9 @@ from markov_skill.questions.answer import Answer
 from markov_skill.questions.axis import Axis, axis_of, fitted, within_cell_limit
 from markov_skill.questions.context import Context, context_of
 from markov_skill.questions.measure import Figure, Meter, figure_named, measure, surely_below, totals_of
+from markov_skill.questions.notices import noticed
 from markov_skill.questions.search import Search, dial_of, run
-from markov_skill.questions.solve import Odds, noticed, solve
+from markov_skill.questions.solve import Odds, solve
 from markov_skill.rules import Play, Setup
 
 if TYPE_CHECKING:
@@ -84,7 +85,7 @@ def compare(
     if lacking := [setup for setup in setups if not is_chance and of not in totals_of(setup)]:
         raise InputError(f"Not every variant has the total {of!r}: {lacking[0].system.name} has not. Show another.")
     axis = None if across is None else axis_of(first.setup, across)
-    meter = Meter(first.play, of, effort)
+    meter = Meter(first.play, of, effort, all_cores=executor is None)
     odds = []
     if axis is None:
         odds = [solve(setup, play, effort) for setup, play in variants]

@@ -55,4 +55,8 @@ def dcs_of(setup: Setup) -> dict[str, int]:
 def ending_names(setup: Setup, found: Iterable[str] = ()) -> list[str]:
     """Those that the rules declare and those that were `found`, from the best to the worst."""
     names = dict.fromkeys([*(ending.name for ending in setup.build().endings()), "never", *found])
-    return sorted(names, key=lambda name: {"win": 0, "loss": 2, "never": 3}.get(name, 1))
+    return best_first(names)
+
+
+def best_first(endings: Iterable[str]) -> list[str]:
+    return sorted(endings, key=lambda name: {"win": 0, "loss": 2, "never": 3}.get(name, 1))

@@ -12,11 +12,11 @@ from markov_skill.errors import InputError
 from markov_skill.number import Number
 from markov_skill.questions.answer import Answer
 from markov_skill.questions.context import Context, context_of, dcs_of
-from markov_skill.questions.measure import Figure, Meter, figure_named, surely_below, totals_of, undecided
+from markov_skill.questions.measure import Figure, Meter, figure_named, surely_below, totals_of
+from markov_skill.questions.notices import noticed
 from markov_skill.questions.search import Search, dial_of, run
-from markov_skill.questions.solve import noticed
 from markov_skill.questions.typed import read_amount, read_axis, read_chance
-from markov_skill.rules import Play, Setup
+from markov_skill.rules import LOSS, WIN, Play, Pool, Setup, Track
 from markov_skill.rules.parameters import Bounded, plain
 
 MOST_FINER = 4
@@ -59,11 +59,14 @@ class Setting(Answer):
     low: int
     high: int
     tried_all: bool
+    gave_up: bool
+    """Whether the dial goes on above `high`, where the figure had settled or was leading away from the target."""
 
 
 def read_target(setup: Setup, given: object) -> Target:
     """From 75%, 0.75 or 3/4, or with a name: "3 rounds", "rounds=3", "loss=10%"."""
-    text = plain(given) if isinstance(given, str) else ""
+    given = re.sub(" ?per ?cent$", "%", plain(given)) if isinstance(given, str) else given
+    text = given if isinstance(given, str) else ""
     amount, name = r"(?P<amount>[-+0-9.][0-9./ ]*%?)", r"(?P<name>[^\W\d][\w -]*)"
     match = re.fullmatch(f"{name}= *{amount}", text[:200]) or re.fullmatch(f"{amount} *{name}", text[:200])
     if not match or re.fullmatch("e-?[0-9]+", match["name"]):
@@ -85,15 +88,14 @@ def dc_for(setup: Setup, play: Play, effort: Effort, target: object, vary: objec
     """`vary` is a parameter's name, or a name and the settings to try: "dc=10..30", `{"dc": range(10, 31)}`."""
     context, goal = context_of(setup, play), read_target(setup, target)
     dial = dial_of(setup, *read_axis(default_dial(setup, goal) if vary is None else vary))
-    meter = Meter(play, goal.of, effort)
+    meter = Meter(play, goal.of, effort, all_cores=True)
     wins = meter if goal.of == "win" else Meter(play, "win", effort)
     search = Search(setup, dial, Number.of(goal.amount), meter)
     run([search], meter)
 
     def choice(setting: int, changed: dict[str, int]) -> Choice:
         chosen = search.at(setting).with_settings(changed)
-        (value,) = meter.figures([chosen])
-        value = meter.exactly(chosen) if undecided(value, search.target) else value
+        value = meter.against(chosen, search.target)
         (win,) = wins.figures([chosen])
         assert win is not None
         return Choice(setting, dcs_of(chosen), win, value, not surely_below(value, search.target), changed)
@@ -103,8 +105,9 @@ def dc_for(setup: Setup, play: Play, effort: Effort, target: object, vary: objec
     context = noticed(context, [search.at(found.setting) for found in (best, past) if found], effort)
     tried = dict(sorted(search.seen.items()))
     return Setting(
-        context, goal, dial.name, best, past, finer, tried, dial.settings[0], dial.settings[-1], dial.try_all
-    )
+        context, goal, dial.name, best, past, finer, tried, dial.settings[0], search.highest, dial.try_all,
+        gave_up=search.highest < dial.settings[-1],
+    )  # fmt: skip
 
 
 def _finer(search: Search) -> list[tuple[int, dict[str, int]]]:
@@ -115,6 +118,7 @@ def _finer(search: Search) -> list[tuple[int, dict[str, int]]]:
         (setting, change, changed)
         for setting in (search.best, search.next)
         for change, changed in _nudged(search.at(setting), search.dial.name)
+        if search.meter.of != "win" or _is_harder(search.at(setting), change) in (None, setting == search.best)
     ]
     figures = search.meter.figures([changed for _, _, changed in candidates])
     to_beat = _distance(search.seen[search.best], search.target)
@@ -140,6 +144,15 @@ def _nudged(setup: Setup, besides: str) -> list[tuple[dict[str, int], Setup]]:
                     continue
                 nudged.append((change, changed))
     return nudged
+
+
+def _is_harder(setup: Setup, change: dict[str, int]) -> bool | None:
+    """True for a success more or a failure less. None where the parameter is not the limit of a win or a loss."""
+    ((name, value),) = change.items()
+    variable, old = setup.build().variables().get(name), setup.values()[name]
+    if not (isinstance(variable, Track | Pool) and variable.ending in (WIN, LOSS) and isinstance(old, int)):
+        return None
+    return (value > old) == (variable.ending == WIN)
 
 
 def _distance(figure: Figure, target: Number) -> Figure:

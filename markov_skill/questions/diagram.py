@@ -13,7 +13,7 @@ from markov_skill.errors import LimitError
 from markov_skill.number import Number
 from markov_skill.odds.collapsed import Box, collapsed
 from markov_skill.questions.answer import Answer
-from markov_skill.questions.context import Context
+from markov_skill.questions.context import Context, best_first
 from markov_skill.questions.distribution import share
 from markov_skill.questions.export import export
 from markov_skill.questions.notices import noticing_context
@@ -144,11 +144,7 @@ def _numbered(
     chances: Mapping[tuple[K, K | str], Number],
     states: int,
 ) -> Diagram:
-    nodes = boxes | {name: Node((name,), (), name, endings[name]) for name in sorted(endings, key=_best_first)}
+    nodes = boxes | {name: Node((name,), (), name, endings[name]) for name in best_first(sorted(endings))}
     numbers = {key: number for number, key in enumerate(nodes)}
     arrows = [Arrow(numbers[source], numbers[target], chance) for (source, target), chance in chances.items()]
     return Diagram(context, by, list(nodes.values()), sorted(arrows, key=lambda arrow: arrow[:2]), states)
-
-
-def _best_first(ending: str) -> tuple[bool, str]:
-    return ending != "win", ending

@@ -110,15 +110,15 @@ def _final(setup: Setup, play: Play, effort: Effort, of: str) -> tuple[str, str,
     if detail := details.get(loosely(of)):
         return detail, detail, solution
     known = dict.fromkeys((*system.all_tallies(), *details.values(), *variables))
-    raise InputError(f"{system.name} has no tally or final value {of[:60]!r}. {suggest(of, known)}")
+    raise InputError(f"{system.name} has no tally or final value {str(of)[:60]!r}. {suggest(str(of), known)}")
 
 
 def _ending_called(given: str | None, solution: Solution) -> str | None:
     if not given:
         return None
     names = {loosely(ending.name): ending.name for ending in (WIN, LOSS, *solution.endings) if ending != NEVER}
-    if loosely(given) not in names:
-        raise InputError(f"No play of this challenge ends in {given!r}. {suggest(given, names.values())}")
+    if loosely(given := str(given)) not in names:
+        raise InputError(f"No play of this challenge ends in {given[:60]!r}. {suggest(given, names.values())}")
     if solution.chance(name := names[loosely(given)]).high == 0:
         raise InputError(f"The chance of {name!r} is exactly 0, so nothing can be given it. Leave out --given.")
     return name

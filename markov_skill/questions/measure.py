@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
+from time import process_time
 from typing import TYPE_CHECKING
 
 from markov_skill import odds
@@ -21,14 +23,15 @@ if TYPE_CHECKING:
 
 Figure = Number | None
 """None is an infinite total."""
+NEAR_1 = Fraction(99, 100)
 
 
 def figure_named(setups: Sequence[Setup], name: str) -> str:
     """The ending or total that a typed name stands for."""
     known = {read_name(found): found for setup in setups for found in (*ending_names(setup), *totals_of(setup))}
-    if read_name(name) not in known:
+    if (name := read_name(name)) not in known:
         raise InputError(f"{setups[0].system.name} has no ending or total {name[:60]!r}. {suggest(name, known)}")
-    return known[read_name(name)]
+    return known[name]
 
 
 def totals_of(setup: Setup) -> tuple[str, ...]:
@@ -66,10 +69,11 @@ def undecided(left: Figure, right: Figure) -> bool:
 
 
 class Meter:
-    """Measures one figure, and remembers it for each setup."""
+    """Measures one figure, and remembers it for each setup. With `all_cores`, slow setups go to other processes."""
 
-    def __init__(self, play: Play, of: str, effort: Effort) -> None:
-        self.play, self.of, self._progress = play, of, effort.progress
+    def __init__(self, play: Play, of: str, effort: Effort, *, all_cores: bool = False) -> None:
+        self.play, self.of, self._progress, self._all_cores = play, of, effort.progress, all_cores
+        self._seconds_each = 0.0
         self.effort = effort if effort.progress is quiet else replace(effort, progress=self._report)
         self._known: dict[object, Figure] = {}
 
@@ -80,11 +84,33 @@ class Meter:
         """Asking for several at once lets them share work."""
         keys = [_key(setup) for setup in setups]
         if new := {key: setup for key, setup in zip(keys, setups, strict=True) if key not in self._known}:
-            self._known.update(zip(new, odds.sweep(list(new.values()), self.play, self.of, self.effort), strict=True))
+            self._known.update(zip(new, self._measured(list(new.values())), strict=True))
         return [self._known[key] for key in keys]
+
+    def _measured(self, setups: list[Setup]) -> list[Figure]:
+        if not self._all_cores:
+            return odds.sweep(setups, self.play, self.of, self.effort)
+        began = process_time()
+        found = spread(partial(_sweep, self.play, [self.of]), setups, self.effort, seconds_each=self._seconds_each)
+        # Other processes' time is not counted here, so the estimate may fall only slowly.
+        self._seconds_each = max(0.9 * self._seconds_each, (process_time() - began) / len(setups))
+        return [figure for (figure,) in found]
 
     def remember(self, setups: Sequence[Setup], figures: Sequence[Figure]) -> None:
         self._known.update(zip(map(_key, setups), figures, strict=True))
+
+    def against(self, setup: Setup, target: Number) -> Figure:
+        """The figure, closely enough to tell whether it is at least the target.
+
+        An interval for a tiny chance is narrow in proportion, so a chance next to 1 is told by the other endings'.
+        """
+        (figure,) = self.figures([setup])
+        if _doubtful(figure, target) and target.low > NEAR_1 and self.of not in totals_of(setup):
+            endings = odds.solve(setup, self.play, self.effort).endings
+            others = sum((chance for ending, chance in endings.items() if ending.name != self.of), Number.of(0))
+            figure = Number.of(1) - others
+            self.remember([setup], [figure])
+        return self.exactly(setup) if _doubtful(figure, target) else figure
 
     def exactly(self, setup: Setup) -> Figure:
         (figure,) = self.figures([setup])
@@ -92,6 +118,10 @@ class Meter:
             (figure,) = odds.sweep([setup], self.play, self.of, replace(self.effort, exact=True))
             self.remember([setup], [figure])
         return figure
+
+
+def _doubtful(figure: Figure, target: Number) -> bool:
+    return figure is not None and figure.low < target.high and figure.high >= target.low
 
 
 def _key(setup: Setup) -> object:

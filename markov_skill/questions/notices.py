@@ -1,6 +1,7 @@
 """House rules that never fire, for the questions whose own work does not find that out."""
 
-from contextlib import suppress
+from collections.abc import Sequence
+from dataclasses import replace
 
 from markov_skill import odds
 from markov_skill.effort import Effort
@@ -10,11 +11,25 @@ from markov_skill.rules import Play, Setup
 
 
 def noticing_context(setup: Setup, play: Play, effort: Effort) -> Context:
-    """It costs a solve where there are house rules, and has no notices if that is past a limit."""
-    context = context_of(setup, play)
-    if setup.build().rules:
-        with suppress(LimitError):
-            return context._replace(
-                notices=odds.solve(setup, play, Effort(False, effort.limits, effort.progress)).notices
-            )
-    return context
+    return context_of(setup, play)._replace(notices=_common([setup], play, effort))
+
+
+def noticed(context: Context, cells: Sequence[Setup], effort: Effort) -> Context:
+    """With a notice for each house rule that fires in none of the middle, the first and the last of the cells."""
+    checked = [cells[place] for place in dict.fromkeys((len(cells) // 2, 0, len(cells) - 1))]
+    common = _common(checked, context.play, effort)
+    return context._replace(notices=tuple(f"At the settings checked: {notice}" for notice in common))
+
+
+def _common(setups: Sequence[Setup], play: Play, effort: Effort) -> tuple[str, ...]:
+    """It costs a solve where there are house rules, and finds none if that is past a limit."""
+    if not setups[0].build().rules:
+        return ()
+    first, *others = setups
+    try:
+        found = odds.solve(first, play, replace(effort, exact=False)).notices
+    except LimitError:
+        return ()
+    if not (found and others):
+        return found
+    return tuple(filter(_common(others, play, effort).__contains__, found))

@@ -1,6 +1,5 @@
 """The chance of each ending, and each expected total."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from markov_skill import odds
@@ -42,18 +41,6 @@ def solve(setup: Setup, play: Play, effort: Effort) -> Odds:
     endings = {name: solution.chance(name) for name in names}
     context = context._replace(notices=solution.notices)
     return Odds(context, endings, solution.totals, _details(solution), solution.states)
-
-
-def noticed(context: Context, cells: Sequence[Setup], effort: Effort) -> Context:
-    """With a notice for each house rule that fires in none of the middle, the first and the last of the cells."""
-    if not (cells[0].rules or cells[0].system.own_rules):
-        return context
-    common: list[str] | None = None
-    for place in dict.fromkeys((len(cells) // 2, 0, len(cells) - 1)):
-        found = odds.solve(cells[place], context.play, effort).notices
-        if not (common := [notice for notice in found if common is None or notice in common]):
-            break
-    return context._replace(notices=tuple(f"At the settings checked: {notice}" for notice in common or ()))
 
 
 def _details(solution: Solution) -> Details:

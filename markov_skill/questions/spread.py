@@ -22,7 +22,7 @@ T = TypeVar("T")
 Job = Callable[[list[Setup], Effort], Sequence[T]]
 """Gives one result for each setup. It is sent to other processes, so it must pickle."""
 
-WORTH_PROCESSES = 3.0
+WORTH_PROCESSES = 2.0
 """Seconds of work left. Starting the processes costs about half a second."""
 BATCH_SECONDS = 0.5
 """Small cells are solved side by side, so they go in batches about this long."""
@@ -30,8 +30,13 @@ MOST_TASKS = 200
 TASK = "Working out cells"
 
 
-def spread(job: Job[T], setups: Sequence[Setup], effort: Effort, executor: Executor | None = None) -> list[T]:
-    """The job's result for each setup. Setups that can share work are always handed over together."""
+def spread(
+    job: Job[T], setups: Sequence[Setup], effort: Effort, executor: Executor | None = None, seconds_each: float = 0
+) -> list[T]:
+    """The job's result for each setup. Setups that can share work are always handed over together.
+
+    A caller who knows about how many `seconds_each` takes spares the first ones from being timed alone.
+    """
     work = _Work(job, setups, effort)
     if executor is not None:
         try:
@@ -39,17 +44,20 @@ def spread(job: Job[T], setups: Sequence[Setup], effort: Effort, executor: Execu
         finally:
             for future in work.pending:
                 future.cancel()
-    began, batch = process_time(), 1
+    may_share = executor is None and not work.share(seconds_each, _batch(seconds_each))
+    began, batch = process_time(), _batch(seconds_each) if seconds_each else 1
     while work.waiting:
         work.run(batch)
-        seconds_a_group = max(process_time() - began, 1e-3) / work.groups_run
-        batch = max(1, min(int(BATCH_SECONDS / seconds_a_group), 8 * work.groups_run + 24))
+        seconds_a_group = (process_time() - began) / work.groups_run
+        batch = min(_batch(seconds_a_group), 8 * work.groups_run + 24)
         measured = work.groups_run > 1 or batch == 1  # the first group also pays for imports
-        pays = executor is None and measured and seconds_a_group * len(work.waiting) > WORTH_PROCESSES
-        if pays and (count := min(len(work.waiting), _cores())) > 1:
-            with _processes(count) as executor:
-                work.send(executor, effort.limits.memory // count, batch)
+        if may_share and measured:
+            may_share = not work.share(seconds_a_group, batch)
     return [work.results[place] for place in range(len(setups))]
+
+
+def _batch(seconds_a_group: float) -> int:
+    return max(1, int(BATCH_SECONDS / max(seconds_a_group, 1e-4)))
 
 
 def sharing(setups: Sequence[Setup]) -> list[list[int]]:
@@ -85,6 +93,14 @@ class _Work(Generic[T]):
         self.results.update(zip(places, self.job([self.setups[place] for place in places], effort), strict=True))
         self.groups_run += len(taken)
         self.report()
+
+    def share(self, seconds_a_group: float, batch: int) -> bool:
+        """Hands the waiting groups to a process for each core, if that pays."""
+        if seconds_a_group * len(self.waiting) <= WORTH_PROCESSES or (count := min(len(self.waiting), _cores())) < 2:
+            return False
+        with _processes(count) as executor:
+            self.send(executor, self.effort.limits.memory // count, batch)
+        return True
 
     def send(self, executor: Executor, memory: int, batch: int = 1) -> None:
         """A task that passes a limit under its share of the memory is left waiting, to be run with all of it."""

@@ -15,8 +15,8 @@ from markov_skill.questions.axis import Axis, axis_of, fitted, within_cell_limit
 from markov_skill.questions.context import Context, context_of, dcs_of
 from markov_skill.questions.dc_for import Target, default_dial, read_target
 from markov_skill.questions.measure import Figure, Meter, figure_named, measure_all, totals_of
+from markov_skill.questions.notices import noticed
 from markov_skill.questions.search import Search, dial_of, run
-from markov_skill.questions.solve import noticed
 from markov_skill.questions.spread import spread
 from markov_skill.questions.typed import read_axis
 from markov_skill.rules import Play, Setup

@@ -8,6 +8,7 @@ from itertools import islice
 
 from markov_skill.effort import Limits
 from markov_skill.errors import InputError, LimitError, suggest
+from markov_skill.number import Number
 from markov_skill.questions.counts import read_count
 from markov_skill.rules import Chance
 from markov_skill.rules.parameters import plain
@@ -48,6 +49,8 @@ def read_chance(given: object, name: str = "The target") -> Fraction:
     >>> read_chance("75%") == read_chance(0.75) == read_chance("3/4")
     True
     """
+    if isinstance(given, Number) and given.exact is not None:
+        given = given.exact
     if isinstance(given, Fraction) and 0 <= given <= 1:
         return given
     chance = Chance(Fraction(0), "")
@@ -104,10 +107,11 @@ def read_limits(given: Mapping[str, object]) -> Limits:
     (20000000, 1000000)
     """
     known = [field.name for field in fields(Limits)]
-    for name in given:
+    named = {read_name(name): value for name, value in given.items()}
+    for name in named:
         if name not in known:
-            raise InputError(f"There is no limit {name!r} to set. {suggest(name, known)}")
-    return Limits(**{name: read_count(value, f"The limit on {name}", 10**18) for name, value in given.items()})
+            raise InputError(f"There is no limit {name[:60]!r} to set. {suggest(name, known)}")
+    return Limits(**{name: read_count(value, f"The limit on {name}", 10**18) for name, value in named.items()})
 
 
 def read_axis(given: object) -> tuple[str, list[object] | None]:

@@ -7,9 +7,10 @@ from markov_skill.questions.compare import Comparison, Flip, Outcome
 from markov_skill.questions.context import Context
 from markov_skill.views import View
 from markov_skill.views.context import context_data, dcs_text, footer, party_text, settings_text, value_text
-from markov_skill.views.document import Cell, Document, Grid, Heading, Text, listing, one_line, words
+from markov_skill.views.document import Cell, Document, Grid, Heading, Text, listing, words
 from markov_skill.views.numbers import points, signed, total_cell
-from markov_skill.views.table import Kind, curves_along, figure_cell, figure_label, pictures, plotted
+from markov_skill.views.plots import Kind
+from markov_skill.views.table import curves_along, figure_cell, figure_label, pictures, plotted
 
 WORTH = "In DC: the shift in the first variant's DCs with the same effect, on a straight line between whole DCs."
 
@@ -144,7 +145,7 @@ def picture(comparison: Comparison, kind: Kind) -> bytes:
     if comparison.across is None:
         raise InputError("A picture of a comparison needs an axis. Add one, as in --across dc_shift=-5..5.")
     values = [[plotted(outcome.value) for outcome in row] for row in comparison.outcomes]
-    series = dict(zip(map(one_line, labels(comparison.contexts)), zip(*values, strict=True), strict=True))
+    series = dict(zip(labels(comparison.contexts), zip(*values, strict=True), strict=True))
     subject = figure_label(comparison.of, comparison.is_chance)
     return curves_along(comparison.across, series, _caption(comparison), subject, "", comparison.is_chance, kind)
 

@@ -29,14 +29,15 @@ def target_text(target: Target) -> str:
 
 
 def figure_text(figure: Figure, target: Target) -> str:
-    """With enough places that a figure which misses the target does not read as meeting it."""
+    """With enough places that a figure reads as meeting the target if and only if it does."""
     if figure is None:
         return "infinite"
     for places in range(1 if target.is_chance else 2, MOST_PLACES):
         text = percent_in_full(figure, places) if target.is_chance else decimal(figure, places)
-        if figure.high >= target.amount or not text.rstrip("%").replace(".", "").isdigit():
+        if not text.rstrip("%").replace(".", "").isdigit():
             break
-        if Fraction(text.rstrip("%")) < target.amount * (100 if target.is_chance else 1):
+        shown = Fraction(text.rstrip("%")) / (100 if target.is_chance else 1)
+        if (shown >= target.amount) == (figure.high >= target.amount):
             break
     return text
 
@@ -68,8 +69,10 @@ def headline(answer: Setting) -> str:
     target = target_text(answer.target)
     if answer.best is None:
         assert answer.next is not None
-        return f"{target} is out of reach by changing {answer.vary}. At best, {_gives(answer, answer.next)}."
-    after = "No setting gives less than the target." if answer.next is None else f"Next, {_gives(answer, answer.next)}."
+        how = f"with {answer.vary} up to {answer.high}" if answer.gave_up else f"by changing {answer.vary}"
+        return f"{target} is out of reach {how}. At best, {_gives(answer, answer.next)}."
+    none = f"No setting{f' up to {answer.high}' * answer.gave_up} gives less than the target."
+    after = none if answer.next is None else f"Next, {_gives(answer, answer.next)}."
     return f"For {target}: {_gives(answer, answer.best)}. {after}"
 
 
@@ -121,6 +124,7 @@ def data(answer: Setting) -> dict[str, object]:
         "finer": [_choice_data(choice) for choice in answer.finer],
         "tried": list(answer.tried),
         "tried_all": answer.tried_all,
+        "searched": [answer.low, answer.high],
         **context_data(answer.context),
     }
 

@@ -45,13 +45,18 @@ def _summary(answer: Distribution) -> str:
     return f"median {median}, 90th percentile {high}" + (f", mean {decimal(answer.mean)}" if answer.mean else "")
 
 
+def _tails(answer: Distribution) -> dict[str, Number]:
+    tails = {f"over {answer.up_to}": answer.over, "never ends": answer.never}
+    return {name: chance for name, chance in tails.items() if chance.high}
+
+
 def _grid(answer: Distribution, bars: bool) -> Grid:
     listed = zip(answer.chances.items(), accumulate(answer.chances.values()), strict=True)
     lines: list[tuple[str, Number, Number | None]] = [
         (str(value), chance, upto) for (value, chance), upto in listed if chance.low
     ]
-    rest = {f"over {answer.up_to}": answer.over, "never ends": answer.never, "none": answer.absent}
-    lines += [(name, chance, None) for name, chance in rest.items() if chance.high]
+    rest = _tails(answer) | ({"none": answer.absent} if answer.absent.high else {})
+    lines += [(name, chance, None) for name, chance in rest.items()]
     tallest = max(chance.value for chance in (*answer.chances.values(), answer.over, answer.never)) or 1
     rows: list[list[Cell | str]] = [
         [Cell(name), Cell(percent_in_full(chance, 2)), chance_cell(upto, 2) if upto else Cell("")]
@@ -72,6 +77,7 @@ def histogram(answer: Distribution, kind: plots.Kind) -> bytes:
     return plots.histogram(
         {value: chance.value for value, chance in answer.chances.items() if chance.low},
         beyond=answer.beyond.value,
+        beyond_label=" or ".join(_tails(answer)),
         marks={name: value for name, value in marks.items() if value is not None},
         title=heading(answer.context).text,
         x_label=_subject(answer),

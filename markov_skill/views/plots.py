@@ -10,6 +10,8 @@ from math import ceil, nan
 from threading import Lock
 from typing import TYPE_CHECKING, Any, Literal
 
+from markov_skill.views.document import one_line
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
@@ -109,7 +111,8 @@ def curves(
         axes.grid()
         if len(series) > 1:
             across = ceil(len(series) / 16)
-            axes.figure.legend(lines, series, title=legend_title, loc="outside right center", ncols=across)
+            names = list(map(one_line, series))
+            axes.figure.legend(lines, names, title=one_line(legend_title), loc="outside right center", ncols=across)
 
     return _picture(draw, (8.0, 4.5), title, x_label, y_label, kind)
 
@@ -118,6 +121,7 @@ def histogram(
     chances: Mapping[int, float],
     *,
     beyond: float = 0,
+    beyond_label: str = "beyond",
     marks: Mapping[str, int] | None = None,
     title: str = "",
     x_label: str = "",
@@ -134,8 +138,7 @@ def histogram(
         else:
             axes.bar(values, heights, width=0.85 * gap, color=COLOURS[0])
         if beyond:
-            last = max(values, default=0)
-            axes.bar(last + gap, beyond, 0.85 * gap, fill=False, hatch="///", label=f"over {last}")
+            axes.bar(max(values, default=0) + gap, beyond, 0.85 * gap, fill=False, hatch="///", label=beyond_label)
         for (name, value), dashes in zip((marks or {}).items(), cycle(("--", ":"))):
             axes.axvline(value, color="black", linestyle=dashes, linewidth=1, label=f"{name}: {value}")
         if beyond or marks:
@@ -156,7 +159,7 @@ def _percent(chance: float, position: float | None = None) -> str:
 
 def _name_ticks(axis: Axis, names: Sequence[object], offset: float = 0) -> None:
     shown = range(0, len(names), ceil(len(names) / MOST_TICKS))
-    axis.set_ticks([place + offset for place in shown], [str(names[place]) for place in shown])
+    axis.set_ticks([place + offset for place in shown], [one_line(str(names[place])) for place in shown])
 
 
 def _picture(
@@ -168,8 +171,8 @@ def _picture(
     with _drawing, rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(figsize=size, layout="constrained")
-        axes = figure.add_subplot(xlabel=x_label, ylabel=y_label)
-        figure.suptitle(title, wrap=True)
+        axes = figure.add_subplot(xlabel=one_line(x_label), ylabel=one_line(y_label))
+        figure.suptitle(one_line(title), wrap=True)
         draw(axes)
         picture = BytesIO()
         figure.savefig(picture, format=kind, dpi=150, metadata={"Date": None} if kind == "svg" else None)

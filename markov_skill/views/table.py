@@ -1,7 +1,7 @@
 """A table as a grid, a heat map or curves."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any
 
 from markov_skill.number import Number
 from markov_skill.questions.axis import Axis
@@ -9,10 +9,10 @@ from markov_skill.questions.table import Found, Table
 from markov_skill.views import View, render_document
 from markov_skill.views.context import context_data, dc_label, dcs_text, footer, heading, value_text
 from markov_skill.views.dc_for import target_text
-from markov_skill.views.document import Cell, Document, Grid, Text, one_line, words
+from markov_skill.views.document import Cell, Document, Grid, Text, words
 from markov_skill.views.numbers import chance_cell, total_cell
+from markov_skill.views.plots import Kind, curves, heat_map
 
-Kind = Literal["svg", "png"]
 OUT_OF_REACH = "none"
 
 
@@ -64,13 +64,13 @@ def _cells(table: Table) -> list[list[Cell]]:
 def _column_labels(table: Table) -> list[str]:
     if table.columns is None:
         return [words(table.of) if table.target is None else _main_dc(table) or str(table.vary)]
-    return [value_text(value) for value in table.columns.values]
+    return _labels(table.columns)
 
 
 def grid(table: Table, name_dcs: bool = True) -> Grid:
     """Rows that are shifts name the DC that they lead to, but not for a spreadsheet, which wants bare numbers."""
     corner = f"{table.rows.name} / {table.columns.name}" if table.columns else table.rows.name
-    labels = [value_text(value) for value in table.rows.values]
+    labels = _labels(table.rows)
     if table.row_dcs and name_dcs:
         labels = [f"{label} ({dcs_text(dc)})" for label, dc in zip(labels, table.row_dcs, strict=True)]
     rows: list[list[Cell | str]] = [[label, *cells] for label, cells in zip(labels, _cells(table), strict=True)]
@@ -102,7 +102,7 @@ def data(table: Table) -> dict[str, object]:
 
 
 def _labels(axis: Axis) -> list[str]:
-    return [one_line(value_text(value)) for value in axis.values]
+    return [value_text(value) for value in axis.values]
 
 
 def plotted(figure: Number | None) -> float | None:
@@ -111,16 +111,12 @@ def plotted(figure: Number | None) -> float | None:
 
 
 def picture(table: Table, kind: Kind) -> bytes:
-    from markov_skill.views.plots import heat_map
-
     values: Sequence[Sequence[float | None]] = _shown_settings(table) or [
         [plotted(cell) for cell in row] for row in table.cells
     ]
-    rows, columns = _labels(table.rows), list(map(one_line, _column_labels(table)))
-    title, across = (
-        one_line(f"{heading(table.context).text}: {caption(table)}"),
-        table.columns.name if table.columns else "",
-    )
+    rows, columns = _labels(table.rows), _column_labels(table)
+    title = f"{heading(table.context).text}: {caption(table)}"
+    across = table.columns.name if table.columns else ""
     if table.plot == "curves" or (table.plot is None and table.columns is None):
         series = dict(zip(columns, zip(*values, strict=True), strict=True))
         return curves_along(table.rows, series, title, _subject(table), across, table.is_chance, kind)
@@ -135,8 +131,6 @@ def curves_along(
     axis: Axis, series: Mapping[str, Sequence[float | None]], title: str, subject: str, legend: str, chances: bool,
     kind: Kind,
 ) -> bytes:  # fmt: skip
-    from markov_skill.views.plots import curves
-
     settings = axis.values if all(type(value) is int for value in axis.values) else _labels(axis)
     return curves(
         settings,

@@ -111,3 +111,11 @@ def test_ctrl_c_stops_the_processes_of_a_large_table_quietly(worker_seconds):
                 process.wait(15)
         assert (*process.communicate(), process.returncode) == (b"", b"\nStopped.\n", 130)
     assert not any(worker.is_running() for worker in workers)
+
+
+def test_no_standard_output_is_one_line(monkeypatch, capsys):
+    with monkeypatch.context() as patch, pytest.raises(SystemExit) as stop:
+        patch.setattr(sys, "stdout", None)
+        main(["solve", "classic"])
+    assert stop.value.code == 2
+    assert "--output" in capsys.readouterr().err

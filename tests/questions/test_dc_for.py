@@ -1,11 +1,16 @@
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from math import comb
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import markov_skill as ms
+from markov_skill.cli import main
+from markov_skill.questions import spread
+from markov_skill.questions.measure import Meter
 from markov_skill.rules import LOSS, WIN, System, Whole
 
 
@@ -136,3 +141,61 @@ def test_only_the_given_settings_are_tried():
 def test_a_dial_must_be_a_whole_number():
     with pytest.raises(ms.InputError, match="not a whole number"):
         ms.challenge("complication").dc_for("75%", vary="size")
+
+
+def test_a_target_that_is_met_never_reads_as_missed():
+    assert "DC 20 gives 7.443%" in str(ms.challenge("classic").dc_for("7.4425 percent"))
+
+
+def test_another_answer_may_be_the_target():
+    game = ms.challenge("classic")
+    assert game.dc_for(game.with_settings(dc=17).solve().win).best.setting == 17
+
+
+@pytest.mark.parametrize(("target", "vary"), [("100%", "failures"), ("rounds=1000", "successes")])
+def test_a_count_is_not_followed_once_the_figure_has_settled(target, vary):
+    answer = ms.challenge("classic").dc_for(target, vary)
+    assert (answer.best, answer.gave_up, max(answer.tried)) == (None, True, answer.high)
+    assert answer.high < 300
+    assert f"out of reach with {vary} up to {answer.high}." in str(answer)
+
+
+def test_a_count_is_followed_to_a_target_that_is_very_near_certainty():
+    target = 1 - Fraction(1, 10**30)
+    best = ms.challenge("classic", party=[9]).dc_for(target, "failures").best.setting
+    assert by_formula(20, failures=best - 1) < target <= by_formula(20, failures=best)
+
+
+@pytest.mark.parametrize("percent", [5, 25, 50, 75, 95])
+def test_aiming_finds_the_dc_in_few_tries(percent):
+    assert len(ms.challenge("complication").dc_for(f"{percent}%").tried) <= 8
+
+
+def test_an_ending_that_peaks_between_the_dcs_is_sought_on_both_sides():
+    game, target = ms.challenge("obsidian"), Fraction(1, 5)
+    chances = [cell.exact for (cell,) in game.table(dc_shift=range(-15, 16), show="partial").cells]
+    answer = game.dc_for("partial=20%", "dc_shift")
+    assert answer.best.value == min(chance for chance in chances if chance >= target)
+    assert answer.next.value == max(chance for chance in chances if chance < target)
+
+
+def test_slow_settings_go_to_other_processes(monkeypatch):
+    pools = []
+    monkeypatch.setattr(spread, "WORTH_PROCESSES", 0)
+    monkeypatch.setattr(spread, "_cores", lambda: 2)
+    monkeypatch.setattr(spread, "_processes", lambda count: pools.append(count) or ThreadPoolExecutor(count))
+    assert ms.challenge("classic").dc_for("75%").best.setting == 13
+    assert pools
+
+
+@pytest.mark.parametrize("target", ["75%", "0.75", "3/4", "win=75%"])
+def test_the_target_may_follow_the_challenge(target):
+    assert "DC 13 gives" in CliRunner().invoke(main, ["dc-for", "classic", target]).output
+
+
+@pytest.mark.parametrize(("target", "best"), [("100%", 10), ("0%", 200)])
+def test_certainty_is_told_from_intervals_without_going_exact(target, best, monkeypatch):
+    game = ms.challenge("classic", party=[9], failures=20, dc=15, limits={"digits": 1})
+    assert game.with_settings(dc=11).solve().win.high == 1
+    monkeypatch.setattr(Meter, "exactly", None)
+    assert game.dc_for(target).best.setting == best

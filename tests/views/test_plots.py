@@ -29,10 +29,22 @@ def test_curves_name_each_series_and_the_target(settings):
 
 
 def test_a_histogram_shows_its_tail_and_is_the_same_each_time():
-    first, second = (histogram({1: 0.5, 2: 0.3}, beyond=0.2, marks={"median": 1}) for _ in range(2))
+    first, second = (
+        histogram({1: 0.5, 2: 0.3}, beyond_label="over 2", beyond=0.2, marks={"median": 1}) for _ in range(2)
+    )
     assert first == second
     assert set(texts(first)) >= {"over 2", "median: 1"}
 
 
 def test_png():
     assert histogram({5: 1.0}, title="竜", kind="png").startswith(b"\x89PNG")
+
+
+def test_control_characters_never_reach_a_picture():
+    name = "a\x1b[31mb"
+    pictures = (
+        histogram({1: 1.0}, title=name, x_label=name),
+        curves([name, "c"], {name: [0, 1], "d": [1, 0]}, y_label=name, legend_title=name),
+    )
+    for picture in pictures:
+        assert b"\x1b" not in picture and "a [31mb" in texts(picture)
