@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import TypeAlias
 
 from markov_skill.errors import InputError
 
+Operand: TypeAlias = "Number | Fraction | float"
 SHORT = 10**60
 
 
@@ -14,7 +16,8 @@ SHORT = 10**60
 class Number:
     """The true value lies between `low` and `high`, both included. It is exact when they are equal.
 
-    It compares with other numbers. A comparison that an interval does not decide is an error, never a guess.
+    It does arithmetic with other numbers, and compares with them.
+    A comparison that an interval does not decide is an error, never a guess.
 
     >>> half = Number.of(Fraction(1, 2))
     >>> half, half.exact, half > 0.4, f"{half:.1%}"
@@ -25,7 +28,7 @@ class Number:
     high: Fraction
 
     @classmethod
-    def of(cls, exact: Number | Fraction | float) -> Number:
+    def of(cls, exact: Operand) -> Number:
         if isinstance(exact, Number):
             return exact
         fraction = exact if isinstance(exact, Fraction) else Fraction(exact)
@@ -52,15 +55,44 @@ class Number:
             return f"Number({self.low})"
         return f"Number(about {self.value!r}, a long fraction)"
 
-    def __add__(self, other: Number) -> Number:
-        if not self.high and not self.low:
-            return other
-        low = self.low + other.low
-        both_exact = self.low == self.high and other.low == other.high
-        return Number(low, low if both_exact else self.high + other.high)
+    def __round__(self, places: int = 0) -> float:
+        """Correctly rounded, or an error if the interval does not decide it."""
+        if (low := round(self.low, places)) != round(self.high, places):
+            raise InputError(f"{self!r} is not known to {places} places. Round to fewer, or ask for exact answers.")
+        return float(low)
 
-    def __sub__(self, other: Number) -> Number:
-        return Number(self.low - other.high, self.high - other.low)
+    def __neg__(self) -> Number:
+        return Number(-self.high, -self.low)
+
+    def __add__(self, other: Operand) -> Number:
+        term = Number.of(other)
+        if not self.high and not self.low:
+            return term
+        low = self.low + term.low
+        both_exact = self.low == self.high and term.low == term.high
+        return Number(low, low if both_exact else self.high + term.high)
+
+    def __sub__(self, other: Operand) -> Number:
+        return self + -Number.of(other)
+
+    def __rsub__(self, other: Operand) -> Number:
+        return -self + other
+
+    def __mul__(self, other: Operand) -> Number:
+        factor = Number.of(other)
+        products = [mine * theirs for mine in (self.low, self.high) for theirs in (factor.low, factor.high)]
+        return Number(min(products), max(products))
+
+    def __truediv__(self, other: Operand) -> Number:
+        divisor = Number.of(other)
+        if divisor.low <= 0 <= divisor.high:
+            raise ZeroDivisionError(f"{divisor!r} may be 0")
+        return self * Number(1 / divisor.high, 1 / divisor.low)
+
+    def __rtruediv__(self, other: Operand) -> Number:
+        return Number.of(other) / self
+
+    __radd__, __rmul__ = __add__, __mul__
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Number):
@@ -70,17 +102,17 @@ class Number:
     def __hash__(self) -> int:
         return hash(self.low)
 
-    def __lt__(self, other: Number | Fraction | float) -> bool:
+    def __lt__(self, other: Operand) -> bool:
         bound = Number.of(other)
         if self.high >= bound.low and self.low < bound.high:
             raise InputError(f"{self!r} is too close to {bound!r} to compare. Ask for exact answers.")
         return self.high < bound.low
 
-    def __gt__(self, other: Number | Fraction | float) -> bool:
+    def __gt__(self, other: Operand) -> bool:
         return Number.of(other) < self
 
-    def __le__(self, other: Number | Fraction | float) -> bool:
+    def __le__(self, other: Operand) -> bool:
         return not self > other
 
-    def __ge__(self, other: Number | Fraction | float) -> bool:
+    def __ge__(self, other: Operand) -> bool:
         return not self < other

@@ -9,6 +9,7 @@ from math import inf, prod
 from typing import Any, NamedTuple, TypeVar
 
 from markov_skill.effort import Effort
+from markov_skill.engine.dive import dive
 from markov_skill.engine.explore import Explorer
 from markov_skill.engine.layout import Layout, Overflow
 from markov_skill.engine.moves import Misguessed
@@ -123,8 +124,10 @@ class Model:
             flags = flag_axes(self.tree, explorer.numbering.codes)
             if flags and (reduced := self._reduced(self.explorer(codes, Reduction(flags=flags)), False)):
                 return reduced
-        if not explorer.run(REDUCE_FROM) and (reduced := self._reduced(explorer, pools)):
-            return reduced
+        if not explorer.run(REDUCE_FROM):
+            dive(explorer)
+            if reduced := self._reduced(explorer, pools):
+                return reduced
         explorer.run()
         return explorer
 

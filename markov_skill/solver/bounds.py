@@ -30,6 +30,8 @@ from markov_skill.solver.stages import Edges, stages_of
 
 TINY = Fraction(1, 2**800)
 LONG_SUM = 7
+LONG_POOLS, EXTENDED_COST = 1000, 50
+"""Pools so long need extended precision, which may be that much slower."""
 
 
 class Unsure(Exception):
@@ -141,7 +143,8 @@ class Bounded:
                 f"The challenge's pools need more than the memory limit of {limits.memory:,} MB. "
                 "Make them smaller, or raise the limit on memory."
             )
-        if len(self.chain.source) * self.chain.cells > 1000 * limits.states or sum(sizes) > limits.steps:
+        work = len(self.chain.source) * self.chain.cells * (EXTENDED_COST if sum(sizes) > LONG_POOLS else 1)
+        if work > 1000 * limits.states or sum(sizes) > limits.steps:
             raise LimitError(
                 f"Pools of {sizes[0]:,} and {sizes[1]:,} in {self.chain.states:,} situations are past the limits on "
                 "states and steps. Make them smaller, or raise those limits."

@@ -76,3 +76,10 @@ def test_a_personal_counter_is_given_up_after_a_hundred_changes(change, limit):
     body += rule("success", "end win", "tired == position - 1")
     with pytest.raises(LimitError, match=f"limit of {limit}\\."):
         figures(setup_of(body, BASIC))
+
+
+def test_a_personal_counter_without_bound_is_named_before_the_states_run_out():
+    body = 'counters = { tired = { per = "character" } }\n' + rule("failure", "tired += 1")
+    body += rule("before roll", "bonus -= tired") + rule("after check", "end win", "successes >= 5")
+    with pytest.raises(LimitError, match="tired can grow without bound"):
+        figures(setup_of(body, BASIC))

@@ -22,3 +22,17 @@ def test_arithmetic_keeps_the_true_value_inside():
 
 def test_a_very_long_fraction_has_a_short_repr():
     assert repr(Number.of(1 - Fraction(1, 2**20000))) == "Number(about 1.0, a long fraction)"
+
+
+def test_it_mixes_with_plain_numbers():
+    quarter = Number.of(Fraction(1, 4))
+    assert (1 - quarter, quarter * 100, 1 / quarter, sum([quarter] * 4), round(quarter / 3, 3)) == (
+        0.75,
+        25,
+        4,
+        1,
+        0.083,
+    )
+    assert Number(Fraction(-3), Fraction(-3, 2)) == -1 / THIRDS
+    with pytest.raises(InputError, match="not known"):
+        round(THIRDS, 1)
