@@ -2,7 +2,7 @@
 
 A short range is tried whole. A long one is probed outwards from the present setting until the target is passed, and the
 gap is then narrowed until it closes. Both aim where the figures so far point. If the figure has then been seen both to
-rise and to fall, or is anything but the win chance against a DC (a length, like a partial win, peaks between the easy
+rise and to fall, or is neither the win nor the loss against a DC (a length, like a partial win, peaks between the easy
 DCs and the hard ones), the settings within `REACH` of the present one and of each crossing are tried too. Whether a
 setting meets the target is always decided, if need be by going exact: an aim is only a guess at where to look.
 
@@ -118,7 +118,7 @@ class Search:
         yield from self._close_gaps()
         if len(self.seen) < 4 or not self.dial.like_a_dc:
             yield from self._try([near for left, right in self._crossings() for near in (left - 1, right + 1)])
-        if len(self.directions()) > 1 or (self.dial.like_a_dc and self.meter.of != "win"):
+        if len(self.directions()) > 1 or (self.dial.like_a_dc and self.meter.of not in ("win", "loss")):
             farthest = high if self.dial.like_a_dc else max(self.seen)
             for centre in (start, *(left for left, _ in self._crossings())):
                 yield from self._try(range(centre - REACH, min(centre + REACH, farthest) + 1))

@@ -11,6 +11,7 @@ from markov_skill.rules.variables import Slot
 from markov_skill.rules.wording import character_called, is_score, loosely, slot_name, slot_text, slots_called
 
 FARTHEST = 10_000
+PLURALS = {"success": "successes", "failure": "failures"}
 
 
 def read_at(typed: Iterable[str]) -> dict[str, str]:
@@ -18,14 +19,31 @@ def read_at(typed: Iterable[str]) -> dict[str, str]:
 
     >>> read_at(["successes=5, failures=2", "turn=Lady Ash, the Bold"])
     {'successes': '5', 'failures': '2', 'turn': 'Lady Ash, the Bold'}
+    >>> read_at(["5 successes, 1 failure, the Cleric is next"])
+    {'successes': '5', 'failures': '1', 'turn': 'Cleric'}
     """
     pairs = {}
-    for pair in (piece for text in typed for piece in re.split(r",(?=[^,=]*=)", text)):
+    for pair in (piece for text in typed for piece in _pairs(text)):
         name, equals, value = pair.partition("=")
         if not (equals and name.strip()):
             raise InputError(f"{pair[:60]!r} is not NAME=VALUE. Write it as in --at successes=5 turn=Cleric.")
         pairs[name.strip()] = value.strip(" ,")
     return pairs
+
+
+def _pairs(text: str) -> list[str]:
+    if "=" in text:
+        return re.split(r",(?=[^,=]*=)", text)
+    return [_as_pair(phrase.strip(" .")) for phrase in text.split(",")]
+
+
+def _as_pair(phrase: str) -> str:
+    """From "5 successes" or "the Cleric is next". Anything else stays as it is."""
+    if told := re.fullmatch(r"(?:the )?(.+) is next", phrase, re.IGNORECASE):
+        return f"turn={told[1]}"
+    if told := re.fullmatch(r"([0-9]+) (\w[\w .]*)", phrase):
+        return f"{PLURALS.get(told[2].lower(), told[2])}={told[1]}"
+    return phrase
 
 
 def read_situation(system: System, at: Mapping[str, object]) -> Situation:

@@ -151,6 +151,11 @@ class _Grid:
             rows = setup.build().size_dial
         self.rows = axis_of(setup, first if rows is None else rows)
         names = [self.rows.name, *([self.columns.name] if self.columns else []), vary]
+        if vary in names[:-1]:
+            raise InputError(
+                f"Each cell shows the {vary} that meets the target, so {vary} cannot be a side too. "
+                "Choose other rows or columns, or turn another parameter with --vary."
+            )
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise InputError(
                 f"{twice} is varied twice in this table. Choose another parameter for the rows or columns."

@@ -102,7 +102,10 @@ def percent(number: Number, places: int = 1) -> str:
         return f"<{_with_point(1, places)}%"
     if _rounded(number.high, places + 2) >= whole and number.low * whole > whole - 1:
         return f">{_with_point(whole - 1, places)}%"
-    return f"{_fixed(number, places, 2)}%"
+    text = _fixed(number, places, 2)
+    if places and " " not in text and Fraction(text) in (0, 100):  # an interval too wide for so many places
+        return percent(number, places - 1)
+    return f"{text}%"
 
 
 def percent_in_full(number: Number, places: int = 1) -> str:

@@ -85,6 +85,7 @@ def test_input_as_people_type_it(line, clean):
         ("solve stalker0 --limit states=3", "limit of 3"),
         ("dc-for 75 classic", "write 75%"),
         ("table classic --rows dc=1..5 --columns dc", "twice"),
+        ("table classic --rows dc=1..5 --show 75%", "cannot be a side"),
         ("table classic --show roudns", "Did you mean 'rounds'?"),
         ("table classic --vary dc", "goes with a target"),
         ("table classic --rows successes=1..5000 --columns failures=1..5000", "limit"),

@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 import markov_skill as ms
+from markov_skill import odds
 from markov_skill.cli import main
 from markov_skill.errors import InputError
 from markov_skill.number import Number
@@ -106,3 +107,15 @@ def test_a_large_party_gets_the_best_of_some_orders_and_is_told_so():
     assert (answer.tried, answer.orders) == (20, 479_001_600)
     assert answer.order_win > answer.win
     assert "of the 20 tried" in answer.to_text()
+
+
+def test_a_situation_may_be_told_in_words():
+    game = ms.challenge("fallcrest")
+    told = game.advise("5 successes, 1 failure, the Cleric is next")
+    assert (told.turn, told.win) == ("Cleric", game.advise(successes=5, failures=1, turn=3).win)
+
+
+def test_the_typical_option_is_worth_what_solving_it_alone_gives():
+    game = ms.challenge("stalker0", party=[9, 2])
+    (alone,) = [option.win for option in odds.options(game.setup) if option.typical]
+    assert [option.win for option in game.advise().options if option.typical] == [alone]

@@ -98,3 +98,10 @@ def test_json_of_an_interval_holds_it(low):
     assert data["exact"] is None
     assert data["low"] <= low < low + HAIR <= data["high"]
     assert data["low"] <= data["value"] <= data["high"]
+
+
+@pytest.mark.parametrize("places", range(16))
+def test_an_interval_beside_0_or_1_never_reads_as_either(places):
+    width = Fraction(1, 10**13)
+    assert percent(Number(Fraction(0), width), places)[0] == "<"
+    assert percent(Number(1 - width, Fraction(1)), places)[0] == ">"
