@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from markov_skill.rules import Check, Ending, HouseRule, Scene, Setup
+from markov_skill.rules.check import Reads
 from markov_skill.rules.variables import Slot
 
 NOTED = "noted value"
@@ -42,6 +43,9 @@ class _Blame(HouseRule):
 
 class Failures(_Blame):
     name = "failures"
+
+    def check_reads(self) -> Reads:
+        return {}
 
     def counted(self, scene: Scene, check: Check) -> None:
         if not check and check.failures:

@@ -145,7 +145,10 @@ def _negated(dice: Dice) -> Dice:
 def exploding(sides: int) -> Dice:
     """A die that is rolled again and added whenever it shows its top face, without limit."""
     if sides < 2:
-        raise InputError("An exploding die needs at least 2 sides, or it never stops.")
+        raise InputError(
+            f"An exploding die needs at least 2 sides, not {sides}. Where a character's number is his die, give its "
+            "size, as in --party 6,8."
+        )
     die = d(sides)
 
     def roll(rng: Random) -> int:

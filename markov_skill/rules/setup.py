@@ -34,7 +34,7 @@ class Setup:
         """By its name as typed."""
         parameters = self.parameters()
         if name not in parameters and (name := plain(name).replace("-", "_")) not in parameters:
-            raise InputError(f"{self.system.name} has no parameter {name!r}. {suggest(name, parameters)}")
+            raise InputError(f"{self.system.name} has no parameter {name[:60]!r}. {suggest(name, parameters)}")
         return parameters[name]
 
     def with_settings(self, given: Mapping[str, object]) -> Setup:

@@ -40,7 +40,7 @@ def slots_called(system: System, typed: str) -> list[Slot]:
     slots = [slot for slot in every if loosely(slot.name) == loosely(name)]
     if not slots:
         known = dict.fromkeys(slot.name for slot in every if slot.variable.told)
-        raise InputError(f"{system.name} has no variable {name!r}. {suggest(name, known)}")
+        raise InputError(f"{system.name} has no variable {name[:60]!r}. {suggest(name, known)}")
     if not key:
         return slots
     if slots[0].variable.each is None:
@@ -69,7 +69,7 @@ def _place(typed: str, names: Sequence[str], refusal: str) -> int:
     for place, name in enumerate(names):
         if loosely(name) == loosely(typed):
             return place
-    raise InputError(f"{refusal} {typed!r}. {suggest(typed, names)}")
+    raise InputError(f"{refusal} {typed[:60]!r}. {suggest(typed, names)}")
 
 
 def _by_character(system: System, slot: Slot) -> bool:
