@@ -146,8 +146,8 @@ def exploding(sides: int) -> Dice:
     """A die that is rolled again and added whenever it shows its top face, without limit."""
     if sides < 2:
         raise InputError(
-            f"An exploding die needs at least 2 sides, not {sides}. Where a character's number is his die, give its "
-            "size, as in --party 6,8."
+            f"An exploding die needs at least 2 sides, not {sides}, or it never stops. Where a character's number is "
+            "his die, give its size, as in --party 6,8."
         )
     die = d(sides)
 

@@ -24,7 +24,7 @@ def compare(name: str, work: dict, peers: list[str], runs: int) -> None:
     ours = results["ours"]
     ratios = (
         f"{figure(results[peer]['cpu'] / ours['cpu'])}x ({figure(results[peer]['cpu'])} s, "
-        f"{results[peer]['megabytes']:.0f} MB)" if peer in results else "cannot"
+        f"{results[peer]['megabytes']:.0f} MB)" if peer in results else "not run" if (name, peer) in TOO_LARGE else "cannot"
         for peer in peers
     )  # fmt: skip
     row(f"`{name}`", figure(ours["cpu"]), figure(ours["wall"]), f"{ours['megabytes']:.0f}", *ratios)
