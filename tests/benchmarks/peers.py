@@ -22,12 +22,13 @@ def compare(name: str, work: dict, peers: list[str], runs: int) -> None:
             if not math.isclose(result[key], results["ours"][key] if expected is None else expected, rel_tol=1e-9):
                 raise SystemExit(f"{tool} gives {key} {result[key]} for {name}, which is wrong.")
     ours = results["ours"]
-    ratios = (
-        f"{figure(results[peer]['cpu'] / ours['cpu'])}x ({figure(results[peer]['cpu'])} s, "
-        f"{results[peer]['megabytes']:.0f} MB)" if peer in results else "not run" if (name, peer) in TOO_LARGE else "cannot"
-        for peer in peers
-    )  # fmt: skip
-    row(f"`{name}`", figure(ours["cpu"]), figure(ours["wall"]), f"{ours['megabytes']:.0f}", *ratios)
+
+    def ratio(peer: str) -> str:
+        if (theirs := results.get(peer)) is None:
+            return "not run" if (name, peer) in TOO_LARGE else "cannot"
+        return f"{figure(theirs['cpu'] / ours['cpu'])}x ({figure(theirs['cpu'])} s, {theirs['megabytes']:.0f} MB)"
+
+    row(f"`{name}`", figure(ours["cpu"]), figure(ours["wall"]), f"{ours['megabytes']:.0f}", *map(ratio, peers))
 
 
 def main() -> None:
