@@ -79,7 +79,7 @@ class Explorer:
         for address, slot in enumerate(layout.slots):
             spread[slot.name] = spread.get(slot.name, 1) * kinds(layout.field(sample, address))
         widest = f", above all in {max(spread, key=spread.__getitem__)}" if spread else ""
-        play = "use typical play, " if self.tree.optimal else ""
+        play = "use typical play, " * self.tree.optimal + "accept an interval, " * self.effort.exact
         return LimitError(
             f"The challenge has {what}{widest}. Make it or the party smaller, give a counter that keeps growing a "
             f"most, {play}or raise the limit on {limit}."

@@ -13,7 +13,7 @@ from markov_skill.engine.dive import dive
 from markov_skill.engine.explore import Explorer
 from markov_skill.engine.layout import Layout, Overflow
 from markov_skill.engine.moves import Misguessed
-from markov_skill.engine.reduce import Reduction, flag_axes, kinds, mask_of, pool_axes, without_dead
+from markov_skill.engine.reduce import Reduction, flag_axes, kinds, live_fields, mask_of, pool_axes, without_dead
 from markov_skill.engine.trace import Peeked, Trace
 from markov_skill.engine.tree import Place, Tree
 from markov_skill.errors import InputError, LimitError, RuleError
@@ -136,15 +136,19 @@ class Model:
         with suppress(*RULE_FAULTS):
             if pilot.run(REDUCE_FROM, DEEPEST_AXES if pilot.reduction.axes else inf):
                 return pilot
-            for _ in range(MOST_GUESSES):
+            for guess in range(MOST_GUESSES):
+                bold = guess < MOST_GUESSES // 2
                 try:
-                    return self._guessed(pilot, pools) or (self._guessed(pilot, False) if pools else None)
+                    return self._guessed(pilot, pools, bold) or (self._guessed(pilot, False, bold) if pools else None)
                 except Misguessed:
                     continue
         return None
 
-    def _guessed(self, pilot: Explorer, pools: bool) -> Explorer | None:
-        """None if the reduction that the pilot's states suggest is none, is not needed or leads nowhere."""
+    def _guessed(self, pilot: Explorer, pools: bool, bold: bool) -> Explorer | None:
+        """None if the reduction that the pilot's states suggest is none, is not needed or leads nowhere.
+
+        Axes mean a fresh start anyway, so a `bold` guess then clears dead variables however little that seems to save.
+        """
         layout, codes = self.tree.layout, pilot.numbering.codes
         axes = pool_axes(self.tree, codes, self._refilled) if pools else ()
         cells = prod(max(map(abs, layout.ranges[address])) for address in axes)
@@ -153,7 +157,8 @@ class Model:
         near = MOST_SPELLED_OUT // 4
         if axes and kinds(codes & ~mask_of(layout, axes)) * cells < near and pilot.run(near):
             return pilot
-        reduction = Reduction(axes, pilot.reduction.flags, without_dead(self.tree, codes))
+        live = live_fields(self.tree) if axes and bold else without_dead(self.tree, codes)
+        reduction = Reduction(axes, pilot.reduction.flags, live)
         if reduction == Reduction():
             return None
         explorer = pilot if reduction == pilot.reduction else self.explorer(pilot.start_codes, reduction)
