@@ -76,16 +76,19 @@ class Bounds:
 
     def total(self, terms: Array) -> Number:
         """Of products of up to three factors, added by halves so that each is rounded few times."""
-        roundings = 2
-        while len(terms) > 1:
-            half = len(terms) // 2
-            terms = np.concatenate([terms[:half] + terms[half : 2 * half], terms[2 * half :]])
-            roundings += 1
         if not len(terms):
             return Number.of(0)
+        roundings, halvings = 3.0, 0  # two for the products, and one for the way back from extended precision
+        while len(terms) > 1:
+            if (halvings := halvings + 1) == 4:
+                terms = terms.astype(np.longdouble)
+            half = len(terms) // 2
+            terms = np.concatenate([terms[:half] + terms[half : 2 * half], terms[2 * half :]])
+            roundings += float(np.finfo(terms.dtype).eps / self.epsilon)
         if not (terms < 1e30).all():
             raise Unsure
-        low, high = (Fraction(*side.as_integer_ratio()) for side in self.widened(terms[0], roundings))
+        sides = self.widened(terms[0].astype(self.dtype), int(roundings) + 1)
+        low, high = (Fraction(*side.as_integer_ratio()) for side in sides)
         return Number(max(Fraction(0), low - TINY), high + TINY)
 
 
