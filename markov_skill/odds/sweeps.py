@@ -1,7 +1,7 @@
 """One figure for many setups.
 
 Setups that agree on every parameter that the steps consult follow the same rules from different starts, so they
-share their states. Small chains without cycles are also found and solved side by side, as one.
+share their states. Small chains are also found and solved side by side, as one.
 """
 
 from __future__ import annotations
@@ -52,6 +52,8 @@ class Sweep:
         self.consulted: set[str] = set()
         self.absolute: set[int] = set()
         self.too_large = False
+        self.largest = 0
+        """The most states that a group has had."""
         self.batch = 1
         """How many groups the next chain may hold."""
 
@@ -141,10 +143,12 @@ class Sweep:
         return True
 
     def _size_batch(self, flow: Flow, groups: int) -> None:
-        """Chains with cycles would lengthen one another's denominators."""
+        """Chains with cycles lengthen one another's denominators, so only a few small ones gain from company."""
         component, chain = flow.order.component, flow.chain
         cyclic = (component[chain.source[flow.moving]] == component[chain.target[flow.moving]]).any()
-        self.batch = 1 if cyclic or self.play == "optimal" else min(MOST_GROUPS, max(1, SMALL * groups // chain.states))
+        states, most = (SMALL // 4, MOST_GROUPS // 8) if cyclic else (SMALL, MOST_GROUPS)
+        self.largest = max(self.largest, chain.states // groups)
+        self.batch = 1 if self.play == "optimal" else min(most, max(1, states // max(1, self.largest)))
 
     def _as_led_by(self, leader: int, index: int) -> Start:
         return self.starts[leader]._replace(values=self.starts[index].values)
