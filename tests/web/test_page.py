@@ -103,6 +103,11 @@ def test_a_party_from_files_whose_names_stay_text(visit):
     )
     page.dispatch_event("body", "drop", {"dataTransfer": dropped})
     expect(page.locator("#party-error")).to_contain_text("Ann's str is 18")
+    page.get_by_label("Challenge", exact=True).select_option("stalker0")
+    expect(page.locator("#author")).to_contain_text("Stalker0")
+    assert "Ann's str is 18" in page.locator("#party-error").inner_text()
+    page.get_by_label("Party", exact=True).fill("9,9")
+    expect(page.locator("#party-error")).to_be_hidden()
 
 
 def test_the_editor(visit):

@@ -11,6 +11,8 @@ let asked = { key: null, running: null };
 export let form = { fields: [], figures: [], totals: [] };
 
 const ruleFields = new Map();
+/** The latest files opened. Their refusal stays in sight until the party changes. */
+let opened = {};
 
 export async function startSetup() {
   $("challenge").oninput = (event) =>
@@ -48,9 +50,12 @@ function ruleBox({ name, title, parameters }) {
 }
 
 export async function openParty(files) {
+  const these = (opened = {});
   const { answer, error } = await askAbout("party", files);
+  if (these !== opened) return;
+  opened = { error, party: state.party };
+  showPartyError(error);
   if (answer) change({ party: answer.text });
-  else showPartyError(error);
 }
 
 function showPartyError(error) {
@@ -90,7 +95,8 @@ function showFields() {
 
 function showForm() {
   showFields();
-  showPartyError(form.party.error);
+  if (opened.error && opened.party !== state.party) opened = {};
+  showPartyError(opened.error ?? form.party.error);
   $("author").textContent = form.author ? `Rules by ${form.author}` : "About these rules";
   fill($("about"), form.about.map((paragraph) => h("p", {}, paragraph)));
   if (!state.party.trim()) $("party").placeholder = form.party.text;
