@@ -58,7 +58,7 @@ export async function openParty(files) {
   if (answer) change({ party: answer.text });
 }
 
-function showPartyError(error) {
+function showPartyError(error = "") {
   $("party-error").hidden = !error;
   $("party-error").textContent = inPageWords(error);
   $("party").setAttribute("aria-invalid", Boolean(error));
