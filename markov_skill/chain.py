@@ -80,6 +80,10 @@ class Chain:
             return self.pools.sizes[0] * self.pools.sizes[1]
         return len(self.grid.rank) if self.grid else 1
 
+    def option_starts(self) -> Array:
+        """Where each option's edges begin."""
+        return run_starts(self.source, self.labels.option[self.label])
+
     def only(self, kept: Array) -> Chain:
         """With just the edges marked."""
         source, target, label, weight = self.source[kept], self.target[kept], self.label[kept], self.weight[kept]
@@ -88,12 +92,11 @@ class Chain:
     def reached(self, starts: Sequence[int] | None = None) -> Chain:
         """With just the states that can be reached from the starts, or from these instead."""
         frontier = first_states = self.starts if starts is None else np.array(starts)
-        leaving = np.bincount(self.source, minlength=self.states)
-        first, seen = leaving.cumsum() - leaving, np.zeros(self.states + 1, bool)
+        leaving, seen = Leaving(self.source, self.states), np.zeros(self.states + 1, bool)
         seen[-1] = True  # stands for the endings
         while frontier.size:
             seen[frontier] = True
-            onward = np.maximum(self.target[ranges(first[frontier], leaving[frontier])], -1)
+            onward = np.maximum(self.target[leaving.edges(frontier)], -1)
             frontier = distinct(onward[~seen[onward]])[0]
         number, kept = seen.cumsum() - 1, self.only(seen[self.source])
         target = np.where(kept.target >= 0, number[np.maximum(kept.target, 0)], kept.target)
@@ -122,6 +125,17 @@ def ranges(starts: Array, lengths: Array) -> Array:
     spread: Array = (starts - lengths.cumsum() + lengths).repeat(lengths)
     spread += np.arange(len(spread))
     return spread
+
+
+class Leaving:
+    """Finds states' edges among edges that are sorted by source."""
+
+    def __init__(self, source: Array, states: int) -> None:
+        self.counts = np.bincount(source, minlength=states)
+        self._first = self.counts.cumsum() - self.counts
+
+    def edges(self, states: Array) -> Array:
+        return ranges(self._first[states], self.counts[states])
 
 
 def sorting(keys: Array) -> Array:

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from markov_skill.chain import Array, Chain, distinct, ranges
+from markov_skill.chain import Array, Chain, Leaving, distinct
 from markov_skill.effort import Effort
 from markov_skill.engine.model import Model, start_of
 from markov_skill.errors import LimitError
@@ -64,20 +64,19 @@ def played_chain(model: Model, pools: bool = False) -> Chain:
 
 def _counting(chain: Chain, tally: int, width: int, effort: Effort) -> Chain:
     """State s with count c is numbered s * width + c, and so is an ending. Only pairs that are reached are kept."""
-    leaving = np.bincount(chain.source, minlength=chain.states)
-    first, gain = leaving.cumsum() - leaving, chain.labels.tallies[:, tally].astype(np.int64)
+    leaving, gain = Leaving(chain.source, chain.states), chain.labels.tallies[:, tally].astype(np.int64)
 
     def edges_of(pairs: Array) -> tuple[Array, Array]:
         state, count = divmod(pairs, width)
-        edges = ranges(first[state], leaving[state])
-        count = np.minimum(count.repeat(leaving[state]) + gain[chain.label[edges]], width - 1)
+        edges = leaving.edges(state)
+        count = np.minimum(count.repeat(leaving.counts[state]) + gain[chain.label[edges]], width - 1)
         target = chain.target[edges].astype(np.int64)
         return edges, np.where(target >= 0, target * width + count, ~(~target * width + count))
 
     start, room = chain.starts[:1].astype(np.int64) * width, effort.limits.memory * 2**20 - chain.states * width
     seen, frontier = np.zeros(chain.states * width if room > 0 else 0, bool), start
     while frontier.size:
-        if (room := room - BYTES_AN_EDGE * int(leaving[frontier // width].sum())) < 0:
+        if (room := room - BYTES_AN_EDGE * int(leaving.counts[frontier // width].sum())) < 0:
             raise LimitError(
                 f"Counting up to {width - 2:,} passes the memory limit of {effort.limits.memory:,} MB. "
                 "Give a lower --up-to, make the challenge smaller, or raise the limit on memory."
@@ -90,7 +89,7 @@ def _counting(chain: Chain, tally: int, width: int, effort: Effort) -> Chain:
     edges, onward = edges_of(pairs)
     return replace(
         chain,
-        source=np.arange(len(pairs)).repeat(leaving[pairs // width]),
+        source=np.arange(len(pairs)).repeat(leaving.counts[pairs // width]),
         target=np.where(onward >= 0, pairs.searchsorted(onward), onward),
         label=chain.label[edges],
         weight=chain.weight[edges],

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markov_skill.chain import Array, Chain, run_starts
+from markov_skill.chain import Array, Chain
 from markov_skill.engine.explore import Explorer
 from markov_skill.engine.model import Model
 from markov_skill.engine.moves import Fan
@@ -55,7 +55,7 @@ def best_of(model: Model, codes: Sequence[int], proven: bool = False) -> Best:
     tree, whole = model.tree, model.explore(codes, pools=True)
     wins = tree.endings_named("win")
     chain = whole.chain()
-    if not whole.reduction.axes and len(run_starts(chain.source, chain.labels.option[chain.label])) == chain.states:
+    if not whole.reduction.axes and len(chain.option_starts()) == chain.states:
         return Best(chain, whole, chain.states)  # there is nothing to choose
     phase = tree.phases()[(chain.codes & tree.layout.place_mask).astype(np.intp)]
     estimate = Estimate(chain, wins, phase, model.effort)

@@ -16,7 +16,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from markov_skill.chain import Array, Chain, Grid, ranges, run_lengths, run_starts, sorting
+from markov_skill.chain import Array, Chain, Grid, Leaving, ranges, run_lengths, run_starts, sorting
 from markov_skill.effort import Effort
 from markov_skill.errors import LimitError
 from markov_skill.solver.order import order_of
@@ -66,9 +66,8 @@ class Estimate:
         cyclic[level[source[component[source] == component[target]]]] = True
         del source, target, going
         by_level = sorting(level)
-        self._leaving = np.bincount(chain.source, minlength=chain.states)
-        self._first = self._leaving.cumsum() - self._leaving
-        options = run_starts(chain.source, chain.labels.option[chain.label])
+        self.leaving = Leaving(chain.source, chain.states)
+        options = chain.option_starts()
         self.rounding = (int(run_lengths(options, len(chain.source)).max()) + 3) * ROUNDING
         size = max(1, BATCH * chain.states // (len(chain.source) * self.cells))
         with ThreadPoolExecutor(os.cpu_count()) as threads:  # numpy lets go of the interpreter
@@ -149,8 +148,7 @@ class Batch:
     """The edges of some states, laid out for taking the step."""
 
     def __init__(self, estimate: Estimate, states: Array, after: Array) -> None:
-        chain, leaving = estimate.chain, estimate._leaving[states]
-        edges = ranges(estimate._first[states], leaving)
+        chain, edges = estimate.chain, estimate.leaving.edges(states)
         source = chain.source[edges]
         options = run_starts(source, chain.labels.option[chain.label[edges]])
         self.sums, self.choices = Runs(options, len(edges)), Runs(run_starts(source[options]), len(options))

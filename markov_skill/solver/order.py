@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markov_skill.chain import Array, distinct, ranges, sorting
+from markov_skill.chain import Array, Leaving, distinct, sorting
 
 
 class Order(NamedTuple):
@@ -70,10 +70,9 @@ def levels(states: int, source: Array, target: Array) -> Array:
     if (source[1:] < source[:-1]).any():
         target = target[sorting(source)]
     target = target.astype(np.intp, copy=False)
-    leaving, waiting = np.bincount(source, minlength=states), np.bincount(target, minlength=states)
-    first = leaving.cumsum() - leaving
+    leaving, waiting = Leaving(source, states), np.bincount(target, minlength=states)
     level, ready, depth = np.zeros(states, np.intp), (waiting == 0).nonzero()[0], 0
-    while (reached := target[ranges(first[ready], leaving[ready])]).size:
+    while (reached := target[leaving.edges(ready)]).size:
         np.subtract.at(waiting, reached, 1)
         ready = once_each(reached[waiting[reached] == 0], level)
         level[ready] = depth = depth + 1

@@ -20,7 +20,7 @@ class Options:
 
     def __init__(self, chain: Chain) -> None:
         self.chain = chain
-        self.starts = run_starts(chain.source, chain.labels.option[chain.label])
+        self.starts = chain.option_starts()
         self.of_edge = np.arange(len(self.starts)).repeat(run_lengths(self.starts, len(chain.source)))
         self.state = chain.source[self.starts]
         self.first = run_starts(self.state)
@@ -36,8 +36,7 @@ class Options:
         """The first marked option; but where that would only stall, the first that leads toward an ending."""
         chain, policy = self.chain, self.first_of(marked)
         while (flow := Flow.of(self.chain_under(policy))).trapped.any():
-            ends = np.append(~flow.trapped, True)  # by state, and last for the endings
-            ends[:-1] = self._can_end(flow.chain)
+            ends = self._can_end(flow.chain)
             leads_out = np.logical_or.reduceat(ends[np.maximum(chain.target, -1)], self.starts)
             better = self.first_of(marked & leads_out & ~ends[self.state])
             possible = better < len(marked)
@@ -50,12 +49,13 @@ class Options:
 
     @staticmethod
     def _can_end(chain: Chain) -> Array:
+        """By state, and last for the endings."""
         ends = np.append(np.zeros(chain.states, bool), True)
         source, target = chain.source, np.maximum(chain.target, -1)
         while (reaching := ends[target]).any():
             ends[source[reaching]] = True
             source, target = source[~ends[source]], target[~ends[source]]
-        return ends[:-1]
+        return ends
 
 
 def best_play(chain: Chain, wins: list[int], guess: Array, effort: Effort) -> Chain:
@@ -65,19 +65,19 @@ def best_play(chain: Chain, wins: list[int], guess: Array, effort: Effort) -> Ch
         return chain
     policy = options.first_of(guess[options.starts])
     won = np.isin(~chain.target, wins)
+    choosing = run_lengths(options.first, len(options.starts))[chain.source] > 1
+    edges = choosing.nonzero()[0]
+    targets = chain.target[edges]
+    going = targets >= 0
+    starts = run_starts(options.of_edge[edges])
     while True:
         exact = Exact(Flow.of(options.chain_under(policy)), effort)
         values = exact.solve(*exact.ending(wins), backwards=True)
-        choosing = run_lengths(options.first, len(options.starts))[chain.source] > 1
-        edges = choosing.nonzero()[0]
-        targets = chain.target[edges]
-        going = targets >= 0
         values.update(targets[going], len(values.factors))
         reached = np.zeros(len(edges), object)
         reached[going] = values.value[targets[going]]
         reached[won[edges]] = values.denominator * exact.denominator
         worth = np.zeros(len(options.starts), object)
-        starts = run_starts(options.of_edge[edges])
         whole = exact.whole[chain.weight[edges]].astype(object)
         worth[options.of_edge[edges[starts]]] = np.add.reduceat(reached * whole, starts)
         best = worth == np.maximum.reduceat(worth, options.first)[options.state]

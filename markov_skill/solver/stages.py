@@ -15,7 +15,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from markov_skill.chain import Array, distinct, ranges, run_lengths, run_starts, sorting
+from markov_skill.chain import Array, Leaving, distinct, ranges, run_starts, sorting
 from markov_skill.effort import Effort
 from markov_skill.errors import LimitError
 from markov_skill.solver.order import Order
@@ -158,14 +158,12 @@ def _added(edges: Edges, arithmetic: Arithmetic) -> Edges:
 
 def _bypasses(into: Edges, onward: Edges, count: int, arithmetic: Arithmetic, effort: Effort) -> Edges:
     """An edge for each way into a pivot and out again."""
-    starts = run_starts(onward.source)
-    first, leaving = np.zeros(count, np.intp), np.zeros(count, np.intp)
-    first[onward.source[starts]], leaving[onward.source[starts]] = starts, run_lengths(starts, len(onward.source))
-    fan = leaving[into.target]
+    leaving = Leaving(onward.source, count)
+    fan = leaving.counts[into.target]
     if int(fan.sum()) * BYTES_A_PATH > effort.limits.memory * 2**20:
         raise LimitError(
             f"The challenge's cycles need more than the memory limit of {effort.limits.memory:,} MB. "
             "Make the counters that go both up and down smaller, or raise the limit on memory."
         )
-    before, after = into.at(np.arange(len(fan)).repeat(fan)), onward.at(ranges(first[into.target], fan))
+    before, after = into.at(np.arange(len(fan)).repeat(fan)), onward.at(leaving.edges(into.target))
     return Edges(before.source, after.target, arithmetic.products(before.weight, after.weight))
