@@ -83,6 +83,8 @@ class Model:
         self._scenes = {key: furnished(trace, each.slots)(each.system, each.slots) for key, each in systems.items()}
         self.tallies = self.wanted = starts[0].tallies
         """All of them, and those to be worked out."""
+        self.watched: Sequence[int] = ()
+        """The addresses of variables that the caller reads off the states, and that are so never dead."""
         self._refilled: set[int] = set()
         self._shown: dict[str, list[int | None]] = {}
         self._plant(Layout.guessed(starts[0].slots, [start.values for start in starts]))
@@ -158,7 +160,8 @@ class Model:
         if axes and kinds(codes & ~mask_of(layout, axes)) * cells < near and pilot.run(near):
             return pilot
         live = live_fields(self.tree) if axes and bold else without_dead(self.tree, codes)
-        reduction = Reduction(axes, pilot.reduction.flags, live)
+        watched = mask_of(layout, set(self.watched))
+        reduction = Reduction(axes, pilot.reduction.flags, tuple(fields | watched for fields in live))
         if reduction == Reduction():
             return None
         explorer = pilot if reduction == pilot.reduction else self.explorer(pilot.start_codes, reduction)

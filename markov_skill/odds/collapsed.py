@@ -33,6 +33,7 @@ class Collapsed(NamedTuple):
 def collapsed(setup: Setup, play: Play, effort: Effort, addresses: Sequence[int], most_arrows: int) -> Collapsed:
     """Each arrow is a tally on the edges that it stands for. Play that is trapped for ever passes to `never`."""
     model = Model([start_of(setup)], play == "optimal", effort)
+    model.watched = addresses
     chain = model.settled(lambda: played_chain(model, pools=True))
     if chain.pools or chain.states > MOST_STATES:
         raise LimitError(f"A diagram has a limit of {MOST_STATES:,} states. Draw a smaller party or smaller pools.")

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from markov_skill.chain import Chain
 from markov_skill.effort import Effort
-from markov_skill.engine.explore import Explorer
 from markov_skill.engine.model import Model, start_of
 from markov_skill.odds.results import Move, SpelledOut, State
 from markov_skill.rules import Play, Setup
@@ -21,36 +20,31 @@ def spelled_out(
     """Under optimal play, the chain of the best choices, or with `every_option` the whole decision process."""
     effort = effort or Effort()
     model = Model([start_of(setup)], play == "optimal", effort)
+    model.watched = range(len(model.starts[0].slots))
 
-    def found() -> tuple[Chain, Explorer]:
+    def found() -> Chain:
         if model.optimal and not every_option:
             from markov_skill.odds.optimal import best_of
 
-            return best_of(model, model.codes())[:2]
+            return best_of(model, model.codes()).chain
         explorer = model.explorer()
         most = min(effort.limits.states, effort.limits.memory * 2**20 // BYTES_A_STATE)
         explorer.effort = replace(effort, limits=replace(effort.limits, states=most))
         explorer.run()
-        return explorer.chain(), explorer
+        return explorer.chain()
 
-    chain, explorer = model.settled(found)
-    return SpelledOut(_states(model, chain, explorer.moves.live), _moves(model, chain))
+    chain = model.settled(found)
+    return SpelledOut(_states(model, chain), _moves(model, chain))
 
 
-def _states(model: Model, chain: Chain, live: dict[int, int]) -> list[State]:
-    """A step that waits for a choice after a roll has the roll's number as a last argument.
-
-    A variable that is not `live` at a place has been dropped there, and is shown at its start.
-    """
+def _states(model: Model, chain: Chain) -> list[State]:
+    """A step that waits for a choice after a roll has the roll's number as a last argument."""
     tree, layout = model.tree, model.tree.layout
     names = [(slot.name, slot.key) for slot in layout.slots]
     columns = [(layout.field(chain.codes, address) + slot.origin).tolist() for address, slot in enumerate(layout.slots)]
     states = []
     for number, *values in zip((chain.codes & layout.place_mask).tolist(), *columns, strict=True):
         place = tree.places[number]
-        for address, mask in enumerate(layout.masks if number in live else ()):
-            if mask & ~live[number]:
-                values[address] = int(layout.slots[address].variable.start)
         waiting = () if tree.entries[number] == place.root else (f"roll {number}",)
         step = place.then.step.__name__.strip("_")
         states.append(State(step, place.then.arguments + waiting, dict(zip(names, values, strict=True))))

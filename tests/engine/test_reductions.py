@@ -10,6 +10,7 @@ from markov_skill import odds
 from markov_skill.effort import Effort
 from markov_skill.engine import model
 from markov_skill.engine.reduce import Reduction, cell_of
+from markov_skill.odds.collapsed import collapsed
 from markov_skill.rules import LOSS, WIN, Count, Party, Pool, Setup, System, d, d6, then
 from markov_skill.solver.estimate import Estimate
 from markov_skill.systems import system_named
@@ -124,3 +125,10 @@ def test_an_option_that_floating_point_rates_lower_may_be_best():
 
     win = odds.solve(Setup(Close, party=Party.of([0])), "optimal").chance("win")
     assert win == Fraction(1, 3) + Fraction(1, 10**30)
+
+
+def test_a_variable_that_is_drawn_is_not_cleared():
+    setup = Setup(ReadsTheWall, party=Party.of([0]))
+    whole = collapsed(setup, "typical", Effort(), [2], 100)
+    with patch.object(model, "REDUCE_FROM", 200), patch.object(model, "pool_axes", return_value=()):
+        assert collapsed(setup, "typical", Effort(), [2], 100).passes == whole.passes
