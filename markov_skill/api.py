@@ -141,6 +141,10 @@ class Challenge:
     def with_play(self, play: str) -> Challenge:
         return replace(self, play=read_play(play))
 
+    def rounded(self) -> Challenge:
+        """For tables and searches that are only to be shown: a cell is then an interval wherever that is quicker."""
+        return replace(self, effort=replace(self.effort, rounded=True))
+
     def _asking(self, play: str | None) -> tuple[Setup, Play, Effort]:
         return self.setup, self.play if play is None else read_play(play), self.effort
 

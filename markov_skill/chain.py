@@ -5,18 +5,47 @@ are shared by many edges, and are looked up through its label. Edges are sorted 
 option stand together.
 
 A model may keep some variables as axes. Its states are then situations, each standing for one state in every cell.
+
+Several setups may share one chain, each in a lane of its own. A weight then has a chance for each lane, which is
+0 where that lane has no such edge.
 """
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+
+
+class ByLane(tuple[Any, ...]):
+    """A weight with a fraction for each lane, which are all worked on at once."""
+
+    def __add__(self, other: Any) -> ByLane:
+        return ByLane(map(operator.add, self, other))
+
+    def __sub__(self, other: Any) -> ByLane:
+        return ByLane(map(operator.sub, self, other))
+
+    def __mul__(self, other: Any) -> ByLane:
+        return ByLane(map(operator.mul, self, other))
+
+    def __truediv__(self, other: Any) -> ByLane:
+        return ByLane(map(operator.truediv, self, other))
+
+    @cached_property
+    def numerator(self) -> Array:
+        return objects([each.numerator for each in self])
+
+    @cached_property
+    def denominator(self) -> Array:
+        return objects([each.denominator for each in self])
 
 
 @dataclass(frozen=True)
@@ -32,7 +61,7 @@ class Labels:
 
 
 class Pools(NamedTuple):
-    """Two axes that only take damage. A cell is the damage taken by each, and play starts in cell (0, 0).
+    """Two axes that only take damage. A cell is the damage taken by each, counted from its largest start.
 
     An edge to a situation adds its `damage` and holds wherever that leaves both under their `sizes`. An edge to an
     ending holds from the cell `first` to the cell `last`. Tallies do not depend on the cell.
@@ -42,6 +71,8 @@ class Pools(NamedTuple):
     damage: Array
     first: Array
     last: Array
+    starts: Array
+    """By start, its cell."""
 
 
 class Grid(NamedTuple):
@@ -68,10 +99,16 @@ class Chain:
     starts: Array
     pools: Pools | None = None
     grid: Grid | None = None
+    start_lanes: Array | None = None
+    """By start, its lane, if there are several."""
 
     @property
     def states(self) -> int:
         return len(self.codes)
+
+    @property
+    def lanes(self) -> int:
+        return 1 if self.start_lanes is None else len(self.weights[0])
 
     @property
     def cells(self) -> int:
@@ -91,17 +128,47 @@ class Chain:
 
     def reached(self, starts: Sequence[int] | None = None) -> Chain:
         """With just the states that can be reached from the starts, or from these instead."""
-        frontier = first_states = self.starts if starts is None else np.array(starts)
-        leaving, seen = Leaving(self.source, self.states), np.zeros(self.states + 1, bool)
-        seen[-1] = True  # stands for the endings
-        while frontier.size:
-            seen[frontier] = True
-            onward = np.maximum(self.target[leaving.edges(frontier)], -1)
-            frontier = distinct(onward[~seen[onward]])[0]
+        first_states = self.starts if starts is None else np.array(starts)
+        seen = reachable(self.source, self.target, first_states, self.states)
         number, kept = seen.cumsum() - 1, self.only(seen[self.source])
         target = np.where(kept.target >= 0, number[np.maximum(kept.target, 0)], kept.target)
-        codes = self.codes[seen[:-1]]
+        codes = self.codes[seen]
         return replace(kept, source=number[kept.source], target=target, codes=codes, starts=number[first_states])
+
+    def starts_in(self, lanes: range) -> Array:
+        """The places of these lanes' starts among all starts."""
+        assert self.start_lanes is not None
+        return ((lanes.start <= self.start_lanes) & (self.start_lanes < lanes.stop)).nonzero()[0]
+
+    def in_lanes(self, lanes: range) -> Chain:
+        """With just these lanes, their starts and their edges. One lane makes a plain chain."""
+        assert self.start_lanes is not None
+        own, weights = self.starts_in(lanes), [weight[lanes.start : lanes.stop] for weight in self.weights]
+        chain = replace(
+            self,
+            weights=[ByLane(weight) if len(lanes) > 1 else weight[0] for weight in weights],
+            starts=self.starts[own],
+            pools=self.pools and self.pools._replace(starts=self.pools.starts[own]),
+            start_lanes=self.start_lanes[own] - lanes.start if len(lanes) > 1 else None,
+        )
+        used = np.array([any(weight) for weight in weights])[self.weight]
+        return chain if used.all() and len(lanes) > 1 else chain.only(used).reached()
+
+
+def reachable(source: Array, target: Array, starts: Array, states: int) -> Array:
+    """By state, whether a start leads to it. The edges are sorted by source, and may lead to endings."""
+    frontier, leaving, seen = starts, Leaving(source, states), np.zeros(states + 1, bool)
+    seen[-1] = True  # stands for the endings
+    while frontier.size:
+        seen[frontier] = True
+        onward = np.maximum(target[leaving.edges(frontier)], -1)
+        frontier = distinct(onward[~seen[onward]])[0]
+    return seen[:-1]
+
+
+def objects(values: Sequence[Any]) -> Array:
+    """An array of these very objects, even if they look like sequences to numpy."""
+    return np.fromiter(values, object, len(values))
 
 
 def run_starts(*keys: Array) -> Array:
@@ -163,3 +230,16 @@ def distinct(keys: Array) -> tuple[Array, Array]:
     place = np.empty(len(keys), np.intp)
     place[order] = np.arange(len(starts)).repeat(run_lengths(starts, len(keys)))
     return keys[order[starts]], place
+
+
+def distinct_rows(table: Array) -> tuple[Array, Array]:
+    """The different rows of a table of small numbers that are not negative, and each row's place among them."""
+    keys, base, span = np.zeros(len(table), np.int64), int(table.max()) + 1, 1
+    for column in table.T:
+        if span * base > 2**62:
+            keys, span = distinct(keys)[1], len(table)
+        keys, span = keys * base + column, span * base
+    found, place = distinct(keys)
+    rows = np.empty((len(found), table.shape[1]), table.dtype)
+    rows[place] = table
+    return rows, place

@@ -25,8 +25,16 @@ class Limits:
 
 @dataclass(frozen=True)
 class Effort:
-    """With `exact`, the answer is a fraction however long it takes, never an interval."""
+    """With `exact`, the answer is a fraction however long it takes, never an interval.
+
+    Otherwise, with `rounded`, a table or a search takes an interval wherever that is quicker than a fraction.
+    """
 
     exact: bool = False
     limits: Limits = Limits()
     progress: Progress = quiet
+    rounded: bool = False
+
+    @property
+    def hurried(self) -> bool:
+        return self.rounded and not self.exact

@@ -32,7 +32,8 @@ def dc_for(target: str, challenge: str, request: Request, vary: str | None, outp
     """
     if _looks_like_a_target(challenge) and not _looks_like_a_target(target):
         target, challenge = challenge, target
-    answer = request.challenge(challenge).dc_for(target, vary)
+    game = request.challenge(challenge)
+    answer = (game if output.format == "json" else game.rounded()).dc_for(target, vary)
     output.write(answer)
     if answer.best is None:
         raise SystemExit(1)

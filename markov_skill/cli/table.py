@@ -13,6 +13,9 @@ from markov_skill.cli.output import DOCUMENT_FORMATS, Output, output_options
 if TYPE_CHECKING:
     from markov_skill.api import Challenge
 
+ROUNDED_PLACES = 3
+"""Up to so many, an interval that does not decide them all is worked out again."""
+
 
 @click.command()
 @challenge_options
@@ -35,4 +38,6 @@ def table(
     markov-skill table classic --rows dc=10..20 --columns successes=4,6,8
     markov-skill table stalker0 --rows level=1..10 --columns complexity --show 75%
     """
+    if output.format != "json" and (places or 0) <= ROUNDED_PLACES:
+        game = game.rounded()
     output.write(game.table(rows, columns, show=show, vary=vary).styled(places, plot))

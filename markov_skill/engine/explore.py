@@ -3,32 +3,54 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import reduce
+from math import inf
+from operator import and_
+from typing import Any
 
 import numpy as np
 
-from markov_skill.chain import Array, Chain, Labels
+from markov_skill.chain import Array, Chain, reachable
 from markov_skill.effort import Effort
+from markov_skill.engine.labels import Labeller
 from markov_skill.engine.moves import Fan, Moves
 from markov_skill.engine.numbering import Numbering
 from markov_skill.engine.reduce import Reduction, grid_of, kinds, pools_of
-from markov_skill.engine.tree import Tree
 from markov_skill.errors import LimitError
 
 CHUNK = 8192
 """States that go down the tree together: few enough for their edges to stay in the cache."""
 BYTES_AN_EDGE = {"typical": 150, "optimal": 100}
 """What the solver needs at its peak."""
+MOST_WASTE = 2.2
+"""How many times the states of a usual lane all lanes may have between them."""
+WASTE_FROM = {"one tree": 5000, "several": 250}
+"""States. Where each lane has its own tree, even a small waste means more runs of the rules."""
 
-Keep = Callable[[Fan, Array], Array]
-"""Marks the edges to keep, given their targets' codes (or `~ending`)."""
+Keep = Callable[[Fan, Array, Sequence[Any]], Array]
+"""Marks the edges to keep, given their targets' codes (or `~ending`) and the weights by number."""
+
+
+class Unlike(Exception):
+    """The lanes have too few states in common to gain from sharing them."""
 
 
 class Explorer:
     def __init__(
-        self, tree: Tree, starts: Sequence[int], effort: Effort, reduction: Reduction, keep: Keep | None = None
+        self,
+        labeller: Labeller,
+        starts: Sequence[int],
+        effort: Effort,
+        reduction: Reduction,
+        start_lanes: Sequence[int],
+        keep: Keep | None = None,
     ) -> None:
-        self.tree, self.effort, self.reduction, self.keep = tree, effort, reduction, keep
-        self.start_codes, self.moves = starts, Moves(tree, reduction)
+        self.tree = tree = labeller.tree
+        self.labeller, self.effort, self.reduction, self.keep = labeller, effort, reduction, keep
+        lanes = range(min(start_lanes), max(start_lanes) + 1)
+        self.start_codes, self.moves = starts, Moves(tree, reduction, lanes)
+        self._start_lanes = np.array(start_lanes) - lanes.start if len(lanes) > 1 else None
+        self._next_check = WASTE_FROM["several" if tree.lanes > 1 else "one tree"] if len(lanes) > 1 else inf
         self.done = self.edges = self.steps = self._frontier_end = 0
         self._parts: list[list[Array]] = []
         self.numbering = Numbering(tree.layout.dtype)
@@ -39,7 +61,7 @@ class Explorer:
         live = [self.moves.live.get(place, -1) | self.moves.axis_mask for place in range(len(self.tree.places))]
         return Reduction(live=tuple(live) if self.moves.live else ())
 
-    def run(self, most_states: float = float("inf"), most_steps: float = float("inf")) -> bool:
+    def run(self, most_states: float = inf, most_steps: float = inf) -> bool:
         """Goes on until all is found, which gives True, or until there are more states or steps than asked for."""
         self.tree.use_axes(frozenset(self.reduction.axes))
         while self.done < self.numbering.count:
@@ -48,6 +70,8 @@ class Explorer:
             if self.done == self._frontier_end:
                 self.steps, self._frontier_end = self.steps + 1, self.numbering.count
             self._check_limits()
+            if self.done > self._next_check:
+                self._check_lanes()
             self._expand(self.numbering.codes[self.done : min(self.done + CHUNK, self._frontier_end)])
             self.effort.progress("Finding states", self.done, None)
         return True
@@ -55,13 +79,26 @@ class Explorer:
     def _expand(self, codes: Array) -> None:
         fan, onward = self.moves.of(codes)
         if self.keep:
-            kept = self.keep(fan, onward)
+            kept = self.keep(fan, onward, self.moves.weights)
             fan, onward = fan.at(kept), onward[kept]
         going = onward >= 0
         onward[going] = self.numbering.number(onward[going])
         self._parts.append([column.astype(np.int32) for column in (fan.row + self.done, onward, fan.label, fan.weight)])
         self.done += len(codes)
         self.edges += len(onward)
+
+    def _check_lanes(self) -> None:
+        """One lane's edge may lead on from another's state, so states can multiply that no lane ever reaches."""
+        source, target, _, weight = self._edges()
+        count, lanes, found = self.numbering.count, len(self.moves.lanes), 0
+        for lane in (samples := (lanes // 2, lanes // 4, 3 * lanes // 4)):
+            own = np.array([bool(each[lane]) for each in self.moves.weights])[weight]
+            starts = self.starts[self._start_lanes == lane]
+            found += count if own.all() else int(reachable(source[own], target[own], starts, count).sum())
+            if MOST_WASTE * found >= len(samples) * count:
+                self._next_check = 2 * count
+                return
+        raise Unlike
 
     def _check_limits(self) -> None:
         limits = self.effort.limits
@@ -85,39 +122,15 @@ class Explorer:
             f"most, {play}or raise the limit on {limit}."
         )
 
+    def _edges(self) -> list[Array]:
+        self._parts = [[np.concatenate(column) for column in zip(*self._parts, strict=True)]]
+        return self._parts[0]
+
     def chain(self) -> Chain:
         tree, reduction = self.tree, self.reduction
-        self._parts = [[np.concatenate(column) for column in zip(*self._parts, strict=True)]]
-        source, target, label, weight = self._parts[0]
-        pools = pools_of(tree, reduction.pools, self.start_codes[0]) if reduction.pools and not tree.optimal else None
+        source, target, label, weight = self._edges()
+        pools = pools_of(tree, reduction.pools, self.start_codes) if reduction.pools and not tree.optimal else None
         grid = grid_of(tree, reduction) if reduction.axes and tree.optimal else None
-        edges = source, target, label, weight
-        return Chain(*edges, tree.weights.copy(), self._labels(), self.numbering.codes, self.starts, pools, grid)
-
-    def _labels(self) -> Labels:
-        leaves, names = self.tree.leaves, self.tree.tallies
-        tallies = np.zeros((len(leaves), len(names)), np.int64)
-        for label, leaf in enumerate(leaves):
-            for name, amount in leaf.tallies.items():
-                tallies[label, names.index(name)] = amount
-        return Labels(tallies, np.array([leaf.option for leaf in leaves]), self._final())
-
-    def _final(self) -> Array:
-        """By label, whether it surely moves a variable that all leaves move the same way or not at all."""
-        layout = self.tree.layout
-        rises = falls = 0
-        moved = []
-        for leaf in self.tree.leaves:
-            surely = 0
-            for address, amount in leaf.adds.items():
-                mask = layout.masks[address]
-                surely, rises, falls = surely | mask, rises | mask * (amount > 0), falls | mask * (amount < 0)
-            for address, value in leaf.sets.items():
-                mask, (low, high) = layout.masks[address], leaf.guards.get(address, layout.ranges[address])
-                surely |= mask * (not low <= value <= high)
-                rises, falls = rises | mask * (value > low), falls | mask * (value < high)
-            moved.append(surely)
-        one_way = layout.all_fields & ~(rises & falls) & ~self.moves.axis_mask
-        for live in self.moves.live.values():
-            one_way &= live
-        return np.array([bool(surely & one_way) for surely in moved])
+        held = reduce(and_, self.moves.live.values(), tree.layout.all_fields & ~self.moves.axis_mask)
+        edges = source, target, label, weight, self.moves.weights.copy(), self.labeller.labels(held)
+        return Chain(*edges, self.numbering.codes, self.starts, pools, grid, self._start_lanes)

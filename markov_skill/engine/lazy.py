@@ -27,6 +27,10 @@ class Source:
     def settle(self) -> int:
         raise NotImplementedError
 
+    def less(self, other: Source) -> Source | None:
+        """Their difference, if that can be asked about without settling either."""
+        return None
+
 
 class Lazy:
     """`sign * source + offset`."""
@@ -82,9 +86,13 @@ class Lazy:
             return Lazy(self.source, self.offset + other, self.sign)
         if not isinstance(other, Lazy):
             return int(self) + other
-        if self.source is other.source and self.sign != other.sign:
-            return self.offset + other.offset
         mine, theirs = self.source, other.source
+        if self.sign != other.sign:
+            if mine is theirs:
+                return self.offset + other.offset
+            for one, another in ((self, other), (other, self)):
+                if difference := one.source.less(another.source):
+                    return Lazy(difference, self.offset + other.offset, one.sign)
         if (mine.rank, mine.high - mine.low) < (theirs.rank, theirs.high - theirs.low):
             return other + int(self)
         return self + int(other)

@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import cache
 from math import inf, prod
 from typing import Any, NamedTuple, TypeVar
 
 from markov_skill.effort import Effort
 from markov_skill.engine.dive import dive
 from markov_skill.engine.explore import Explorer
+from markov_skill.engine.labels import Labeller
 from markov_skill.engine.layout import Layout, Overflow
 from markov_skill.engine.moves import Misguessed
 from markov_skill.engine.reduce import Reduction, flag_axes, kinds, live_fields, mask_of, pool_axes, without_dead
-from markov_skill.engine.trace import Peeked, Trace
+from markov_skill.engine.shifted import ShiftedTrace, by_lane
+from markov_skill.engine.trace import Cut, Peeked, Trace
 from markov_skill.engine.tree import Place, Tree
 from markov_skill.errors import InputError, LimitError, RuleError
 from markov_skill.rules import Count, Flag, Setup, Situation, System, then
@@ -29,22 +32,24 @@ REDUCE_FROM = 30_000
 """With this many states found, the other reductions are tried."""
 MOST_SPELLED_OUT = 400_000
 """Pools stay axes, and the answer is an interval, where there are more states than this."""
+FAR_FEWER = 10
 MOST_CELLS = 2500
 """Under optimal play, where every label has a table of them."""
 DEEPEST_AXES = 400
 """Situations that go on for more steps are likely to be bounded only by their axes, so these are given up."""
 MOST_GUESSES = 6
-RULE_FAULTS = RuleError, ArithmeticError, LookupError, ValueError
+RULE_FAULTS = RuleError, ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError
 """A reduction may run the rules in situations that play never reaches, so one of these there proves nothing."""
 
 
 class Start(NamedTuple):
-    """Where play begins: the system whose steps are run, and the variables' stored values."""
+    """Where play begins: the system whose steps are run, the variables' stored values, and `dc_shift`."""
 
     system: System
     slots: Sequence[Slot]
     tallies: Sequence[str]
     values: Sequence[int]
+    shift: int
     turn: int | None = None
 
 
@@ -64,11 +69,16 @@ def start_of(setup: Setup, situation: Situation | None = None) -> Start:
         if (low is not None and value < low) or (high is not None and value > high):
             raise InputError(f"{slot} cannot be {value}: its least is {low} and its most is {high}.")
         values[addresses[name]] = value - slot.origin
-    return Start(setup.build(), slots, declared.all_tallies(), values, situation.turn if situation else None)
+    turn = situation.turn if situation else None
+    return Start(setup.build(), slots, declared.all_tallies(), values, declared.dc_shift, turn)
 
 
 class Model:
-    """Several starts make one chain, with the states that they have in common held once."""
+    """Several starts make one chain, with the states that they have in common held once.
+
+    Starts with different systems have none in common, unless they are `joined`: each system then has a lane. If they
+    all have one system, each of their shifts has a lane instead. Starts are listed lane by lane.
+    """
 
     def __init__(
         self,
@@ -76,21 +86,36 @@ class Model:
         optimal: bool,
         effort: Effort,
         trace: type[Trace] = Trace,
-        ratio: Callable[[Any, Any], Any] = Fraction,
+        ratio: Callable[[Any, Any], Any] | None = None,
+        joined: bool = False,
     ) -> None:
-        self.starts, self.optimal, self.effort, self._ratio = starts, optimal, effort, ratio
         systems = {id(start.system): start for start in starts}
-        self._scenes = {key: furnished(trace, each.slots)(each.system, each.slots) for key, each in systems.items()}
+        shifts = list(dict.fromkeys(start.shift for start in starts))
+        if shifting := len(systems) == 1 < len(shifts):
+            trace, ratio = ShiftedTrace, cache(by_lane)
+        self.starts, self.optimal, self.effort, self._ratio = starts, optimal, effort, ratio or cache(Fraction)
+        self._scenes = {
+            key: furnished(trace, one.slots)(one.system, one.slots, lane * joined, shifts if shifting else [one.shift])
+            for lane, (key, one) in enumerate(systems.items())
+        }
+        self._trees = len(systems) if joined else 1
+        self.start_lanes = [
+            shifts.index(start.shift) if shifting else self._scenes[id(start.system)]._lane for start in starts
+        ]
         self.tallies = self.wanted = starts[0].tallies
         """All of them, and those to be worked out."""
         self.watched: Sequence[int] = ()
         """The addresses of variables that the caller reads off the states, and that are so never dead."""
+        self.states = 0
+        """How many `explore` last found."""
         self._refilled: set[int] = set()
-        self._shown: dict[str, list[int | None]] = {}
+        self._shown: dict[str, list[Cut]] = {}
         self._plant(Layout.guessed(starts[0].slots, [start.values for start in starts]))
 
     def _plant(self, layout: Layout) -> None:
-        self.tree = Tree(layout, self.tallies, self.optimal, self._shown, self.effort.limits.cases, self._ratio)
+        cases = self.effort.limits.cases
+        self.tree = Tree(layout, self.tallies, self.optimal, self._shown, cases, self._ratio, self._trees)
+        self.labeller = Labeller(self.tree)
 
     def settled(self, work: Callable[[], T]) -> T:
         """Does some work on the tree, again on a new one each time that a field is too narrow or a die too hidden."""
@@ -117,11 +142,21 @@ class Model:
         return [self.tree.layout.pack(start.values) | self.first_place(start).number for start in self.starts]
 
     def explorer(self, codes: Sequence[int] | None = None, reduction: Reduction | None = None) -> Explorer:
-        return Explorer(self.tree, codes or self.codes(), self.effort, reduction or Reduction())
+        return Explorer(self.labeller, codes or self.codes(), self.effort, reduction or Reduction(), self.start_lanes)
 
-    def explore(self, codes: Sequence[int] | None = None, pools: bool = False) -> Explorer:
-        """Finds all states, with whatever reductions pay; with `pools`, these may become axes."""
+    def explore(self, codes: Sequence[int] | None = None, pools: bool = False, few: float = inf) -> Explorer:
+        """Finds all states, with whatever reductions pay.
+
+        With `pools`, these become axes where there are too many states for fractions, or more than a `few`.
+        """
+        explorer = self._explored(codes, pools, few)
+        self.states = explorer.numbering.count
+        return explorer
+
+    def _explored(self, codes: Sequence[int] | None, pools: bool, few: float) -> Explorer:
         explorer = self.explorer(codes)
+        if few < inf and not explorer.run(min(few, REDUCE_FROM)) and (reduced := self._few_situations(explorer)):
+            return reduced
         if self.optimal and not explorer.run(FLAGS_FROM):
             flags = flag_axes(self.tree, explorer.numbering.codes)
             if flags and (reduced := self._reduced(self.explorer(codes, Reduction(flags=flags)), False)):
@@ -132,6 +167,14 @@ class Model:
                 return reduced
         explorer.run()
         return explorer
+
+    def _few_situations(self, pilot: Explorer) -> Explorer | None:
+        """With the pools as axes, if that leaves far fewer situations than the pilot has states already."""
+        with suppress(Misguessed, Overflow, *RULE_FAULTS):
+            if axes := pool_axes(self.tree, pilot.numbering.codes, self._refilled):
+                explorer = self.explorer(pilot.start_codes, Reduction(axes))
+                return explorer if explorer.run(pilot.numbering.count / FAR_FEWER) else None
+        return None
 
     def _reduced(self, pilot: Explorer, pools: bool) -> Explorer | None:
         """Finishes the pilot's work under a reduction, or gives None."""

@@ -120,16 +120,18 @@ def without_dead(tree: Tree, codes: Array) -> tuple[int, ...]:
     return live if kinds(codes & kept) * WORTHWHILE < len(codes) else ()
 
 
-def pools_of(tree: Tree, addresses: Sequence[int], start: int) -> Pools:
-    """For play that starts with this code. A missing axis has one cell."""
+def pools_of(tree: Tree, addresses: Sequence[int], starts: Sequence[int]) -> Pools:
+    """For play that starts with any of these codes. A missing axis has one cell."""
     layout = tree.layout
-    sizes = [1, 1]
+    left = np.ones((len(starts), 2), np.intp)
     damage, first, last = (np.zeros((len(tree.leaves), 2), np.intp) for _ in range(3))
     for axis, address in enumerate(addresses, 2 - len(addresses)):
-        size = sizes[axis] = abs(layout.field(start, address))
+        left[:, axis] = [abs(layout.field(start, address)) for start in starts]
+        size = left[:, axis].max()
         dealt, least, most = np.array([damage_guard(layout, leaf, address) for leaf in tree.leaves]).T
         damage[:, axis], first[:, axis], last[:, axis] = dealt, np.maximum(0, size - most), size - least
-    return Pools((sizes[0], sizes[1]), damage, first, last)
+    width, height = left.max(axis=0).tolist()
+    return Pools((width, height), damage, first, last, (width, height) - left)
 
 
 def cell_of(layout: Layout, axes: Sequence[int], codes: Array) -> Array:

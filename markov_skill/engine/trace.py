@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from markov_skill.engine.layout import Overflow
 from markov_skill.engine.lazy import Lazy, Source, plain, search
 from markov_skill.errors import LimitError, RuleError, suggest
-from markov_skill.rules import Count, Dice, Ending, Scene, Then
+from markov_skill.rules import Count, Dice, Ending, Next, Scene, System, Then
+from markov_skill.rules.variables import Slot
 
 if TYPE_CHECKING:
     from markov_skill.engine.tree import Place, Tree
@@ -22,17 +23,19 @@ T = TypeVar("T")
 # A node's question is a tuple that starts with one of these. All but a test or a pause go on with the event's number.
 TEST, CUT, FACE, PICK, CHANCE, CHOICE, PAUSE = range(7)
 SETTLED = frozenset({int, bool, str, type(None)})
+Cut = int | tuple[int] | None
+"""Where a die is told apart: at a total, at a total less the shift, or at every face."""
 
 
 class Peeked(Exception):
     """A rule asked about a die after a choice, so the players should have known the answer as they chose."""
 
-    def __init__(self, step: str, cut: int | None) -> None:
+    def __init__(self, step: str, cut: Cut) -> None:
         self.step, self.cut = step, cut
 
 
 class Barred(Exception):
-    """The option that this path took is not allowed."""
+    """The option that this path took is not allowed, or no lane can take the path."""
 
 
 class Field(Source):
@@ -88,7 +91,10 @@ class Die(Source):
 
     @property
     def rank(self) -> int:  # type: ignore[override]
-        return 2 if self._is_endless() else 0
+        return 3 if self._is_endless() else 0
+
+    def show(self, cut: Any) -> None:
+        self.reveal() if cut is None else self.under(cut)
 
     def reveal(self) -> None:
         if self.low < self.high:
@@ -126,9 +132,18 @@ class Trace(Scene):
     """Follows a known route from a step's root, then goes on into new ground the way that `code` leads."""
 
     __slots__ = (
-        "_chance", "_choices", "_code", "_dice", "_events", "_fields", "_guards", "_node", "_option", "_place",
-        "_route", "_tallied_under", "_tallies", "_tree", "_values",
+        "_chance", "_choices", "_code", "_dice", "_events", "_fields", "_guards", "_lane", "_node", "_option",
+        "_place", "_rolled_at", "_route", "_shifts", "_tallied_under", "_tallies", "_tree", "_values",
     )  # fmt: skip
+
+    def __init__(self, system: System, slots: Sequence[Slot], lane: int, shifts: Sequence[int]) -> None:
+        super().__init__(system, slots)
+        self._lane, self._shifts = lane, shifts
+
+    @property
+    def dc_shift(self) -> Any:
+        """Without consulting the parameter, since setups that differ only in this can share a tree."""
+        return self._shifts[0]
 
     def _follow(self, tree: Tree, place: Place, route: list[int], code: int) -> None:
         """`route` lists the nodes after the root, the last first. Ends by making a leaf."""
@@ -140,20 +155,23 @@ class Trace(Scene):
         self._events = 0
         self._begin()
         try:
-            onward = self.run(place.then)
+            self._end(self.run(place.then))
         except Barred:
             tree.bar(self._node)
-            return
+
+    def _end(self, onward: Next) -> None:
         if isinstance(onward, Ending):
             self._leaf(plain(onward) if onward.details else onward, {}, {})
         else:
             if not SETTLED.issuperset(map(type, onward.arguments)):
                 onward = Then(onward.step, plain(onward.arguments))
-            self._leaf(tree.place(self, onward), *self._writes())
+            writes = self._writes()
+            self._leaf(self._tree.place(self, onward), *writes)
 
     def _begin(self) -> None:
         self._chance: tuple[Any, Any] = 1, 1
-        self._option = -1
+        self._option: tuple[int, ...] = ()
+        self._rolled_at = -1
         self._tallies: dict[str, int] = {}
         self._tallied_under: tuple[int, ...] = ()
         self._choices: list[tuple[str, Any, Any]] = []
@@ -189,8 +207,8 @@ class Trace(Scene):
 
     def _ask(self, question: tuple[Hashable, ...], answers: int) -> int:
         tree, node = self._tree, self._node
-        if self._option < 0 and TEST < question[0] < CHOICE:  # type: ignore[operator]
-            self._option = node
+        if self._rolled_at < 0 and TEST < question[0] < CHOICE:  # type: ignore[operator]
+            self._rolled_at = node
         if self._route:
             if tree.questions[node] != question:
                 raise tree.impure(self._place)
@@ -251,18 +269,19 @@ class Trace(Scene):
         return self._place.open
 
     def _is_free(self) -> bool:
-        return self._tree.optimal or (self._place.open and self._option < 0 and not self._dice)
+        return self._tree.optimal or (self._place.open and self._rolled_at < 0 and not self._dice)
 
     def _branch(
         self, options: Sequence[T], allowed: Callable[[T], bool] | None, ask: str, label: Callable[[T], str] | None
     ) -> T:
         for die in self._dice:
             for cut in self._tree.shown.get(self._place.name, ()):
-                die.reveal() if cut is None else die.under(cut)
+                die.show(cut)
             die.sealed = True
-        if self._option >= 0:
+        if self._rolled_at >= 0:
             self._pause()
-        option = options[self._ask((CHOICE, self._event(), len(options)), len(options))]
+        self._option += (self._ask((CHOICE, self._event(), len(options)), len(options)),)
+        option = options[self._option[-1]]
         if allowed and not allowed(option):
             raise Barred
         return self._chosen(option, ask, label)
@@ -276,6 +295,6 @@ class Trace(Scene):
         self._begin()
 
     def _chosen(self, option: T, ask: str, label: Callable[[T], str] | None) -> T:
-        if self._option < 0:
+        if self._rolled_at < 0:
             self._choices.append((ask, option, label))
         return option

@@ -2,30 +2,34 @@
 
 An inner node tests a variable against a number, or forks on a roll or a choice. A leaf holds a chance, tallies and
 what the step wrote. A whole frontier goes down the tree in arrays; Python runs only for a branch not seen before.
+
+Setups that share their states each have a lane, with a tree of its own. Only the numbers of places are shared: lanes
+that come to like places while the same frontier goes down give them one number. A number means in each lane just what
+that lane put there, so a poor match costs states and never changes an answer.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from markov_skill.chain import Array, distinct, ranges
+from markov_skill.chain import Array, distinct, ranges, run_starts
 from markov_skill.engine.layout import PLACE, Layout, Overflow
-from markov_skill.engine.trace import PAUSE, TEST, Trace
+from markov_skill.engine.trace import PAUSE, TEST, Cut, Trace
 from markov_skill.errors import LimitError, RuleError
 from markov_skill.rules import Ending, Then
 
-UNSEEN, BARRED = -1, -2
-"""What stands for a label at a node that no run has reached, and at an option that is not allowed."""
+UNSEEN, BARRED, ABSENT = -1, -2, -3
+"""In place of a label: a node that no run has reached, an option that is not allowed, a place that a lane has not."""
 
 
 class Place(NamedTuple):
-    """Where in the rules a state is: a step with its arguments, and the node at which it enters that step's tree."""
+    """Where in a lane's rules a state is: a step with its arguments, and the root of that step's tree."""
 
     number: int
+    lane: int
     scene: Trace
     then: Then
     root: int
@@ -42,10 +46,14 @@ class Leaf(NamedTuple):
 
     node: int
     place: int
+    lane: int
     target: int
     """A place, or `~ending`."""
-    weight: int
+    chance: Any
     option: int
+    """The same, in any lane, for leaves that make the same choices before their first roll."""
+    chosen_at: int
+    """The node that those choices lead to."""
     guards: dict[int, tuple[int, int]]
     sets: dict[int, int]
     adds: dict[int, int]
@@ -55,37 +63,45 @@ class Leaf(NamedTuple):
     choices: list[tuple[str, Any, Any]]
 
 
+def allowed(row: Array, label: Array, kept: Array, rows: int) -> tuple[Array, Array]:
+    """The edges that are kept, of which every row must have one."""
+    if not (row := row[kept]).size or len(run_starts(row)) < rows:
+        raise RuleError("A choice has no option that is allowed. Add one that always is, such as passing.")
+    return row, label[kept]
+
+
 class Tree:
     def __init__(
         self,
         layout: Layout,
         tallies: Sequence[str],
         optimal: bool,
-        shown: dict[str, list[int | None]],
+        shown: dict[str, list[Cut]],
         most_leaves: int,
-        ratio: Callable[[Any, Any], Any] = Fraction,
+        ratio: Callable[[Any, Any], Any],
+        lanes: int,
     ) -> None:
-        """`shown` lists, by step, the cuts (None for every face) at which dice are revealed before a choice."""
+        """`shown` lists, by step, the cuts at which dice are revealed before a choice."""
         self.layout, self.tallies, self.optimal, self.shown = layout, tallies, optimal, shown
-        self.most_leaves, self.ratio = most_leaves, ratio
+        self.most_leaves, self.ratio, self.lanes = most_leaves, ratio, lanes
         self.places: list[Place] = []
+        """By number, as the first lane that came there has it."""
         self.entries: list[int] = []
+        """By place, the node at which the first lane enters. Those of the other lanes follow it."""
         self.tested: list[int] = []
         """By place, the mask of the fields that it tests."""
         self.leaves: list[Leaf] = []
         self.endings: dict[Ending, int] = {}
-        self.weights: list[Any] = []
-        self.barred = False
-        self._weight_numbers: dict[Any, int] = {}
         self.counted_from_zero: set[int] = set()
         self.axes: frozenset[int] = frozenset()
         # By node:
         self.questions: list[tuple[Any, ...] | None] = []
         self.children: list[int] = []
         self.parents: list[int] = []
-        self.place_of: list[int] = []
+        self.place_of: list[Place] = []
         self._places: dict[tuple[int, Then, bool], Place] = {}
-        self._ratios: dict[str, int] = {}
+        self._joinable: dict[Hashable, int] = {}
+        self._options: dict[tuple[int, ...], int] = {}
         self._waiting: list[int] = []
         self._run_twice: set[str] = set()
         self._again: Leaf | None = None
@@ -95,11 +111,22 @@ class Tree:
 
     # Going down
 
-    def descend(self, codes: Array) -> tuple[Array, Array]:
-        """Every edge of these states, in order, as the index of its state and its label."""
+    def descend(self, codes: Array, lanes: range) -> tuple[Array, Array]:
+        """Every edge of these states in these lanes, in order, as the index of its state and its label."""
+        self._joinable.clear()
         if len(self._entry) < len(self.entries):
             self._entry = np.array(self.entries)
-        row, node = np.arange(len(codes)), self._entry[(codes & self.layout.place_mask).astype(np.intp, copy=False)]
+        node = self._entry[(codes & self.layout.place_mask).astype(np.intp, copy=False)]
+        if self.lanes == 1:
+            return self._descend(codes, node)
+        node = (node[:, None] + np.array(lanes)).ravel()
+        present = (self._label[node] != ABSENT).nonzero()[0]
+        state = present // len(lanes)
+        row, label = self._descend(codes[state], node[present])
+        return state[row], label
+
+    def _descend(self, codes: Array, node: Array) -> tuple[Array, Array]:
+        row = np.arange(len(codes))
         while True:
             row, node = self._follow(codes, row, node)
             label = self._label[node]
@@ -107,8 +134,9 @@ class Tree:
                 return row, label
             unseen = (label == UNSEEN).nonzero()[0]
             if not unseen.size:
-                return row[label >= 0], label[label >= 0]
+                break
             self._grow(codes, row[unseen], node[unseen])
+        return allowed(row, label, label >= 0, len(codes))
 
     def _follow(self, codes: Array, row: Array, node: Array) -> tuple[Array, Array]:
         """Goes down as far as the tree is known. Fan is 0 at a leaf, 1 at a test, and more at a fork."""
@@ -137,7 +165,7 @@ class Tree:
             row, node = row[unseen], node[unseen]
 
     def _run(self, node: int, code: int) -> None:
-        place, known = self.places[self.place_of[node]], len(self.leaves)
+        place, known = self.place_of[node], len(self.leaves)
         place.scene._follow(self, place, self.route(node), code)
         # Most impure rules ask different questions on the way to a second leaf. A step's first leaf may be its only
         # one, so that is run twice.
@@ -197,9 +225,23 @@ class Tree:
                 "Pass numbers, tuples or scene.keep(check)."
             ) from None
         if place is None:
-            root = self._add_nodes(1, -1, len(self.places))
-            place = self._places[id(scene), then, open] = self.enter(Place(0, scene, then, root, open), root)
+            place = Place(0, scene._lane, scene, then, -1, open)
+            node = self._join(place, (place.name, then.arguments), -1)
+            place = self._places[id(scene), then, open] = self.place_of[node]
         return place
+
+    def _join(self, place: Place, likeness: Hashable, parent: int) -> int:
+        """Makes the node at which a lane enters a place, which has a new number unless other lanes made its like."""
+        number = self._joinable.get(likeness, -1)
+        if new := number < 0 or self._label[self.entries[number] + place.lane] != ABSENT:
+            number, first = len(self.places), self._add_nodes(self.lanes, -1, place)
+            self._label[first : first + self.lanes] = ABSENT
+        node = (first if new else self.entries[number]) + place.lane
+        self._label[node], self.parents[node] = UNSEEN, parent
+        self.place_of[node] = place._replace(number=number, root=node if parent < 0 else place.root)
+        if new:
+            self._joinable[likeness] = self.enter(self.place_of[node], first).number
+        return node
 
     def enter(self, place: Place, node: int) -> Place:
         """A new place in the same step, entered at this node."""
@@ -213,7 +255,7 @@ class Tree:
     def split(self, node: int, question: tuple[Hashable, ...], answers: int, code: int) -> int:
         """Makes an inner node, and gives the child that this run goes on to. The other sides of a fork wait."""
         if self._again:
-            raise self.impure(self.places[self.place_of[node]])
+            raise self.impure(self.place_of[node])
         child = self.children[node] = self._add_nodes(answers, node, self.place_of[node])
         self._onward[node] = child
         self.questions[node] = question
@@ -223,7 +265,7 @@ class Tree:
             return child
         address, cut = self.questions[node][1:]  # type: ignore[index]
         self._set_test(node, address, cut)
-        self.tested[self.place_of[node]] |= self.layout.masks[address]
+        self.tested[self.place_of[node].number] |= self.layout.masks[address]
         if address in self.axes:
             self._waiting.append(child + 1)
             return child
@@ -232,19 +274,20 @@ class Tree:
     def pause(self, trace: Trace) -> int:
         """Makes a leaf that leads to a new place just below it, and gives that place's node."""
         node = trace._node
-        child = self.children[node] = self._add_nodes(1, node, len(self.places))
+        answers = tuple(each - self.children[self.parents[each]] for each in self.route(node))
+        child = self.children[node] = self._join(trace._place, (self.place_of[node].number, answers), node)
         self.questions[node] = (PAUSE,)
-        self.leaf(trace, self.enter(trace._place, child), {}, {})
+        self.leaf(trace, self.place_of[child], {}, {})
         return child
 
     def leaf(self, trace: Trace, target: Place | Ending, sets: dict[int, int], adds: dict[int, int]) -> None:
-        if (weight := self._ratios.get(text := str(trace._chance))) is None:
-            weight = self._ratios[text] = self.numbered(self.ratio(*trace._chance))
+        chance = self.ratio(*trace._chance)
         onward = ~self.endings.setdefault(target, len(self.endings)) if isinstance(target, Ending) else target.number
         node, guards = trace._node, trace._guards.copy()
-        option = node if trace._option < 0 else trace._option
+        option = self._options.setdefault(trace._option, len(self._options))
+        chosen_at, place = node if trace._rolled_at < 0 else trace._rolled_at, self.place_of[node]
         noted = trace._tallies, trace._tallied_under, trace._choices
-        leaf = Leaf(node, self.place_of[node], onward, weight, option, guards, sets, adds, *noted)
+        leaf = Leaf(node, place.number, place.lane, onward, chance, option, chosen_at, guards, sets, adds, *noted)
         if self._again:
             if leaf[:-1] != self._again[:-1]:
                 raise self.impure(trace._place)
@@ -257,14 +300,8 @@ class Tree:
         self._label[node] = len(self.leaves)
         self.leaves.append(leaf)
 
-    def numbered(self, weight: Any) -> int:
-        number = self._weight_numbers.setdefault(weight, len(self.weights))
-        if number == len(self.weights):
-            self.weights.append(weight)
-        return number
-
     def bar(self, node: int) -> None:
-        self._label[node], self.barred = BARRED, True
+        self._label[node] = BARRED
 
     def impure(self, place: Place) -> RuleError:
         return RuleError(
@@ -280,7 +317,7 @@ class Tree:
             self._fan[node], self._mask[node] = 1, layout.masks[address]
             self._cut[node] = (cut - layout.ranges[address][0]) << layout.shifts[address]
 
-    def _add_nodes(self, count: int, parent: int, place: int) -> int:
+    def _add_nodes(self, count: int, parent: int, place: Place) -> int:
         first = len(self.parents)
         self.questions += [None] * count
         self.children += [-1] * count

@@ -101,7 +101,7 @@ class Action:
         check = moment.check
         for dc in (self.dc, self.then_dc if self.then_dc and self.spent(moment) else None):
             if dc:
-                check.dc = whole(dc.run(moment)) + moment.scene.system.dc_shift
+                check.dc = whole(dc.run(moment)) + moment.scene.dc_shift
         if self.bonus:
             check.bonus += whole(self.bonus.run(moment))
 
@@ -220,7 +220,7 @@ class Actions:
 
     def _ease(self, moment: Moment, option: Option) -> int:
         system, who = moment.scene.system, moment.who
-        dc = _main_dc(system, option.action) + system.dc_shift
+        dc = _main_dc(system, option.action) + moment.scene.dc_shift
         check = Check(who, dc, option.skill, "turn", True, self._modifier(who, option), 0, d20)
         option.action.shape(Moment(moment.scene, who, check))
         return check.modifier + check.bonus - check.dc

@@ -15,6 +15,7 @@ from markov_skill.engine.tree import Leaf, Tree
 from markov_skill.number import Number
 from markov_skill.odds.results import Option
 from markov_skill.odds.single import solutions
+from markov_skill.odds.starts import figures_from
 from markov_skill.rules import Play, Setup, Situation, Then
 from markov_skill.rules.scene import option_text
 
@@ -37,7 +38,6 @@ def options(
     start = start_of(setup, situation)
     habit = Model([start], False, effort or Effort())
     model = Model([start], play == "optimal", habit.effort)
-
     model.wanted = ()
 
     def typical_choices() -> Choices:
@@ -49,15 +49,21 @@ def options(
         fields = code & tree.layout.all_fields
         known = [win if len(leaves) == 1 or (play == "typical" and _said(leaf) == typical) else None for leaf in leaves]
         unknown = [leaf for leaf, chance in zip(leaves, known, strict=True) if chance is None]
-        codes = [fields | tree.enter(tree.places[leaf.place], leaf.option).number for leaf in unknown]
-        solved = iter(solutions(model, codes) if codes else ())
-        wins = [next(solved).chance("win") if chance is None else chance for chance in known]
+        codes = [fields | tree.enter(tree.places[leaf.place], leaf.chosen_at).number for leaf in unknown]
+        solved = iter(_wins(model, codes) if codes else ())
+        wins = [next(solved) if chance is None else chance for chance in known]
         return list(zip(map(_said, leaves), wins, strict=True))
 
     typical = habit.settled(typical_choices)
     found = model.settled(weighed)
     everything = [choices for choices, _ in found]
     return [Option(_real(choices, everything), chance, choices == typical) for choices, chance in found]
+
+
+def _wins(model: Model, codes: list[int]) -> list[Number | None]:
+    if found := figures_from(model, codes, ["win"]):
+        return [win for (win,) in found]
+    return [solution.chance("win") for solution in solutions(model, codes)]
 
 
 def _array(tree: Tree, code: int) -> Any:
@@ -114,7 +120,7 @@ def policy(setup: Setup, effort: Effort | None = None) -> Callable[[Then, tuple[
             elif kind == TEST:
                 answer = values[about[0]] >= about[1]
             elif kind == CHOICE and about[0] == len(events):
-                leaf = tree.leaves[taken[explorer.moves.reduced(code | tree.place_of[node])]]
+                leaf = tree.leaves[taken[explorer.moves.reduced(code | tree.place_of[node].number)]]
                 child = next(each for each in tree.route(leaf.node) if tree.parents[each] == node)
                 return int(child - first_child)
             elif kind == CUT:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -10,13 +10,19 @@ from typing import NamedTuple
 import numpy as np
 
 from markov_skill.chain import Array, Chain
+from markov_skill.effort import Effort
 from markov_skill.engine.explore import Explorer
 from markov_skill.engine.model import Model
 from markov_skill.engine.moves import Fan
 from markov_skill.engine.reduce import cell_of
-from markov_skill.solver.estimate import Estimate
+from markov_skill.number import Number
+from markov_skill.solver.estimate import Estimate, bytes_a_lane
 from markov_skill.solver.field import TooLong
+from markov_skill.solver.floats import MOST_DOUBT
 from markov_skill.solver.policy import Options, best_play
+
+MOST_LANE_BYTES = 400_000_000
+"""Of the first pass's values, for lanes that are estimated together."""
 
 
 class Best(NamedTuple):
@@ -29,10 +35,12 @@ class Best(NamedTuple):
 
 
 class Sieve:
-    """Looks up states that are spelled out in an estimate that may have axes."""
+    """One lane after the first pass. It looks up states that are spelled out in an estimate that may have axes."""
 
-    def __init__(self, whole: Explorer, estimate: Estimate) -> None:
-        self.whole, self.estimate, self.weight = whole, estimate, estimate.weight
+    def __init__(self, whole: Explorer, estimate: Estimate, lane: int, codes: Sequence[int]) -> None:
+        self.whole, self.estimate, self.lane, self.codes = whole, estimate, lane, codes
+        self.value, self.error = (each[estimate.lanes.index(lane)] for each in (estimate.value, estimate.error))
+        self.weight = np.zeros(0)
 
     def locate(self, codes: Array) -> tuple[Array, Array]:
         """The row and the cell of each code or `~ending`."""
@@ -42,36 +50,59 @@ class Sieve:
         target[going] = whole.numbering.known(held & ~whole.moves.axis_mask)
         return self.estimate.rows(target), cell
 
-    def __call__(self, fan: Fan, onward: Array, slack: float = 2) -> Array:
+    def __call__(self, fan: Fan, onward: Array, weights: Sequence[Fraction], slack: float = 2) -> Array:
         """Marks the edges of the options that are within so many times the error of the best."""
-        if len(self.weight) < len(weights := self.whole.tree.weights):
-            self.weight = np.array([float(weight) for weight in weights])
-        terms = self.weight[fan.weight] * self.estimate.value[self.locate(onward)]
-        return self.estimate.promising(fan.row, fan.label, terms, slack * self.estimate.error)
+        if len(self.weight) < len(weights):
+            self.weight = np.array(weights, float)
+        terms = self.weight[fan.weight] * self.value[self.locate(onward)]
+        return self.estimate.promising(fan.row, fan.label, terms, slack * self.error)
+
+    def _ceilings(self) -> list[Fraction]:
+        moves = self.whole.moves
+        codes = np.array([moves.reduced(code) | code & moves.axis_mask for code in self.codes], moves.tree.layout.dtype)
+        return [Fraction(value) for value in self.value[self.locate(codes)].tolist()]
+
+    def wins(self) -> list[Number]:
+        """For each start, as the first pass bounds it. Empty if those bounds are wide."""
+        if self.error > MOST_DOUBT:
+            return []
+        return [Number(max(Fraction(0), most - Fraction(self.error)), most) for most in self._ceilings()]
+
+    def settled(self, effort: Effort) -> Best:
+        """The second pass."""
+        whole, states = self.whole, self.estimate.chain.states * self.estimate.cells
+        explorer = Explorer(whole.labeller, self.codes, whole.effort, whole.spelled_out(), [self.lane], self)
+        explorer.run()
+        chain = explorer.chain()
+        onward = np.where(chain.target >= 0, chain.codes[np.maximum(chain.target, 0)], chain.target)
+        guess = self(Fan(chain.source, chain.label, chain.weight), onward, chain.weights, slack=0)
+        try:
+            return Best(best_play(chain, self.estimate.wins, guess, effort).reached(), explorer, states)
+        except TooLong:
+            options = Options(chain)
+            played = options.chain_under(options.first_that_ends(guess[options.starts]))
+            return Best(played.reached(), explorer, states, self._ceilings())
 
 
 def best_of(model: Model, codes: Sequence[int], proven: bool = False) -> Best:
     """With `proven`, ties are settled exactly however long that takes."""
+    (only,) = first_pass(model, codes)
+    return only if isinstance(only, Best) else only.settled(replace(model.effort, exact=proven or model.effort.exact))
+
+
+def first_pass(model: Model, codes: Sequence[int]) -> Iterator[Sieve | Best]:
+    """Lane by lane. Where there is nothing to choose, the chain with all its lanes is the best already."""
     tree, whole = model.tree, model.explore(codes, pools=True)
-    wins = tree.endings_named("win")
     chain = whole.chain()
     if not whole.reduction.axes and len(chain.option_starts()) == chain.states:
-        return Best(chain, whole, chain.states)  # there is nothing to choose
+        yield Best(chain, whole, chain.states)
+        return
     phase = tree.phases()[(chain.codes & tree.layout.place_mask).astype(np.intp)]
-    estimate = Estimate(chain, wins, phase, model.effort)
-    sieve = Sieve(whole, estimate)
-    explorer = Explorer(tree, codes, model.effort, whole.spelled_out(), sieve)
-    explorer.run()
-    chain, states = explorer.chain(), chain.states * chain.cells
-    onward = np.where(chain.target >= 0, chain.codes[np.maximum(chain.target, 0)], chain.target)
-    guess = sieve(Fan(chain.source, chain.label, chain.weight), onward, slack=0)
-    try:
-        effort = replace(model.effort, exact=True) if proven else model.effort
-        return Best(best_play(chain, wins, guess, effort).reached(), explorer, states)
-    except TooLong:
-        options = Options(chain)
-        values = estimate.value[sieve.locate(chain.codes[chain.starts])].tolist()
-        ceilings = [Fraction(value) for value in values]
-        return Best(
-            options.chain_under(options.first_that_ends(guess[options.starts])).reached(), explorer, states, ceilings
+    together = max(1, min(MOST_LANE_BYTES, model.effort.limits.memory * 2**19) // bytes_a_lane(chain))
+    for first in range(0, chain.lanes, together):
+        estimate = Estimate(
+            chain, tree.endings_named("win"), phase, model.effort, range(chain.lanes)[first:][:together]
         )
+        for lane in estimate.lanes:
+            own = codes if chain.lanes == 1 else [codes[start] for start in chain.starts_in(range(lane, lane + 1))]
+            yield Sieve(whole, estimate, lane, own)

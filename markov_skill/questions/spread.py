@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import pairwise
 from time import process_time
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -25,7 +26,9 @@ Job = Callable[[list[Setup], Effort], Sequence[T]]
 WORTH_PROCESSES = 2.0
 """Seconds of work left. Starting the processes costs about half a second."""
 BATCH_SECONDS = 0.5
-"""Small cells are solved side by side, so they go in batches about this long."""
+"""Small cells go in batches about this long."""
+FIRST_BATCH, LEAST_BATCH = 4, 12
+"""Groups of cells. Those in one batch share their work, however long each takes."""
 MOST_TASKS = 200
 TASK = "Working out cells"
 
@@ -40,35 +43,39 @@ def spread(
     work = _Work(job, setups, effort)
     if executor is not None:
         try:
-            work.send(executor, effort.limits.memory)
+            work.send(executor, effort.limits.memory, math.ceil(len(work.waiting) / math.isqrt(len(work.waiting) or 1)))
         finally:
             for future in work.pending:
                 future.cancel()
     may_share = executor is None and not work.share(seconds_each, _batch(seconds_each))
-    began, batch = process_time(), _batch(seconds_each) if seconds_each else 1
+    began, batch = process_time(), _batch(seconds_each) if seconds_each else FIRST_BATCH
     while work.waiting:
         work.run(batch)
-        seconds_a_group = (process_time() - began) / work.groups_run
-        batch = min(_batch(seconds_a_group), 8 * work.groups_run + 24)
-        measured = work.groups_run > 1 or batch == 1  # the first group also pays for imports
+        seconds_a_group = (seconds := process_time() - began) / work.groups_run
+        batch = min(_batch(seconds_a_group), 8 * work.groups_run)
+        measured = work.groups_run > FIRST_BATCH or seconds > BATCH_SECONDS  # the first batch also pays for imports
         if may_share and measured:
             may_share = not work.share(seconds_a_group, batch)
     return [work.results[place] for place in range(len(setups))]
 
 
 def _batch(seconds_a_group: float) -> int:
-    return max(1, int(BATCH_SECONDS / max(seconds_a_group, 1e-4)))
+    return max(LEAST_BATCH, int(BATCH_SECONDS / max(seconds_a_group, 1e-4)))
 
 
 def sharing(setups: Sequence[Setup]) -> list[list[int]]:
-    """The setups' places, grouped where they differ only in their size, since those have states in common."""
-    groups: dict[object, list[int]] = {}
+    """The setups' places, grouped where they differ only in their size, since those have states in common.
+
+    Groups that differ only in `dc_shift` come next to one another, since they have more than that in common.
+    """
+    groups: dict[object, dict[object, list[int]]] = {}
     for place, setup in enumerate(setups):
         system = setup.build()
-        sizes = {system.size_dial, *system.variables()} - {"party_size"}
+        sizes = {system.size_dial, *system.variables(), "dc_shift"} - {"party_size"}
         rest = frozenset(setting for setting in setup.settings.items() if setting[0] not in sizes)
-        groups.setdefault((setup.system, setup.rules, setup.party, rest), []).append(place)
-    return list(groups.values())
+        by_shift = groups.setdefault((setup.system, setup.rules, setup.party, rest), {})
+        by_shift.setdefault(system.dc_shift, []).append(place)
+    return [group for by_shift in groups.values() for group in by_shift.values()]
 
 
 class _Work(Generic[T]):
@@ -99,16 +106,18 @@ class _Work(Generic[T]):
         if seconds_a_group * len(self.waiting) <= WORTH_PROCESSES or (count := min(len(self.waiting), _cores())) < 2:
             return False
         with _processes(count) as executor:
-            self.send(executor, self.effort.limits.memory // count, batch)
+            tasks = count * math.ceil(len(self.waiting) / (count * batch))
+            self.send(executor, self.effort.limits.memory // count, tasks)
         return True
 
-    def send(self, executor: Executor, memory: int, batch: int = 1) -> None:
+    def send(self, executor: Executor, memory: int, count: int) -> None:
         """A task that passes a limit under its share of the memory is left waiting, to be run with all of it."""
         from concurrent.futures import FIRST_COMPLETED, wait
 
         effort = replace(self.effort, progress=quiet, limits=replace(self.effort.limits, memory=max(memory, 1)))
-        count = min(math.ceil(len(self.waiting) / batch), MOST_TASKS)
-        tasks = [[place for group in self.waiting[task::count] for place in group] for task in range(count)]
+        count = min(count, len(self.waiting), MOST_TASKS)
+        ends = pairwise(len(self.waiting) * task // max(count, 1) for task in range(count + 1))
+        tasks = [[place for group in self.waiting[first:end] for place in group] for first, end in ends]
         self.waiting = []
         for task in tasks:
             self.pending[executor.submit(self.job, [self.setups[place] for place in task], effort)] = task

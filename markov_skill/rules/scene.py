@@ -121,6 +121,11 @@ class Scene:
 
     # Checks
 
+    @property
+    def dc_shift(self) -> int:
+        """The parameter of that name. Rules that read it here are run once for all the DCs of a table."""
+        return self.system.dc_shift
+
     def check(
         self,
         who: int,
@@ -134,10 +139,9 @@ class Scene:
         modifier: int | None = None,
     ) -> Check:
         """A character rolls against a DC, to which `dc_shift` is added here. Pass a counted check on to `count`."""
-        system = self.system
         if modifier is None:
-            modifier = system.party[who].modifier(skill)
-        check = Check(who, dc + system.dc_shift, skill, kind, counted, modifier, bonus, dice)
+            modifier = self.system.party[who].modifier(skill)
+        check = Check(who, dc + self.dc_shift, skill, kind, counted, modifier, bonus, dice)
         for hook in self._hooks["before_check"]:
             hook(self, check)
         return self._throw(check)

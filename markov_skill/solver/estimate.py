@@ -27,24 +27,28 @@ BATCH = 1 << 17
 MOST_REPEATS = 1000
 
 
-class Estimate:
-    """`value` is by row and cell. The rows are the states, then a win, then any other ending."""
+def bytes_a_lane(chain: Chain) -> int:
+    return chain.states * (chain.cells + 1) * 8
 
-    def __init__(self, chain: Chain, wins: list[int], phase: Array, effort: Effort) -> None:
+
+class Estimate:
+    """`value` is by lane, row and cell, and `error` by lane. The rows are the states, a win, and any other ending."""
+
+    def __init__(self, chain: Chain, wins: list[int], phase: Array, effort: Effort, lanes: range = range(1)) -> None:
         """Repeating is quickest if `phase`, by state, rises along nearly every edge."""
-        self.phase = phase
+        self.phase, self.lanes = phase, lanes
         self.chain, self.wins, self.cells = chain, wins, chain.cells
         self.grid = chain.grid or Grid(np.zeros((len(chain.labels.option), 1), np.intp), np.zeros(1, np.intp))
-        if chain.states * (self.cells + 1) * 8 > effort.limits.memory * 2**19:
+        if bytes_a_lane(chain) > effort.limits.memory * 2**19:
             raise LimitError(
                 f"Optimal play over {chain.states * self.cells:,} states passes the memory limit of "
                 f"{effort.limits.memory:,} MB. Make the challenge or the party smaller, use typical play, or raise "
                 "the limit on memory."
             )
-        self.weight = np.array([float(weight) for weight in chain.weights])
-        self.value = np.zeros((chain.states + 2, self.cells + 1))  # the last cell stays 0
-        self.value[-2, :-1] = 1
-        self.error, self._done = 0.0, 0
+        self.weight = np.array(chain.weights, float).reshape(-1, chain.lanes).T[lanes.start : lanes.stop]
+        self.value = np.zeros((len(lanes), chain.states + 2, self.cells + 1))  # the last cell stays 0
+        self.value[:, -2, :-1] = 1
+        self.error, self._done = np.zeros(len(lanes)), 0
         self._solve(effort)
 
     def rows(self, target: Array) -> Array:
@@ -83,7 +87,8 @@ class Estimate:
 
     def _step(self, states: Array) -> None:
         batch = Batch(self, states, self.grid.after)
-        self.value[batch.states, :-1] = np.minimum(batch.best() + self.rounding, 1)
+        for lane, value in enumerate(self.value):  # one at a time, so that its terms stay in the cache
+            value[batch.states, :-1] = np.minimum(batch.best(slice(lane, lane + 1))[0] + self.rounding, 1)
 
     def _solve_cycles(self, states: Array, effort: Effort) -> None:
         """Cells of a lower rank first, since they lead to no higher one."""
@@ -96,23 +101,28 @@ class Estimate:
                 self._repeated(batches, cells, 0, -self.rounding),
                 self._repeated(batches, cells, 1, self.rounding),
             )
-            self.error += max(float((high - low).max()) for low, high in zip(under, over, strict=True)) + self.rounding
+            gaps = [(high - low).max(axis=(1, 2)) for low, high in zip(under, over, strict=True)]
+            self.error += np.max(gaps, axis=0) + self.rounding
             effort.progress("Weighing choices", self._done, self.chain.states)
 
     def _repeated(self, batches: list[Batch], cells: Array, start: float, margin: float) -> list[Array]:
         """By batch, the values at which repeating the step comes to rest."""
         places = [batch.states[:, None] * (self.cells + 1) + cells for batch in batches]
-        value, found = self.value.reshape(-1), [np.full(place.shape, float(start)) for place in places]
+        value = self.value.reshape(len(self.value), -1)
+        found = [np.full((len(value), *place.shape), float(start)) for place in places]
         for place in places:
-            value[place] = start
+            value[:, place] = start
+        lanes = slice(0, len(value))
         for _ in range(MOST_REPEATS):
-            moved = 0.0
-            for number, (batch, place) in enumerate(zip(batches, places, strict=True)):
-                value[place] = better = (batch.best() + margin).clip(0, 1)
-                moved = moved if moved > self.rounding else max(moved, np.abs(better - found[number]).max())
-                found[number] = better
-            if moved <= self.rounding:
+            moved = np.zeros(lanes.stop - lanes.start, bool)
+            for batch, place, old in zip(batches, places, found, strict=True):
+                value[lanes, place] = better = (batch.best(lanes) + margin).clip(0, 1)
+                if not (moved[0] and moved[-1]):
+                    moved |= np.abs(better - old[lanes]).max(axis=(1, 2)) > self.rounding
+                old[lanes] = better
+            if not (moving := (lanes.start + moved.nonzero()[0]).tolist()):
                 break
+            lanes = slice(moving[0], moving[-1] + 1)
         return found
 
     def promising(self, source: Array, label: Array, terms: Array, slack: float) -> Array:
@@ -139,9 +149,10 @@ class Runs:
         self._bounds = blocks.cumsum().tolist()
 
     def folded(self, operation: np.ufunc, rows: Array) -> Array:
+        """Lane by lane."""
         for first, end in pairwise(self._bounds):
-            operation(head := rows[: end - first], rows[first:end], out=head)
-        return rows[: self._bounds[0]]
+            operation(head := rows[:, : end - first], rows[:, first:end], out=head)
+        return rows[:, : self._bounds[0]]
 
 
 class Batch:
@@ -152,16 +163,17 @@ class Batch:
         source = chain.source[edges]
         options = run_starts(source, chain.labels.option[chain.label[edges]])
         self.sums, self.choices = Runs(options, len(edges)), Runs(run_starts(source[options]), len(options))
-        self.states, self.value, edges = states[self.choices.longest_first], estimate.value, edges[self.sums.layout]
+        self.states, edges = states[self.choices.longest_first], edges[self.sums.layout]
+        self.value = estimate.value.reshape(len(estimate.value), -1)
         place = np.empty(len(options), np.intp)
         place[self.sums.longest_first] = np.arange(len(options))
         self.options = place[self.choices.layout]
-        self.weight = estimate.weight[chain.weight[edges], None]
+        self.weight = estimate.weight.take(chain.weight[edges], axis=1)[:, :, None]
         self.read = after.take(chain.label[edges], axis=0)
         self.read += (estimate.rows(chain.target[edges]) * (estimate.cells + 1))[:, None]
 
-    def best(self) -> Array:
-        """By state, in the order of `states`, and cell."""
-        terms = self.value.take(self.read)
-        terms *= self.weight
-        return self.choices.folded(np.maximum, self.sums.folded(np.add, terms).take(self.options, axis=0))
+    def best(self, lanes: slice) -> Array:
+        """By lane, state in the order of `states`, and cell."""
+        terms = self.value[lanes].take(self.read, axis=1)
+        terms *= self.weight[lanes]
+        return self.choices.folded(np.maximum, self.sums.folded(np.add, terms).take(self.options, axis=1))

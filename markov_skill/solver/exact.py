@@ -5,7 +5,7 @@ numerator over the denominator as it stood at some stage, and is brought up to d
 reduced until the end.
 
 Forwards, x is the expected number of visits from one start, which gives every ending and tally at once. Backwards, x
-is what each state is worth, which gives one figure for every start.
+is what each state is worth, which gives one figure for every start, in every lane.
 """
 
 from __future__ import annotations
@@ -17,19 +17,20 @@ from typing import Any
 
 import numpy as np
 
-from markov_skill.chain import Array, distinct, run_lengths, run_starts, sorting
+from markov_skill.chain import Array, distinct, objects, run_lengths, run_starts, sorting
 from markov_skill.effort import Effort
 from markov_skill.errors import LimitError
 from markov_skill.number import Number
-from markov_skill.solver.field import Field, TooLong, Weights, as_fraction, integers, objects
-from markov_skill.solver.flow import Flow, Outcome
-from markov_skill.solver.order import Order, once_each
+from markov_skill.solver.field import Field, TooLong, Weights, as_fraction, in_lanes, integers
+from markov_skill.solver.flow import Apart, Flow, Outcome
+from markov_skill.solver.order import once_each
 from markov_skill.solver.stages import Edges, Stages, stages_of
 
 MOST_WORK = 6e9
 """Edges times digits, past which an answer is an interval: a few seconds."""
 MOST_EDGES = 3_000_000
 MOST_WEIGHT_BITS = 1e9
+MOST_LANE_BYTES = 200e6
 LARGE = 2e6
 """Edges times levels, from which GMP repays its import."""
 
@@ -45,7 +46,7 @@ class Numerators:
         self.multiplier, self.factors = self._whole_weights()
         self._check_size(states)
         self.value: Array = fed
-        self.stamp = np.where(fed.astype(bool), 0, len(self.factors))
+        self.stamp = np.where(fed.astype(bool).reshape(states, -1).any(axis=1), 0, len(self.factors))
         """By state, how many of the factors its denominator has. Any will do for 0."""
         self._sweep()
 
@@ -66,15 +67,18 @@ class Numerators:
             for each, behind in zip(whole, lags_of[first:end], strict=True):
                 multipliers.append(prod(factors[-behind:], start=each) if behind else each)
             factors.append(factor)
-        return objects(multipliers)[which], factors
+        return self.weights.field.array(multipliers)[which], factors
 
     def _check_size(self, states: int) -> None:
         limits, digits = self.effort.limits, sum(map(self.weights.field.bits, self.factors)) * 0.30103
-        fits = states * (digits / 4 + 100) < limits.memory * 2**20
+        needed = states * (digits / 4 + 100)
+        fits = needed < limits.memory * 2**20
         if not self.effort.exact and (
             not fits or digits > limits.digits or digits * len(self.stages.stage) > MOST_WORK
         ):
             raise TooLong
+        if (shape := self.weights.field.shape) and needed * shape[0] > min(MOST_LANE_BYTES, limits.memory * 2**20):
+            raise Apart
         if not fits:
             raise LimitError(
                 f"Fractions of up to {digits:,.0f} digits for {states:,} states pass the memory limit of "
@@ -111,7 +115,7 @@ class Numerators:
         if field.gcd and stage > entered + 1 and field.bits(factor) > 64:
             self.update(level, stage)
             values = self.value[level]
-            common = field.gcd(factor, *values)
+            common = field.gcd(factor, values)
             self.value[level] = values // common
             self.factors[entered:stage] = [factor // common, *[1] * (stage - entered - 1)]
 
@@ -124,7 +128,7 @@ class Numerators:
         stamps = self.stamp[stale]
         oldest = int(stamps.min())
         stamps -= oldest
-        scales, scale, later = np.empty(stage - oldest, object), 1, stage
+        scales, scale, later = np.empty((stage - oldest, *self.weights.field.shape), object), 1, stage
         for since in np.bincount(stamps).nonzero()[0][::-1].tolist():
             scale, later = prod(self.factors[oldest + since : later]) * scale, oldest + since
             scales[since] = scale
@@ -169,20 +173,22 @@ class Exact:
         edges, labels = len(flow.moving), flow.chain.labels
         if edges > MOST_EDGES and not effort.exact:
             raise TooLong
-        field = field or integers(edges * int(flow.order.level.max()) > LARGE)
+        lanes = self.chain.lanes
+        field = field or integers(edges * lanes * int(flow.order.level.max()) > LARGE)
+        self.field = field = in_lanes(field, lanes) if lanes > 1 else field
         self.weights = Weights(field, self.chain.weights, inf if effort.exact else MOST_WEIGHT_BITS)
         whole, self.denominator = self.weights.over_common_denominator(range(len(self.chain.weights)))
         largest = field.bits(self.denominator) + int(labels.tallies.max(initial=1)).bit_length()
         small = largest < 62 and hasattr(self.denominator, "__index__")
-        self.whole = np.array([int(each) for each in whole]) if small else objects(whole)
+        self.whole = field.array(whole).astype(np.int64 if small else object)
 
     def expected(self, edges: Array, amounts: Array | int = 1) -> tuple[Array, Array]:
         """The states that these edges leave, and the amount that each expects, times the denominator."""
         source = self.chain.source[edges]
         if not source.size:
-            return source, np.zeros(0, object)
+            return source, self.whole[:0]
         starts = run_starts(source)
-        return source[starts], np.add.reduceat(self.whole[self.chain.weight[edges]] * amounts, starts)
+        return source[starts], np.add.reduceat((self.whole[self.chain.weight[edges]].T * amounts).T, starts)
 
     def ending(self, endings: Sequence[int]) -> tuple[Array, Array]:
         return self.expected(np.isin(~self.chain.target, endings).nonzero()[0])
@@ -193,12 +199,12 @@ class Exact:
         return self.expected(edges, amounts[edges].astype(self.whole.dtype))
 
     def solve(self, states: Array, amounts: Array, backwards: bool) -> Numerators:
-        chain, (component, level), moving = self.chain, self.flow.order, self.flow.moving
+        chain, moving = self.chain, self.flow.moving
         ends = chain.source[moving], chain.target[moving]
         edges = Edges(*(ends[::-1] if backwards else ends), chain.weight[moving].astype(np.intp))
-        order = Order(component, level.max() - level if backwards else level)
+        order = self.flow.order.turned() if backwards else self.flow.order
         stages = stages_of(edges, order, chain.codes, states, self.weights, self.effort)
-        fed = np.zeros(chain.states, object)
+        fed = np.zeros((chain.states, *self.field.shape), object)
         fed[states] = amounts.astype(object)
         return Numerators(stages, self.weights, fed, chain.states, self.effort)
 
@@ -235,8 +241,9 @@ class Exact:
         for stamp in sorted(set(stamps)):
             denominator = denominators[stamp] = denominator * product(values.factors[reached:stamp])
             reached = stamp
-        ratio, numerators = self.weights.field.ratio, values.value[self.chain.starts].tolist()
-        return [Number.of(as_fraction(ratio(n, denominators[s]))) for n, s in zip(numerators, stamps, strict=True)]
+        both = values.value[self.chain.starts], self.field.array([denominators[stamp] for stamp in stamps])
+        own = slice(None) if (lanes := self.chain.start_lanes) is None else (np.arange(len(lanes)), lanes)
+        return [Number.of(as_fraction(ratio)) for ratio in map(self.field.ratio, both[0][own], both[1][own])]
 
     def chances(self, endings: Sequence[int]) -> list[Number]:
         """For each start, of any of these endings."""

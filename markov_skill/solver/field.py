@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from markov_skill.chain import Array, distinct, run_lengths
+from markov_skill.chain import Array, ByLane, distinct, objects, run_lengths
+from markov_skill.solver.flow import Apart
 
 
 class TooLong(Exception):
@@ -18,24 +19,43 @@ class TooLong(Exception):
 
 
 class Field(NamedTuple):
-    """The kind of exact number: fractions of some kind of integer, or rational functions."""
+    """The kind of exact number: a fraction of some kind of integer, one for each lane, or a rational function."""
 
     lift: Callable[[Any], Any]
     lcm: Callable[..., Any]
     ratio: Callable[[Any, Any], Any]
     bits: Callable[[Any], int]
-    gcd: Callable[..., Any] | None = None
+    gcd: Callable[[Any, Array], Any] | None = None
+    """Of one whole number and an array of them."""
     watch: Callable[[Array], None] | None = None
     """Sees each stage's numerators, where their size cannot be told beforehand."""
+    shape: tuple[int, ...] = ()
+    """Of one whole number, which is an array if there are lanes."""
+
+    def array(self, wholes: Sequence[Any]) -> Array:
+        return np.array(wholes, object).reshape(-1, *self.shape) if self.shape else objects(wholes)
 
 
 def integers(large: bool) -> Field:
     """GMP's are faster, but take as long to import as a small challenge takes to solve."""
     if not large:
-        return Field(Fraction, math.lcm, Fraction, int.bit_length, math.gcd)
+        return Field(Fraction, math.lcm, Fraction, int.bit_length, lambda one, more: math.gcd(one, *more))
     import gmpy2
 
-    return Field(gmpy2.mpq, gmpy2.lcm, gmpy2.mpq, gmpy2.bit_length, gmpy2.gcd)
+    return Field(gmpy2.mpq, gmpy2.lcm, gmpy2.mpq, gmpy2.bit_length, lambda one, more: gmpy2.gcd(one, *more))
+
+
+def in_lanes(field: Field, lanes: int) -> Field:
+    """Each lane has its own denominators, so its numbers are no longer than they would be alone."""
+    gcd = field.gcd
+    return Field(
+        lambda weight: ByLane(map(field.lift, weight if isinstance(weight, tuple) else [weight] * lanes)),
+        lambda *wholes: objects([*map(field.lcm, *wholes)]),
+        field.ratio,
+        lambda whole: max(map(field.bits, whole)),
+        gcd and (lambda one, more: objects([*map(gcd, one, more.T)])),
+        shape=(lanes,),
+    )
 
 
 def as_fraction(number: Any) -> Fraction:
@@ -60,9 +80,9 @@ class Weights:
         number = self._numbers.setdefault(value, len(self.values))
         if number == len(self.values):
             self.values.append(value)
-            self.budget -= 1000 + self.field.bits(value.denominator)
+            self.budget -= (1000 + self.field.bits(value.denominator)) * math.prod(self.field.shape)
             if self.budget < 0:
-                raise TooLong
+                raise Apart if self.field.shape else TooLong
         return number
 
     def _pairwise(self, operation: Callable[[Any, Any], Any], left: Array, right: Array) -> Array:
@@ -87,14 +107,12 @@ class Weights:
         return totals
 
     def repeats(self, loops: Array) -> Array:
-        return self._pairwise(lambda loop, one: one / (one - loop), loops, self.ones(len(loops)))
+        try:
+            return self._pairwise(lambda loop, one: one / (one - loop), loops, self.ones(len(loops)))
+        except ZeroDivisionError:
+            raise Apart from None
 
     def over_common_denominator(self, numbers: Sequence[int]) -> tuple[list[Any], Any]:
         values = [self.values[number] for number in numbers]
         common = self.field.lcm(self.values[self._one].denominator, *(value.denominator for value in values))
         return [value.numerator * (common // value.denominator) for value in values], common
-
-
-def objects(values: Sequence[Any]) -> Array:
-    """An array of these very objects, even if they look like sequences to numpy."""
-    return np.fromiter(values, object, len(values))

@@ -11,6 +11,10 @@ from markov_skill.number import Number
 from markov_skill.solver.order import Order, closed, order_of
 
 
+class Apart(Exception):
+    """These lanes cannot be solved as one: they need too much memory, or a cycle has no way out in some of them."""
+
+
 class Outcome(NamedTuple):
     """By ending; of never ending, if that can happen; and by tally, None where it is infinite."""
 
@@ -39,6 +43,8 @@ class Flow(NamedTuple):
         leaves = ~moving
         leaves[moving] = order.component[source] != order.component[target]
         trapped = closed(order.component, chain.source, leaves)
+        if chain.lanes > 1 and trapped.any():
+            raise Apart
         return cls(chain, order, trapped, moving & ~trapped[chain.source])
 
     def endless(self, tally: int) -> Array:

@@ -15,6 +15,10 @@ class Order(NamedTuple):
     component: Array
     level: Array
 
+    def turned(self) -> Order:
+        """For the graph with every edge turned round."""
+        return Order(self.component, self.level.max() - self.level)
+
 
 def order_of(states: int, source: Array, target: Array, final: Array) -> Order:
     """Edges marked `final` are known to lie on no cycle."""

@@ -119,7 +119,7 @@ class Duke(FireLance):
             or (self.free_order and scene.lowest_total[kind] == total and scene.lowest_by[kind] > check.who)
         ):
             scene.lowest_total[kind], scene.lowest_by[kind] = total, check.who
-        if check.skill == "bluff" and (self.advisor_notices == "all" or total < self.hard + self.dc_shift):
+        if check.skill == "bluff" and (self.advisor_notices == "all" or total < self.hard + scene.dc_shift):
             scene.bluffer = check.who
 
     def after_turn(self, scene: Scene, who: int) -> Next:

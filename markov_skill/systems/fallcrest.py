@@ -46,6 +46,9 @@ from markov_skill.systems.fallcrest_actions import (
 )  # fmt: skip
 from markov_skill.systems.parties import LEVEL_9
 
+CLOSED = -1000
+"""Under the edge of any action that is open."""
+
 
 class Fallcrest(System):
     """Hold the town against the gnolls: 8 successes before 3 failures, in five days. Each failure changes the fight.
@@ -164,26 +167,26 @@ class Fallcrest(System):
         return int(2 * moonlight + 2 * scene.forewarned[who])
 
     def edge(self, who: int, action: Action, dc: int | None = None) -> int:
-        """His modifier less the DC, which by default is the one before the gnolls have learnt anything."""
-        return self.party[who].modifier(action.skill) - (dc or action.dc or 0) - self.dc_shift
+        """His modifier less the unshifted DC, by default the one before the gnolls have learnt anything."""
+        return self.party[who].modifier(action.skill) - (dc or action.dc or 0)
 
     def likeliest(self, scene: Scene, who: int, stage: int) -> Action:
-        """Of the counted actions. It looks at the state of one only if that could be the likeliest."""
+        """Of the counted actions, the first of equals. It looks at the state of one only if that could be it."""
         actions, bonus = self.actions[who][stage], self.bonus(scene, who, stage)
 
-        def rank(place: int, dc: int | None = None) -> tuple[int, int]:
-            passing_faces = 21 + self.edge(who, actions[place], dc) + bonus
-            return min(20, max(0, passing_faces)), -place
+        def open_edge(action: Action) -> int:
+            is_open = self.is_open(scene, who, action) and scene.allows(who, str(action.skill))
+            return self.edge(who, action, self.dc(scene, action)) if is_open else CLOSED
 
-        hopes = [rank(place) for place, action in enumerate(actions) if action.name in COUNTED]
-        best = -1, -actions.index(Action(PASS))
-        for hope in sorted(hopes, reverse=True):
-            if hope < best:
-                break
-            action = actions[-hope[1]]
-            if self.is_open(scene, who, action) and scene.allows(who, str(action.skill)):
-                best = max(best, rank(-hope[1], self.dc(scene, action)))
-        return actions[-best[1]]
+        best, counted = CLOSED, [action for action in actions if action.name in COUNTED]
+        for action in sorted(counted, key=lambda action: self.edge(who, action), reverse=True):
+            if self.edge(who, action) > best:
+                best = max(best, open_edge(action))
+        if best == CLOSED:
+            return Action(PASS)
+        sure = scene.dc_shift - bonus - 1  # the edge with which a 1 passes; 20 less, and a 20 does not
+        enough = sure if best > sure else best if best > sure - 20 else CLOSED + 1
+        return next(each for each in counted if self.edge(who, each) >= enough and open_edge(each) >= enough)
 
     def is_pointless(self, scene: Scene, who: int, stage: int, action: Action) -> bool:
         """Whether another action is surely as good. To leave these out is what lets optimal play fit in memory.

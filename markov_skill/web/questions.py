@@ -127,13 +127,13 @@ def _side(setup: Setup, name: str, values: tuple[object, ...]) -> dict[str, obje
 
 def _curve(request: Request) -> Data:
     game = request.game()
-    curve = game.table(overview.difficulties(game.setup))
+    curve = game.rounded().table(overview.difficulties(game.setup))
     chances = [_chance(cell, False) for (cell,) in curve.cells if cell]
     return {**_side(game.setup, *curve.rows), "play": game.play, "chances": chances}
 
 
 def _dc_for(request: Request) -> Data:
-    found = request.game().dc_for(request.text("target", "75%"))
+    found = request.game().rounded().dc_for(request.text("target", "75%"))
     choices = [
         {
             "kind": kind,
@@ -158,7 +158,7 @@ def _choice_label(dial: str, setting: int, dcs: dict[str, int]) -> str:
 
 
 def _grid(request: Request) -> Table:
-    game = request.game()
+    game = request.game() if request.text("suffix") == "json" else request.game().rounded()
 
     def side(typed: str, usual: Callable[[Setup], str], reach: int) -> str:
         return usual(game.setup) if not typed else typed if "=" in typed else overview.around(game.setup, typed, reach)

@@ -4,16 +4,32 @@ from fractions import Fraction
 
 from hypothesis import strategies as st
 
-from markov_skill.rules import LOSS, PARTIAL, WIN, Count, Flag, Party, Pool, Setup, System, Track, d, then
+from markov_skill.rules import LOSS, PARTIAL, WIN, Count, Flag, Party, Pool, Setup, System, Track, Whole, d, then
 
 small = st.integers(0, 2)
 conditions = st.one_of(
-    st.tuples(st.sampled_from(["check", "die", "mood", "memo", "half"]), st.integers(0, 4)),
+    st.tuples(
+        st.sampled_from(["check", "check", "die", "mood", "memo", "half", "margin", "natural", "dial"]),
+        st.integers(0, 4),
+    ),
     st.tuples(st.sampled_from(["used", "chance", "may", "spend", "last", "left", "rival"]), st.just(0)),
 )
 effects = st.tuples(
     st.sampled_from(
-        ["hit", "hit", "hurt", "hurt", "wound", "heal", "up", "down", "note", "forget", "use", "cost", "end", "nothing"]
+        [
+            *["hit", "hurt"] * 2,
+            "wound",
+            "heal",
+            "up",
+            "down",
+            "note",
+            "excel",
+            "forget",
+            "use",
+            "cost",
+            "end",
+            "nothing",
+        ]
     ),
     small,
 )
@@ -24,10 +40,20 @@ statements = st.recursive(
 )
 
 
-def holds(scene, who, dice, kind, number):
+def holds(scene, who, rolled, kind, number):
+    dice, checks = rolled
     match kind:
         case "check":
-            return bool(scene.check(who, number + 1, dice=d(3)))
+            check = scene.check(who, number + 1 + scene.system.dial, bonus=scene.mood * (number == 2), dice=d(3))
+            dice.append(check.natural)
+            checks.append(check)
+            return bool(check)
+        case "margin":
+            return bool(checks) and checks[-1].margin >= number - 2
+        case "natural":
+            return bool(checks) and checks[-1].total - scene.dc_shift == number
+        case "dial":
+            return scene.mood + 2 >= number + scene.system.dial - scene.dc_shift
         case "die":
             dice.append(scene.roll(d(3)))
             return dice[-1] >= number
@@ -52,13 +78,13 @@ def holds(scene, who, dice, kind, number):
     return spent
 
 
-def perform(scene, who, dice, statement):
+def perform(scene, who, rolled, statement):
     match statement:
         case ("if", condition, yes, no):
-            perform(scene, who, dice, yes if holds(scene, who, dice, *condition) else no)
+            perform(scene, who, rolled, yes if holds(scene, who, rolled, *condition) else no)
         case ("both", first, second):
-            perform(scene, who, dice, first)
-            perform(scene, who, dice, second)
+            perform(scene, who, rolled, first)
+            perform(scene, who, rolled, second)
         case ("hit", number):
             scene.add("wall", -number - 1)
         case ("hurt", number):
@@ -73,6 +99,8 @@ def perform(scene, who, dice, statement):
             scene.mood = max(-1, scene.mood - 1)
         case ("note", _):
             scene.memo = scene.pick([0, 1, 3])
+        case ("excel", _):
+            scene.memo = max(0, min(3, scene.check(who, 2, dice=d(3)).margin))
         case ("forget", number):
             scene.memo = number
         case ("use", number):
@@ -90,24 +118,26 @@ def setups(draw):
 
     class Random(System):
         name = f"random{opening, closing, aftermath, wall, harm}"
+        dial = Whole(0, -5, 5, "makes checks harder, and changes what some rules do")
+        size = Whole(0, 0, 5, "added to the wall, and half of it to the harm")
 
         def variables(self):
             counts = {"mood": Count(), "memo": Count(low=0, high=3), "used": Flag(each=self.everyone)}
-            return {"wall": Pool(wall, WIN), "harm": Track(harm, LOSS)} | counts
+            return {"wall": Pool(wall + self.size, WIN), "harm": Track(harm + self.size // 2, LOSS)} | counts
 
         def tallies(self):
             return ("cost",)
 
         def turn(self, scene, who):
-            perform(scene, who, [], opening)
+            perform(scene, who, ([], []), opening)
             return then(self.close, who)
 
         def close(self, scene, who):
-            perform(scene, who, [], closing)
+            perform(scene, who, ([], []), closing)
             return self.next_turn(scene, who)
 
         def end_round(self, scene):
-            perform(scene, 0, [], aftermath)
+            perform(scene, 0, ([], []), aftermath)
             return self.next_round(scene)
 
     Random.__qualname__ = Random.name

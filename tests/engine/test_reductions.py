@@ -109,8 +109,8 @@ def test_axes_give_each_state_the_estimate_that_it_has_spelled_out():
         estimates.append(Estimate(chain, built.tree.endings_named("win"), np.zeros(chain.states, int), Effort()))
     codes = explorers[0].numbering.codes
     rows = explorers[1].numbering.known(codes & ~explorers[1].moves.axis_mask)
-    with_axes = estimates[1].value[rows, cell_of(built.tree.layout, (0, 1), codes)]
-    assert np.abs(with_axes - estimates[0].value[:-2, 0]).max() < 1e-12
+    with_axes = estimates[1].value[0, rows, cell_of(built.tree.layout, (0, 1), codes)]
+    assert np.abs(with_axes - estimates[0].value[0, :-2, 0]).max() < 1e-12
 
 
 def test_an_option_that_floating_point_rates_lower_may_be_best():

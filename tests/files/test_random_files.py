@@ -165,9 +165,10 @@ def test_counting_no_further_than_rules_can_tell_changes_nothing(setup):
     naive.assert_agrees(solve(setup), answer)
 
 
-@quick(10)
-@given(files())
-def test_a_table_of_a_file_is_its_cells(setup):
-    enumerated(setup, "typical")
-    cells = [setup.with_settings({"dc": dc, "party_size": size}) for dc in (3, 4) for size in (2, 3)]
-    assert sweep(cells) == [solve(cell).chance("win") for cell in cells]
+@quick(25)
+@given(files(), pick("typical", "optimal"), pick(("dc", (3, 4)), ("dc_shift", (-1, 0, 2))))
+def test_a_table_of_a_file_is_its_cells(setup, play, side):
+    enumerated(setup, play)
+    name, values = side
+    cells = [setup.with_settings({name: value, "party_size": size}) for value in values for size in (2, 3)]
+    assert sweep(cells, play) == [solve(cell, play).chance("win") for cell in cells]

@@ -38,6 +38,28 @@ def test_each_cell_is_what_solve_gives(name, rows, columns, show):
     assert table.cells == one_by_one(game, table)
 
 
+@pytest.mark.parametrize(
+    ("name", "play", "rows", "columns"),
+    [
+        ("pools", "typical", "dc_shift=-20..20 by 2", "obstacle=1,2,40"),
+        ("stalker0", "optimal", "dc_shift=-20..20 by 5", "successes=1,3"),
+    ],
+)
+def test_a_rounded_table_reads_like_the_exact_one(name, play, rows, columns):
+    game = ms.challenge(name, party=[9, 4]).with_play(play)
+    rounded, exact = (each.table(rows, columns) for each in (game.rounded(), game))
+    assert any(cell.exact is None for row in rounded.cells for cell in row)
+    assert all(cell.exact is not None for row in exact.cells for cell in row)
+    assert "100%" in exact.to_text()
+    for places in (None, 3):
+        assert rounded.styled(places).to_text() == exact.styled(places).to_text()
+
+
+def test_exact_overrides_rounded():
+    game = ms.challenge("stalker0", exact=True).rounded()
+    assert all(cell.exact for (cell,) in game.table(dc_shift=[0, 1], play="optimal").cells)
+
+
 def test_the_sides_are_by_default_the_systems_own_dials():
     table = STALKER0.table()
     assert (table.rows.name, table.columns) == ("dc_shift", ("complexity", (1, 2, 3, 4, 5)))

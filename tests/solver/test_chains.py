@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from itertools import product
+from unittest.mock import patch
 
 import networkx as nx
 import numpy as np
@@ -12,9 +13,11 @@ from hypothesis import strategies as st
 
 from markov_skill.effort import Effort, Limits
 from markov_skill.number import Number
-from markov_skill.solver.bounds import Bounded, Bounds
+from markov_skill.solver import bounds
+from markov_skill.solver.bounds import Bounded
 from markov_skill.solver.estimate import Estimate
 from markov_skill.solver.exact import Exact
+from markov_skill.solver.floats import Bounds
 from markov_skill.solver.flow import Flow
 from markov_skill.solver.order import order_of
 from markov_skill.solver.outcome import outcome_of
@@ -59,6 +62,10 @@ def test_random_chains_with_cycles_and_traps(states):
         found = bounded.endings.get(0, ZERO), bounded.never or ZERO, bounded.totals[0]
         for number, truth in zip(found, (win, never, total), strict=True):
             assert number is truth is None or number.low <= truth <= number.high
+        with patch.object(bounds, "MOST_DOUBT", 1):
+            backwards = Bounded(Flow.of(chain), dtype, Effort())
+            for (number,), truth in ((backwards.chances([0]), win), (backwards.totals(0), total)):
+                assert number is truth is None or number.low <= truth <= number.high
 
 
 @SEEDED
@@ -73,7 +80,7 @@ def test_best_play_against_every_policy(states):
     if played.never == 1:
         assert all(outcome.never == 1 for outcome in outcomes)
     estimate = Estimate(chain, [0], np.arange(chain.states), Effort())
-    assert 0 <= Fraction(estimate.value[0, 0]) - best.exact <= estimate.error
+    assert 0 <= Fraction(estimate.value[0, 0, 0]) - best.exact <= estimate.error[0]
 
 
 def played(states):
@@ -92,6 +99,18 @@ def test_long_sums_are_bounded_though_every_rounding_goes_one_way():
     chain = chain_of([[[(2**25, 1, 0), *((1, state, 0) for state in range(2, 401))]], *small, [[(1, WIN, 0)]]])
     win = Bounded(Flow.of(chain), np.float32, Effort()).outcome(0).endings[0]
     assert win.low <= 1 <= win.high
+    with patch.object(bounds, "MOST_DOUBT", 1):
+        (win,) = Bounded(Flow.of(chain), np.float32, Effort()).chances([0])
+    assert win.low <= 1 <= win.high
+
+
+def test_roundings_add_up_along_a_long_path():
+    """In single precision each step's chance rounds the same way."""
+    steps, kept = 3000, 2**24 + 2**22
+    chain = chain_of([[[(kept, state + 1 if state + 1 < steps else WIN, 0), (1, LOSS, 0)]] for state in range(steps)])
+    with patch.object(bounds, "MOST_DOUBT", 1):
+        (win,) = Bounded(Flow.of(chain), np.float32, Effort()).chances([0])
+    assert win.low <= Fraction(kept, kept + 1) ** steps <= win.high
 
 
 def test_a_tie_goes_to_the_first_option():
@@ -142,9 +161,9 @@ def test_components_and_levels_against_networkx(edges):
 @SEEDED
 @given(st.lists(st.fractions(Fraction(1, 10**9), 1, max_denominator=10**12), min_size=1, max_size=60))
 def test_bounds_hold_sums_and_products(fractions):
-    bounds = Bounds(np.float32)
-    weights = bounds.of(fractions)
-    found = [*weights, *bounds.products(weights, weights), *bounds.sums(weights, np.array([0]))]
+    single = Bounds(np.float32)
+    weights = single.of(fractions)
+    found = [*weights, *single.products(weights, weights), *single.sums(weights, np.array([0]))]
     truths = [*fractions, *(each**2 for each in fractions), sum(fractions)]
-    for (low, high), truth in zip(found, truths, strict=True):
+    for ((low, high),), truth in zip(found, truths, strict=True):
         assert Fraction(float(low)) <= truth <= Fraction(float(high))

@@ -242,7 +242,7 @@ def _change_check(name: str, value: Node, scope: Scope) -> Effect:
         elif name == "worth":
             setattr(check, "successes" if check else "failures", greatest(new, 0))
         elif name == "dc":
-            check.dc = stored(new) + moment.scene.system.dc_shift
+            check.dc = stored(new) + moment.scene.dc_shift
         else:
             setattr(check, name, down(new) if name == "natural" else stored(new))
 

@@ -62,7 +62,7 @@ NAMES = {
     "modifier": Name("character", _modifier),
     "rating": Name("character", _rating),
     "skill": Name("skill", lambda moment: name_key(moment.skill or ""), is_text=True),
-    "dc": Name("check", lambda moment: moment.check.dc - moment.scene.system.dc_shift),
+    "dc": Name("check", lambda moment: moment.check.dc - moment.scene.dc_shift),
     "bonus": Name("check", lambda moment: moment.check.bonus),
     "kind": Name("check", lambda moment: name_key(moment.check.kind), is_text=True),
     "counted": Name("check", lambda moment: moment.check.counted, rising=True),

@@ -1,0 +1,182 @@
+"""Setups that share one chain, each in a lane, against each one by itself."""
+
+from fractions import Fraction
+from functools import cached_property
+from unittest.mock import patch
+
+import pytest
+from hypothesis import given
+
+from markov_skill import odds
+from markov_skill.effort import Effort
+from markov_skill.engine import explore, model, reduce
+from markov_skill.engine.trace import Trace
+from markov_skill.errors import LimitError, RuleError
+from markov_skill.odds import optimal, starts
+from markov_skill.rules import LOSS, WIN, Count, Party, Scene, Setup, System, Track, Whole, exploding
+from markov_skill.solver import diagonals, exact, outcome
+from markov_skill.systems import system_named
+from tests.engine.random_rules import setups
+from tests.engine.test_random_rules import INTERVALS, SEEDED, reduced_early
+
+NAMES = "win", "loss", "checks", "cost"
+
+
+def together(cells, play, effort, names):
+    """`cells` lists the setups of each lane. Unlike a sweep, this never falls back on solving them one by one."""
+    firsts = [model.start_of(lane[0]) for lane in cells]
+    if len({first.shift for first in firsts}) > 1:
+        firsts = [firsts[0]] * len(cells)
+    led = [
+        model.start_of(setup)._replace(system=first.system, slots=first.slots)
+        for first, lane in zip(firsts, cells, strict=True)
+        for setup in lane
+    ]
+    built = model.Model(led, play == "optimal", effort, joined=True)
+    with patch.object(explore, "MOST_WASTE", 10**9):
+        return built.settled(lambda: starts.figures_from(built, built.codes(), names))
+
+
+def assert_holds(found, truths, names):
+    for figures, truth in zip(found or (), truths, strict=bool(found)):
+        for figure, name in zip(figures, names, strict=True):
+            true = truth.totals.get(name, truth.chance(name))
+            assert figure is true is None or figure.low <= true.exact <= figure.high
+            assert figure is None or figure.high - figure.low < Fraction(1, 10**9) * max(1, figure.high)
+
+
+@pytest.mark.parametrize("play", ["typical", "optimal"])
+@pytest.mark.parametrize("dial", ["dc_shift", "dial"])
+@SEEDED
+@given(setup=setups())
+def test_every_lane_gets_its_own_answer(dial, play, setup):
+    sizes = [0] if "heal" in setup.system.name else [0, 2]  # healing reads the harm, and so depends on its limit
+    cells = [[setup.with_settings({dial: value, "size": size}) for size in sizes] for value in (-2, 0, 1, 3)]
+    truths = [odds.solve(each, play) for lane in cells for each in lane]
+    for names in (NAMES, ("never",)):
+        expected = [tuple(truth.totals.get(name, truth.chance(name)) for name in names) for truth in truths]
+        assert together(cells, play, Effort(), names) == expected
+        assert_holds(together(cells, play, INTERVALS, names), truths, names)
+    with reduced_early(6), patch.object(reduce, "WORTHWHILE", 0.99), patch.object(diagonals, "WORTH_A_THREAD", 8):
+        assert_holds(together(cells, play, Effort(), NAMES), truths, NAMES)
+    with (
+        patch.object(outcome, "QUICK_EDGES", 0),
+        patch.object(starts, "QUICK_EDGES", 500),
+        patch.object(model, "FAR_FEWER", 1),
+    ):
+        assert_holds(together(cells, play, Effort(rounded=True), ["win"]), truths, ["win"])
+
+
+def game(system, **settings):
+    return Setup(system, party=Party.of([0])).with_settings(settings)
+
+
+def assert_swept(cells, play="typical"):
+    assert odds.sweep(cells, play) == [odds.solve(cell, play).chance("win") for cell in cells]
+
+
+class Climb(System):
+    """Three checks. `stride` is how far a success goes, so that lanes take one another to heights that none reaches."""
+
+    stride = Whole(1, 1, 9, "")
+
+    def variables(self):
+        return {"height": Count(low=0), "tries": Track(3, LOSS)}
+
+    def turn(self, scene, who):
+        scene.add("tries", 1)
+        if scene.check(who, 11):
+            scene.height += self.stride
+            return self.arrive(scene) or self.next_turn(scene, who)
+        return self.next_turn(scene, who)
+
+    def arrive(self, scene):
+        assert scene.height % self.stride == 0
+        return WIN if scene.height == 2 * self.stride else None
+
+
+class EndlessClimb(Climb):
+    def variables(self):
+        return {"height": Count(low=0), "tries": Count(low=0, high=1, per_round=True)}
+
+    def arrive(self, scene):
+        return WIN if scene.height == 2 * self.stride else None
+
+
+@pytest.mark.parametrize("system", [Climb, EndlessClimb])
+def test_what_goes_wrong_only_where_lanes_mix_is_not_the_users_fault(system):
+    assert_swept([game(system, stride=stride) for stride in (2, 3)])
+
+
+def test_what_goes_wrong_in_one_lane_is_reported():
+    class Cornered(System):
+        def turn(self, scene, who):
+            scene.choose(["fight", "flee"], ask="What now?", allowed=lambda option: scene.dc_shift < 2)
+            return WIN if scene.may("Win?", typical=True) else LOSS
+
+    for play in ("typical", "optimal"):
+        with pytest.raises(RuleError, match="option"):
+            odds.sweep([game(Cornered, dc_shift=shift) for shift in range(4)], play)
+
+
+def test_rules_may_read_the_shift_as_a_parameter_and_keep_it():
+    class Cached(Climb):
+        @cached_property
+        def goal(self):
+            return 1 + self.dc_shift % 2
+
+        def arrive(self, scene):
+            return WIN if scene.height == self.goal else None
+
+    assert_swept([game(Cached, dc_shift=shift) for shift in range(4)])
+
+
+def test_a_margin_that_is_asked_about_after_a_choice_is_known_at_that_choice():
+    class Bet(System):
+        def turn(self, scene, who):
+            check = scene.check(who, 11)
+            return WIN if scene.may("Bet that it passed well?", typical=True) == (check.margin >= 3) else LOSS
+
+    assert odds.sweep([game(Bet, dc_shift=shift) for shift in (-20, 0, 4, 20)], "optimal") == [1] * 4
+
+
+def test_a_shift_that_an_exploding_die_cannot_follow_is_refused():
+    class Aces(System):
+        def turn(self, scene, who):
+            return WIN if scene.check(who, aces.spread.totals[-1] - 1, dice=aces) else LOSS
+
+    aces = exploding(6)
+    assert_swept([game(Aces, dc_shift=shift) for shift in (-9, 0, 1)])
+    with pytest.raises(LimitError, match="no highest total"):
+        odds.sweep([game(Aces, dc_shift=shift) for shift in (0, 2)])
+
+
+@pytest.mark.parametrize("play", ["typical", "optimal"])
+def test_shifts_share_the_runs_of_the_rules(play):
+    def runs(shifts):
+        with patch.object(Trace, "run", autospec=True, side_effect=Scene.run) as run:
+            odds.sweep([setup.with_settings({"dc_shift": shift}) for shift in shifts], play)
+        return run.call_count
+
+    setup = game(system_named("stalker0"), party_size=3, party_bonus=8)
+    assert runs(range(-6, 6)) < 3 * runs([0])
+
+
+@pytest.mark.parametrize(
+    ("name", "dial", "first"), [("pools", "dc", 14), ("leaky-boat", "party_bonus", 0), ("leaky-boat", "dc_shift", 0)]
+)
+def test_lanes_share_one_solve(name, dial, first):
+    cells = [Setup(system_named(name)).with_settings({dial: first + more}) for more in range(4)]
+    with patch.object(outcome, "Exact", side_effect=outcome.Exact) as solver:
+        found = odds.sweep(cells)
+    assert solver.call_count == 1
+    assert found == [odds.solve(cell).chance("win") for cell in cells]
+
+
+@pytest.mark.parametrize(
+    ("module", "limit"), [(outcome, "MOST_LANE_EDGES"), (exact, "MOST_LANE_BYTES"), (optimal, "MOST_LANE_BYTES")]
+)
+def test_lanes_that_need_too_much_memory_are_solved_in_parts(module, limit):
+    cells = [game(system_named("complication"), gambles=True, dc_shift=shift) for shift in range(-9, -4)]
+    with patch.object(module, limit, 1):
+        assert_swept(cells, "optimal" if module is optimal else "typical")
