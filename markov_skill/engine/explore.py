@@ -24,15 +24,14 @@ BYTES_AN_EDGE = {"typical": 150, "optimal": 100}
 """What the solver needs at its peak."""
 MOST_WASTE = 2.2
 """How many times the states of a usual lane all lanes may have between them."""
-WASTE_FROM = {"one tree": 5000, "several": 250}
-"""States. Where each lane has its own tree, even a small waste means more runs of the rules."""
+WASTE_FROM = 4000
 
 Keep = Callable[[Fan, Array, Sequence[Any]], Array]
 """Marks the edges to keep, given their targets' codes (or `~ending`) and the weights by number."""
 
 
 class Unlike(Exception):
-    """The lanes have too few states in common to gain from sharing them."""
+    """The setups have too few states in common to gain from sharing them."""
 
 
 class Explorer:
@@ -50,7 +49,7 @@ class Explorer:
         lanes = range(min(start_lanes), max(start_lanes) + 1)
         self.start_codes, self.moves = starts, Moves(tree, reduction, lanes)
         self._start_lanes = np.array(start_lanes) - lanes.start if len(lanes) > 1 else None
-        self._next_check = WASTE_FROM["several" if tree.lanes > 1 else "one tree"] if len(lanes) > 1 else inf
+        self._next_check = WASTE_FROM if len(lanes) > 1 else inf
         self.done = self.edges = self.steps = self._frontier_end = 0
         self._parts: list[list[Array]] = []
         self.numbering = Numbering(tree.layout.dtype)

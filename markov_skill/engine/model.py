@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from markov_skill.effort import Effort
 from markov_skill.engine.dive import dive
-from markov_skill.engine.explore import Explorer
+from markov_skill.engine.explore import Explorer, Unlike
 from markov_skill.engine.labels import Labeller
 from markov_skill.engine.layout import Layout, Overflow
 from markov_skill.engine.moves import Misguessed
@@ -162,6 +162,8 @@ class Model:
             if flags and (reduced := self._reduced(self.explorer(codes, Reduction(flags=flags)), False)):
                 return reduced
         if not explorer.run(REDUCE_FROM):
+            if len(self._scenes) > self._trees:
+                raise Unlike  # they only stand side by side, which is for small chains
             dive(explorer)
             if reduced := self._reduced(explorer, pools):
                 return reduced

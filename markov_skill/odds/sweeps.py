@@ -1,14 +1,14 @@
 """A few figures for many setups.
 
 Setups that agree on every parameter that the steps consult follow the same rules from different starts. They make a
-group, and share their states. Groups that differ in a DC or a modifier go through much the same states with other
-chances, so they are joined, each in a lane; if they differ only in `dc_shift`, the rules are even run just once. Small
-groups that prove too unlike for that stand side by side instead.
+group, and share their states. Groups that differ only in `dc_shift` share the runs of the rules too, each in a lane.
+Other large groups are joined in lanes, since a DC or a modifier changes the chances far more than the states. Small
+ones gain as much from just standing side by side in one chain.
 """
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from math import ceil
 from typing import NamedTuple
@@ -21,13 +21,17 @@ from markov_skill.number import Number
 from markov_skill.odds.single import solved
 from markov_skill.odds.starts import figures_from, may_be_round
 from markov_skill.rules import Play, Pool, Setup, Track
+from markov_skill.solver.flow import Flow
 from markov_skill.solver.outcome import Figures
 
-PILOT = 300
-"""States to find for a first idea of what the steps consult. A chain with no more is tiny."""
-MOST_LANES, MOST_MISFITS = 24, 6
-SMALL, MOST_SIDE_BY_SIDE = 5_000, 8
-"""The states and the groups of a batch that stands side by side. Its cycles lengthen one another's denominators."""
+SMALL = 2500
+"""The most states of a small chain. That many are found first, which also shows what the steps consult."""
+MOST_LANES = 24
+MOST_MISFITS = 6
+FEWEST_SHIFTS = 6
+"""With fewer, small groups do better side by side."""
+SIDE_BY_SIDE = {False: (20_000, 64), True: (5_000, 8)}
+"""The most states and groups, by whether there are cycles, which lengthen one another's denominators."""
 
 
 def sweep(
@@ -71,11 +75,13 @@ class Sweep:
         self.found: dict[int, Figures] = {}
         self.consulted: set[str] = set()
         self.absolute: set[int] = set()
-        self.tiny = self.too_large = False
+        self.too_large, self.joining = False, True
         self.misfits = 0
         """The trees that failed batches have wasted, less the chains that the others have saved."""
-        self.joining, self.most = True, MOST_LANES
-        """Whether the groups of the next chain are joined, and how many it may hold."""
+        self.room: tuple[int, int] | None = None
+        """For small chains, how many states and groups may stand side by side."""
+        self.group_states = 0
+        """What a small group is expected to have."""
 
     def _heard(self, task: str, done: int, total: int | None) -> None:
         self.progress("Solving", len(self.found), len(self.setups))
@@ -90,8 +96,19 @@ class Sweep:
         return [self.found[index] for index in range(len(self.setups))]
 
     def _pilot(self) -> None:
-        pilot = Model([self.starts[len(self.starts) // 2]], self.optimal, self.effort)
-        self.tiny = pilot.settled(lambda: pilot.explorer().run(PILOT))
+        """The middle one of those that start the farthest from their ends."""
+        sizes = [sum(map(abs, start.values)) for start in self.starts]
+        most = max(sizes)
+        largest = [start for start, size in zip(self.starts, sizes, strict=True) if size == most]
+        pilot = Model([largest[len(largest) // 2]], self.optimal, self.effort)
+
+        def size_up() -> None:
+            if (explorer := pilot.explorer()).run(SMALL) and not self.optimal:
+                chain = explorer.chain()
+                self.room = SIDE_BY_SIDE[Flow.of(chain).has_cycles()]
+                self.group_states = chain.states
+
+        pilot.settled(size_up)
         self._learn(pilot)
 
     def _learn(self, model: Model) -> None:
@@ -131,18 +148,22 @@ class Sweep:
                 by_shift = groups.setdefault((self._shape(index), self._rules(index)), {})
                 by_shift.setdefault(start.shift, []).append(index)
         alike: dict[Hashable, Batch] = {}
-        for (shape, rules), by_shift in groups.items():
-            for shift in sorted(by_shift):
-                members, shifting = by_shift[shift], self.joining and len(by_shift) > 1
-                starts = frozenset(tuple(self.starts[index].values) for index in members)
-                company = rules if shifting else starts if self.joining and not self.tiny else None
-                leader = by_shift[min(by_shift)][0] if shifting else members[0]
-                alike.setdefault((shape, company), []).append(Group(leader, members))
+        for (shape, _), by_shift in groups.items():
+            lanes = [by_shift[shift] for shift in sorted(by_shift)]
+            if self.joining and len(lanes) >= (FEWEST_SHIFTS if self.room and len(groups) > 1 else 2):
+                yield from _parts([Group(lanes[0][0], members) for members in lanes], lambda: MOST_LANES)
+                continue
+            for members in lanes:
+                starts = None if self.room else frozenset(tuple(self.starts[index].values) for index in members)
+                alike.setdefault((shape, starts), []).append(Group(members[0], members))
         for waiting in alike.values():
-            while waiting:
-                size = ceil(len(waiting) / ceil(len(waiting) / self.most))
-                batch, waiting = waiting[:size], waiting[size:]
-                yield batch
+            yield from _parts(waiting, self._most_groups)
+
+    def _most_groups(self) -> int:
+        if not self.room:
+            return MOST_LANES if self.joining else 1
+        states, groups = self.room
+        return max(1, min(groups, states // self.group_states))
 
     def _solve(self, batch: Batch) -> bool:
         """False if all that is left must be grouped anew."""
@@ -151,7 +172,7 @@ class Sweep:
             self.found.update((index, self._alone(index)) for index in members)
             return True
         starts = [self._as_led_by(group.leader, index) for group in batch for index in group.members]
-        model = Model(starts, self.optimal, self.effort, joined=self.joining)
+        model = Model(starts, self.optimal, self.effort, joined=not self.room)
         if not (figures := self._together(model)):
             return self._solve_apart(batch)
         known = len(self.consulted), len(self.absolute)
@@ -162,18 +183,20 @@ class Sweep:
             return False
         self.found.update(zip(members, figures, strict=True))
         self.misfits -= len(batch) - 1
-        if not (self.joining or self.optimal):
-            self.most = max(1, min(MOST_SIDE_BY_SIDE, SMALL * len(batch) // model.states))
+        self.group_states = ceil(model.states / len({group.leader for group in batch}))
         return True
 
     def _solve_apart(self, batch: Batch) -> bool:
         """Neighbours are the most alike, so lanes are halved for as long as that seems to help."""
-        self.misfits += len({group.leader for group in batch})
+        self.misfits += (trees := len({group.leader for group in batch}))
         if len(batch) == 1:
             self.found.update((index, self._alone(index)) for index in batch[0].members)
             return True
+        if self.room and trees > 1:
+            self.room, self.misfits = None, 0  # they were not small after all
+            return False
         if self.joining and self.misfits > MOST_MISFITS:
-            self.joining, self.most = False, 1
+            self.joining = False
             return False
         return self._solve(batch[: len(batch) // 2]) and self._solve(batch[len(batch) // 2 :])
 
@@ -195,3 +218,11 @@ class Sweep:
         model.wanted = [name for name in model.tallies if name in self.of]
         solution = solved(model)
         return tuple(solution.totals.get(name, solution.chance(name)) for name in self.of)
+
+
+def _parts(waiting: Batch, most: Callable[[], int]) -> Iterator[Batch]:
+    """As few as the most allows, and about equal."""
+    while waiting:
+        size = ceil(len(waiting) / ceil(len(waiting) / most()))
+        part, waiting = waiting[:size], waiting[size:]
+        yield part

@@ -22,7 +22,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from markov_skill.chain import Array, Pools, ranges, run_lengths, run_starts, sorting
+from markov_skill.chain import Array, Pools, distinct, ranges, run_lengths, run_starts, sorting
 from markov_skill.effort import Effort
 from markov_skill.errors import LimitError
 from markov_skill.solver.floats import Bounds
@@ -116,12 +116,13 @@ class Diagonals:
         self._widest = self.chain.states * min(pools.sizes)
         self._room = self._runs_that_fit()
         self._weight = bounds.of(self.chain.weights)
+        self._receiving = self.chain.source if backwards else self.chain.target
         damage = self._damage()
         self._additions = np.zeros(self.chain.states, np.intp)
-        for states in (*(box.states for box in fed), *(edges.target for edges in damage.values())):
+        for states in (*(box.states for box in fed), *(self._receiving[edges] for edges in damage.values())):
             self._additions[states] += 1
-        self.damage = {kind: Sums(edges, bounds, self._additions) for kind, edges in damage.items()}
         self.stages = self._stages()
+        self.damage = {kind: Sums(self._edges(edges), bounds, self._additions) for kind, edges in damage.items()}
 
     def _runs_that_fit(self) -> int:
         limits, sizes, chain = self.effort.limits, self.pools.sizes, self.chain
@@ -143,25 +144,26 @@ class Diagonals:
         ends = self.chain.source[which], self.chain.target[which]
         return Edges(*(ends[::-1] if self.backwards else ends), self._weight.take(self.chain.weight[which], axis=0))
 
-    def _damage(self) -> dict[tuple[int, int], Edges]:
-        """By the damage done."""
+    def _damage(self) -> dict[tuple[int, int], Array]:
+        """By the damage done, the edges that do it."""
         chain, height = self.chain, self.pools.sizes[1]
         kind = self.pools.damage[:, 0] * height + self.pools.damage[:, 1]
         survivable = (self.pools.damage < self.pools.sizes).all(axis=1)
         which = ((chain.target >= 0) & (survivable & (kind > 0))[chain.label]).nonzero()[0]
-        receiving = chain.source if self.backwards else chain.target
-        which = which[sorting(kind[chain.label[which]] * chain.states + receiving[which])]
-        edges, kinds = self._edges(which), kind[chain.label[which]]
+        which = which[sorting(kind[chain.label[which]] * chain.states + self._receiving[which])]
+        kinds = kind[chain.label[which]]
         return {
-            divmod(int(kinds[first]), height): edges.at(slice(first, end))
+            divmod(int(kinds[first]), height): which[first:end]
             for first, end in pairwise([*run_starts(kinds).tolist(), len(which)])
         }
 
     def _stages(self) -> list[Sums]:
         """Without the rows that only keep a state's value."""
         order = self.flow.order.turned() if self.backwards else self.flow.order
-        moving, fed = self._edges(self.flow.moving.nonzero()[0]), self._additions.nonzero()[0]
-        edges, _, stage, _ = stages_of(moving, order, self.chain.codes, fed, self.bounds, self.effort)
+        moving = self.flow.moving.nonzero()[0]
+        written = distinct(self._receiving[moving])[0]
+        fed = written[self._additions[written] > 0]
+        edges, _, stage, _ = stages_of(self._edges(moving), order, self.chain.codes, fed, self.bounds, self.effort)
         rows = run_starts(stage, edges.target)
         lone = rows[(run_lengths(rows, len(stage)) == 1) & (edges.source[rows] == edges.target[rows])]
         needed = np.ones(len(stage), bool)

@@ -47,6 +47,10 @@ class Flow(NamedTuple):
             raise Apart
         return cls(chain, order, trapped, moving & ~trapped[chain.source])
 
+    def has_cycles(self) -> bool:
+        component, chain = self.order.component, self.chain
+        return bool((component[chain.source[self.moving]] == component[chain.target[self.moving]]).any())
+
     def endless(self, tally: int) -> Array:
         """The trapped states from which this tally rises for ever."""
         if not self.trapped.any():

@@ -12,7 +12,7 @@ from markov_skill.effort import Effort
 from markov_skill.engine import explore, model, reduce
 from markov_skill.engine.trace import Trace
 from markov_skill.errors import LimitError, RuleError
-from markov_skill.odds import optimal, starts
+from markov_skill.odds import optimal, starts, sweeps
 from markov_skill.rules import LOSS, WIN, Count, Party, Scene, Setup, System, Track, Whole, exploding
 from markov_skill.solver import diagonals, exact, outcome
 from markov_skill.systems import system_named
@@ -105,7 +105,8 @@ class EndlessClimb(Climb):
 
 @pytest.mark.parametrize("system", [Climb, EndlessClimb])
 def test_what_goes_wrong_only_where_lanes_mix_is_not_the_users_fault(system):
-    assert_swept([game(system, stride=stride) for stride in (2, 3)])
+    with patch.object(sweeps, "SMALL", 1):
+        assert_swept([game(system, stride=stride) for stride in (2, 3)])
 
 
 def test_what_goes_wrong_in_one_lane_is_reported():
