@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from markov_skill import files
 from markov_skill.effort import Effort, Progress, quiet
 from markov_skill.errors import InputError, suggest
-from markov_skill.questions.typed import read_limits
+from markov_skill.questions.typed import read_limits, read_mapping
 from markov_skill.rules import HouseRule, Party, Play, Setup, System
 
 if TYPE_CHECKING:
@@ -55,6 +55,8 @@ def challenge(
     >>> challenge("stalker0", party=[9, 9, 7, 2, 11], complexity=3)
     <Challenge stalker0, complexity=3, party +9, +9, +7, +2, +11>
     """
+    if not callable(progress):
+        raise InputError(f"progress must be a function of a task, how much is done and a total, not {progress!r:.60}.")
     effort = Effort(exact, read_limits(limits or {}), progress)
     return Challenge(setup_of(source, party, _listed([rules or ()]), settings), read_play(play), effort)
 
@@ -129,7 +131,8 @@ class Challenge:
     # Variants
 
     def with_settings(self, settings: Mapping[str, object] | None = None, /, **more: object) -> Challenge:
-        return replace(self, setup=self.setup.with_settings({**(settings or {}), **more}))
+        named = read_mapping(settings or {}, "settings", '{"dc": 15}')
+        return replace(self, setup=self.setup.with_settings({**named, **more}))
 
     def with_party(self, party: PartySource) -> Challenge:
         return replace(self, setup=_with_party(self.setup, party))
@@ -219,7 +222,7 @@ class Challenge:
         from markov_skill.questions.advise import advise
         from markov_skill.questions.situation import read_at
 
-        named = read_at([at]) if isinstance(at, str) else at or {}
+        named = read_at([at]) if isinstance(at, str) else read_mapping(at or {}, "at", '{"successes": 5}')
         return advise(*self._asking(play), at={**named, **more})
 
     def by_character(self, orders: int | None = None, *, play: str | None = None) -> ByCharacter:

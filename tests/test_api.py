@@ -119,3 +119,20 @@ def test_a_name_that_is_no_name_gets_a_short_message(name):
         with pytest.raises(ms.InputError) as refusal:
             ask(name)
         assert len(str(refusal.value)) < 200
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda game: game.with_settings(3),
+        lambda game: game.advise(3),
+        lambda game: game.diagram(by=3),
+        lambda game: game.table(executor=3),
+        lambda game: game.table(dc=[10]).styled([3]),
+        lambda _: ms.challenge("classic", limits=3),
+        lambda _: ms.challenge("classic", progress=3),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_bad_input(ask):
+    with pytest.raises(ms.InputError, match="3"):
+        ask(ms.challenge("classic"))

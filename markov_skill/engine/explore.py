@@ -62,7 +62,6 @@ class Explorer:
 
     def run(self, most_states: float = inf, most_steps: float = inf) -> bool:
         """Goes on until all is found, which gives True, or until there are more states or steps than asked for."""
-        self.tree.use_axes(frozenset(self.reduction.axes))
         while self.done < self.numbering.count:
             if self.numbering.count > most_states or self.steps > most_steps:
                 return False

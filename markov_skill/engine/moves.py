@@ -91,6 +91,7 @@ class Moves:
 
     def of(self, codes: Array) -> tuple[Fan, Array]:
         """The edges of these states, and each one's target: a code, or `~ending`."""
+        self.tree.use_axes(frozenset(self._axes))
         fan = self._remembered(codes) if len(codes) > WIDE or self._joined else self._found(codes)
         onward = codes[fan.row]
         onward &= self._kept_bits[fan.label]

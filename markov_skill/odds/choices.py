@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from markov_skill.engine.model import Model, start_of
 from markov_skill.engine.trace import CHOICE, CUT, FACE, PAUSE, TEST
 from markov_skill.engine.tree import Leaf, Tree
 from markov_skill.number import Number
-from markov_skill.odds.results import Option
+from markov_skill.odds.results import Option, Solution
 from markov_skill.odds.single import solutions
 from markov_skill.odds.starts import figures_from
 from markov_skill.rules import Play, Setup, Situation, Then
@@ -24,40 +24,38 @@ MOST_IDLE_STEPS = 100
 
 
 def options(
-    setup: Setup,
-    play: Play = "typical",
-    effort: Effort | None = None,
-    situation: Situation | None = None,
-    win: Number | None = None,
-) -> list[Option]:
-    """The ways to make the choices that come before the next roll. If there are none, one option with no choices.
+    setup: Setup, play: Play = "typical", effort: Effort | None = None, situation: Situation | None = None
+) -> tuple[Solution, list[Option]]:
+    """The odds from here, and the ways to make the choices that come before the next roll.
 
-    `win` is the chance from this situation, if it is known already. It is then not worked out again for an only
-    option, nor for the typical one under typical play.
+    If there are none, that is one option with no choices.
     """
-    start = start_of(setup, situation)
-    habit = Model([start], False, effort or Effort())
-    model = Model([start], play == "optimal", habit.effort)
-    model.wanted = ()
+    habit = Model([start_of(setup, situation)], False, effort or Effort())
+    model = Model([start_of(setup, situation)], play == "optimal", habit.effort)
 
     def typical_choices() -> Choices:
         code, _ = _first_choice(habit)
         return _said(habit.tree.leaves[habit.explorer().moves.of(_array(habit.tree, code))[0].label[0]])
 
-    def weighed() -> list[tuple[Choices, Any]]:
+    def weighed() -> tuple[Solution, list[tuple[Choices, Any]]]:
+        """An only option is worth what the situation is, and so is the typical one under typical play."""
+        now = None if model.optimal else solutions(model, model.codes())[0]
         tree, (code, leaves) = model.tree, _first_choice(model)
         fields = code & tree.layout.all_fields
-        known = [win if len(leaves) == 1 or (play == "typical" and _said(leaf) == typical) else None for leaf in leaves]
-        unknown = [leaf for leaf, chance in zip(leaves, known, strict=True) if chance is None]
-        codes = [fields | tree.enter(tree.places[leaf.place], leaf.chosen_at).number for leaf in unknown]
-        solved = iter(_wins(model, codes) if codes else ())
-        wins = [next(solved) if chance is None else chance for chance in known]
-        return list(zip(map(_said, leaves), wins, strict=True))
+        others = [leaf for leaf in leaves if len(leaves) > 1 and (model.optimal or _said(leaf) != typical)]
+        codes = [fields | tree.enter(tree.places[leaf.place], leaf.chosen_at).number for leaf in others]
+        if now is None:
+            now, *solved = solutions(model, model.codes() + codes)
+            wins: Sequence[Number | None] = [solution.chance("win") for solution in solved]
+        else:
+            wins = _wins(model, codes) if codes else []
+        known = dict(zip((leaf.option for leaf in others), wins, strict=True))
+        return now, [(_said(leaf), known.get(leaf.option, now.chance("win"))) for leaf in leaves]
 
     typical = habit.settled(typical_choices)
-    found = model.settled(weighed)
+    solution, found = model.settled(weighed)
     everything = [choices for choices, _ in found]
-    return [Option(_real(choices, everything), chance, choices == typical) for choices, chance in found]
+    return solution, [Option(_real(choices, everything), chance, choices == typical) for choices, chance in found]
 
 
 def _wins(model: Model, codes: list[int]) -> list[Number | None]:

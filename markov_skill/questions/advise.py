@@ -40,8 +40,7 @@ def advise(setup: Setup, play: Play, effort: Effort, at: Mapping[str, object] | 
     system = setup.checked()
     situation = read_situation(system, at or {})
     moment = situation if at else None
-    solution = odds.solve(setup, play, effort, moment)
-    options = odds.options(setup, play, effort, moment, solution.chance(WIN.name))
+    solution, options = odds.options(setup, play, effort, moment)
     return Advice(
         context_of(setup, play)._replace(notices=() if at else solution.notices),
         situation_text(system, situation),

@@ -76,7 +76,8 @@ class Diagram(Answer):
 def diagram(setup: Setup, play: Play, effort: Effort, by: str | Sequence[str] | None = None) -> Diagram:
     """By default the boxes are told apart by the counts that end the challenge. "all" keeps every state."""
     context, system = noticing_context(setup, play, effort), setup.build()
-    names = [name for name in (by.split(",") if isinstance(by, str) else by or ()) if name.strip()]
+    listed = by if isinstance(by, Sequence) and not isinstance(by, str) else str(by or "").split(",")
+    names = [name for name in map(str, listed) if name.strip()]
     if [loosely(name) for name in names] == ["all"] or not system.slots():
         return _whole(setup, play, effort, context)
     slots = list(dict.fromkeys(slot_name(system, s) for name in names for s in slots_called(system, name)))

@@ -13,7 +13,7 @@ from time import process_time
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from markov_skill.effort import Effort, quiet
-from markov_skill.errors import LimitError
+from markov_skill.errors import InputError, LimitError
 from markov_skill.rules import Setup
 
 if TYPE_CHECKING:
@@ -42,6 +42,8 @@ def spread(
     """
     work = _Work(job, setups, effort)
     if executor is not None:
+        if not hasattr(executor, "submit"):
+            raise InputError(f"executor must be a concurrent.futures.Executor, not {executor!r:.60}. Or leave it out.")
         try:
             work.send(executor, effort.limits.memory, math.ceil(len(work.waiting) / math.isqrt(len(work.waiting) or 1)))
         finally:

@@ -60,11 +60,13 @@ class Table(Answer):
 
     def styled(self, places: int | None = None, plot: str | None = None) -> Table:
         """The same table, to be shown to so many decimal `places`, and drawn as a "heat-map" or as "curves"."""
-        if places is not None and not 0 <= places <= MOST_PLACES:
-            raise InputError(f"{places} decimal places is past the limit of 0 to {MOST_PLACES}. The JSON has them all.")
+        if places is not None and places not in range(MOST_PLACES + 1):
+            raise InputError(
+                f"{places!r:.60} decimal places is past the limit of 0 to {MOST_PLACES}. The JSON has them all."
+            )
         if plot not in (None, *PLOTS):
             raise InputError(f"There is no plot {plot!r}. {suggest(str(plot), PLOTS)}")
-        return replace(self, places=places, plot=plot)
+        return replace(self, places=places and int(places), plot=plot)
 
 
 def table(

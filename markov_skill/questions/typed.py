@@ -100,13 +100,19 @@ def _spelled_out(piece: str) -> Iterable[object]:
     return range(first, last + 1, step) if first <= last else range(first, last - 1, -step)
 
 
+def read_mapping(given: object, name: str, example: str) -> Mapping[str, object]:
+    if not isinstance(given, Mapping):
+        raise InputError(f"{name} must map names to values, as in {example}, not be {str(given)[:60]!r}.")
+    return {str(key): value for key, value in given.items()}
+
+
 def read_limits(given: Mapping[str, object]) -> Limits:
     """The limits with some changed.
 
     >>> read_limits({"states": "20,000,000"}).states, read_limits({"digits": "1e6"}).digits
     (20000000, 1000000)
     """
-    known = [field.name for field in fields(Limits)]
+    known, given = [field.name for field in fields(Limits)], read_mapping(given, "limits", '{"states": 20_000_000}')
     named = {read_name(name): value for name, value in given.items()}
     for name in named:
         if name not in known:

@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property, reduce
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from math import comb
-from operator import add
+from operator import add, mul
 from random import Random
 
 from markov_skill.errors import InputError, LimitError
@@ -52,12 +52,23 @@ class Spread:
         before = self._weight_before
         return Fraction(before[last + 1] - before[first], before[-1])
 
-    def combine(self, other: Spread, rule: Callable[[int, int], int]) -> Spread:
-        """`rule` never falls when either total rises, so the result is known up to the least an open end gives."""
+    def _sums(self, other: Spread) -> dict[int, int]:
         weights: Counter[int] = Counter()
         for mine, my_weight in zip(self.totals, self.weights, strict=True):
             for theirs, their_weight in zip(other.totals, other.weights, strict=True):
-                weights[rule(mine, theirs)] += my_weight * their_weight
+                weights[mine + theirs] += my_weight * their_weight
+        return weights
+
+    def _extremes(self, other: Spread, highest: bool) -> dict[int, int]:
+        """The highest is at most some total when both are, and the lowest at least."""
+        totals = sorted({*self.totals, *other.totals}, reverse=not highest)
+        by_total = (dict(zip(each.totals, each.weights, strict=True)) for each in (self, other))
+        both = map(mul, *(accumulate([own.get(total, 0) for total in totals], initial=0) for own in by_total))
+        return {total: now - before for total, (before, now) in zip(totals, pairwise(both), strict=True)}
+
+    def combine(self, other: Spread, rule: Callable[[int, int], int]) -> Spread:
+        """`rule` is add, max or min. The result is known up to the least that an open end gives."""
+        weights = self._sums(other) if rule is add else self._extremes(other, rule is max)
         unsure = [
             rule(one.totals[-1], total)
             for one, another in ((self, other), (other, self))

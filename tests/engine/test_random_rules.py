@@ -47,5 +47,9 @@ def test_backwards_agrees_with_forwards_and_optimal_is_at_least_typical(setup):
         assert odds.sweep([setup], of=tally) == [solution.totals[tally]]
     best = odds.solve(setup, "optimal").chance("win")
     assert best >= solution.chance("win")
-    assert max(option.win for option in odds.options(setup, "optimal")) == best
-    assert [option.win for option in odds.options(setup) if option.typical] == [solution.chance("win")]
+    assert max(option.win for option in odds.options(setup, "optimal")[1]) == best
+    options = odds.options(setup)[1]
+    assert [option.win for option in options if option.typical] == [solution.chance("win")]
+    with reduced_early(3), patch.object(reduce, "WORTHWHILE", 0.99):
+        for reduced, option in zip(odds.options(setup)[1], options, strict=True):
+            assert reduced.win.low <= option.win.exact <= reduced.win.high

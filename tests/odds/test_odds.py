@@ -142,7 +142,9 @@ def test_from_the_middle_of_a_challenge():
 @pytest.mark.parametrize("play", ["typical", "optimal"])
 def test_options_are_worth_what_play_makes_of_them(play):
     setup = game("stalker0", [9, 4, 7], complexity=1)
-    options, win = odds.options(setup, play), odds.solve(setup, play).chance("win")
+    (now, options), alone = odds.options(setup, play), odds.solve(setup, play)
+    assert (now.endings, now.totals) == (alone.endings, alone.totals)
+    win = alone.chance("win")
     assert len({option.choices for option in options}) == 4
     (typical,) = (option for option in options if option.typical)
     assert win == (typical.win if play == "typical" else max(option.win for option in options))
@@ -207,4 +209,4 @@ def test_advice_where_nothing_is_ever_rolled():
                 return self.next_turn(scene, who)
             return WIN
 
-    assert [option.win for option in odds.options(Setup(Circling, party=Party.of([0, 0])))] == [0]
+    assert [option.win for option in odds.options(Setup(Circling, party=Party.of([0, 0])))[1]] == [0]

@@ -1,13 +1,14 @@
 import json
 from fractions import Fraction
 from itertools import permutations
+from unittest.mock import patch
 
 import pytest
 from click.testing import CliRunner
 
 import markov_skill as ms
-from markov_skill import odds
 from markov_skill.cli import main
+from markov_skill.engine import model
 from markov_skill.errors import InputError
 from markov_skill.number import Number
 from tests.questions.games import Persistence, awkward, game
@@ -117,5 +118,14 @@ def test_a_situation_may_be_told_in_words():
 
 def test_the_typical_option_is_worth_what_solving_it_alone_gives():
     game = ms.challenge("stalker0", party=[9, 2])
-    (alone,) = [option.win for option in odds.options(game.setup) if option.typical]
-    assert [option.win for option in game.advise().options if option.typical] == [alone]
+    assert [option.win for option in game.advise().options if option.typical] == [game.solve().win]
+
+
+def test_pools_as_axes_leave_each_option_its_worth():
+    """Intimidate rolls nothing, and is followed by a test of the failures."""
+    game = ms.challenge("duke", party=[9, 2], successes=3, failures=3)
+    exact = {option.choices: option.win for option in game.advise().options}
+    with patch.multiple(model, REDUCE_FROM=200, MOST_SPELLED_OUT=0):
+        bounded = game.advise().options
+    assert len(bounded) == len(exact)
+    assert all(option.win.low < exact[option.choices] < option.win.high for option in bounded)
