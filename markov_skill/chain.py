@@ -19,9 +19,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from markov_skill.arrays import Array, objects, reachable, run_starts
 
 
 class ByLane(tuple[Any, ...]):
@@ -153,93 +152,3 @@ class Chain:
         )
         used = np.array([any(weight) for weight in weights])[self.weight]
         return chain if used.all() and len(lanes) > 1 else chain.only(used).reached()
-
-
-def reachable(source: Array, target: Array, starts: Array, states: int) -> Array:
-    """By state, whether a start leads to it. The edges are sorted by source, and may lead to endings."""
-    frontier, leaving, seen = starts, Leaving(source, states), np.zeros(states + 1, bool)
-    seen[-1] = True  # stands for the endings
-    while frontier.size:
-        seen[frontier] = True
-        onward = np.maximum(target[leaving.edges(frontier)], -1)
-        frontier = distinct(onward[~seen[onward]])[0]
-    return seen[:-1]
-
-
-def objects(values: Sequence[Any]) -> Array:
-    """An array of these very objects, even if they look like sequences to numpy."""
-    return np.fromiter(values, object, len(values))
-
-
-def run_starts(*keys: Array) -> Array:
-    """Where each run of equal keys begins."""
-    differs = np.ones(len(keys[0]), bool)
-    np.not_equal(keys[0][1:], keys[0][:-1], out=differs[1:])
-    for key in keys[1:]:
-        differs[1:] |= key[1:] != key[:-1]
-    return differs.nonzero()[0]
-
-
-def run_lengths(starts: Array, total: int) -> Array:
-    lengths = np.empty_like(starts)
-    lengths[:-1] = starts[1:]
-    lengths[-1:] = total
-    return lengths - starts
-
-
-def ranges(starts: Array, lengths: Array) -> Array:
-    """The ranges with these starts and lengths, one after another."""
-    spread: Array = (starts - lengths.cumsum() + lengths).repeat(lengths)
-    spread += np.arange(len(spread))
-    return spread
-
-
-class Leaving:
-    """Finds states' edges among edges that are sorted by source."""
-
-    def __init__(self, source: Array, states: int) -> None:
-        self.counts = np.bincount(source, minlength=states)
-        self._first = self.counts.cumsum() - self.counts
-
-    def edges(self, states: Array) -> Array:
-        return ranges(self._first[states], self.counts[states])
-
-
-def sorting(keys: Array) -> Array:
-    """The stable order of keys that are not negative. With the index packed in, numpy can use its fastest sort."""
-    bits = len(keys).bit_length()
-    if not len(keys) or int(keys.max()).bit_length() + bits > 62 or keys.dtype == object:
-        return keys.argsort(kind="stable")
-    packed = keys.astype(np.int64) << bits
-    packed |= np.arange(len(keys))
-    packed.sort()
-    packed &= (1 << bits) - 1
-    return packed
-
-
-def distinct(keys: Array) -> tuple[Array, Array]:
-    """The different keys in rising order, and each key's place among them."""
-    if len(keys) and keys.dtype != object and (top := int(keys.max()) + 1) <= 4 * len(keys) + 4096:
-        place = np.zeros(top, np.intp)
-        place[keys] = 1
-        found = place.nonzero()[0]
-        place[found] = np.arange(len(found))
-        return found, place[keys]
-    order = sorting(keys)
-    starts = run_starts(keys[order])
-    place = np.empty(len(keys), np.intp)
-    place[order] = np.arange(len(starts)).repeat(run_lengths(starts, len(keys)))
-    return keys[order[starts]], place
-
-
-def distinct_rows(table: Array) -> tuple[Array, Array]:
-    """The different rows of a table of small numbers that are not negative, and each row's place among them."""
-    keys, base, span = np.zeros(len(table), np.int64), int(table.max()) + 1, 1
-    for column in table.T:
-        if span * base > 2**62:
-            keys, span = distinct(keys)[1], len(table)
-        keys, span = keys * base + column, span * base
-    found, place = distinct(keys)
-    rows = np.empty((len(found), table.shape[1]), table.dtype)
-    rows[place] = table
-    return rows, place

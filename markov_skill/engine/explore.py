@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from markov_skill.chain import Array, Chain, reachable
+from markov_skill.arrays import Array, reachable
+from markov_skill.chain import Chain
 from markov_skill.effort import Effort
 from markov_skill.engine.labels import Labeller
 from markov_skill.engine.moves import Fan, Moves

@@ -15,7 +15,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from markov_skill.chain import Array, ByLane, distinct_rows, ranges, run_lengths, run_starts, sorting
+from markov_skill.arrays import Array, distinct_rows, ranges, run_lengths, run_starts, sorting
+from markov_skill.chain import ByLane
 from markov_skill.engine.numbering import Numbering
 from markov_skill.engine.reduce import Reduction, mask_of, only_damages
 from markov_skill.engine.tree import Leaf, Tree, allowed

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from markov_skill.chain import Array
+from markov_skill.arrays import Array
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 PRIME = 2**61 - 2373

@@ -16,7 +16,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markov_skill.chain import Array, Grid, Pools, run_starts
+from markov_skill.arrays import Array, run_starts
+from markov_skill.chain import Grid, Pools
 from markov_skill.engine.layout import Layout
 from markov_skill.engine.tree import Leaf, Tree
 from markov_skill.rules.variables import Flag, Pool, Track

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from markov_skill.chain import Array, distinct, ranges, run_starts
+from markov_skill.arrays import Array, distinct, ranges, run_starts
 from markov_skill.engine.layout import PLACE, Layout, Overflow
 from markov_skill.engine.trace import PAUSE, TEST, Cut, Trace
 from markov_skill.errors import LimitError, RuleError

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markov_skill.chain import Array, Chain, Labels, distinct
+from markov_skill.arrays import Array, distinct
+from markov_skill.chain import Chain, Labels
 from markov_skill.effort import Effort
 from markov_skill.engine.model import Model, start_of
 from markov_skill.errors import LimitError

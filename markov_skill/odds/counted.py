@@ -10,7 +10,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from markov_skill.chain import Array, Chain, Leaving, distinct
+from markov_skill.arrays import Array, Leaving, distinct
+from markov_skill.chain import Chain
 from markov_skill.effort import Effort
 from markov_skill.engine.model import Model, start_of
 from markov_skill.errors import LimitError

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markov_skill.chain import Array, Chain
+from markov_skill.arrays import Array
+from markov_skill.chain import Chain
 from markov_skill.effort import Effort
 from markov_skill.engine.explore import Explorer
 from markov_skill.engine.model import Model

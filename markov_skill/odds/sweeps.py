@@ -75,6 +75,8 @@ class Sweep:
         self.found: dict[int, Figures] = {}
         self.consulted: set[str] = set()
         self.absolute: set[int] = set()
+        self.grouped_by = 0
+        """How much was known of what the steps read when the setups were last grouped."""
         self.too_large, self.joining = False, True
         self.misfits = 0
         """The trees that failed batches have wasted, less the chains that the others have saved."""
@@ -116,6 +118,9 @@ class Sweep:
             self.consulted |= start.system.consulted
         self.absolute |= model.tree.counted_from_zero
 
+    def _known(self) -> int:
+        return len(self.consulted) + len(self.absolute)
+
     def _shape(self, index: int) -> tuple[object, ...]:
         """Setups of one shape can stand in one chain."""
         setup = self.setups[index]
@@ -142,6 +147,7 @@ class Sweep:
 
     def _batches(self) -> Iterator[Batch]:
         """Each lane is worked out for all of the states, so larger groups are joined only if their starts agree."""
+        self.grouped_by = self._known()
         groups: dict[tuple[Hashable, Hashable], dict[int, list[int]]] = {}
         for index, start in enumerate(self.starts):
             if index not in self.found:
@@ -175,9 +181,8 @@ class Sweep:
         model = Model(starts, self.optimal, self.effort, joined=not self.room)
         if not (figures := self._together(model)):
             return self._solve_apart(batch)
-        known = len(self.consulted), len(self.absolute)
         self._learn(model)
-        if known != (len(self.consulted), len(self.absolute)) and any(
+        if self.grouped_by != self._known() and any(
             self._rules(index) != self._rules(group.leader) for group in batch for index in group.members
         ):
             return False

@@ -15,7 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from markov_skill.chain import Array, Pools, distinct, run_starts, sorting
+from markov_skill.arrays import Array, distinct, run_starts, sorting
+from markov_skill.chain import Pools
 from markov_skill.effort import Effort
 from markov_skill.number import Number
 from markov_skill.solver.diagonals import Box, Diagonal, Diagonals

@@ -22,7 +22,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from markov_skill.chain import Array, Pools, distinct, ranges, run_lengths, run_starts, sorting
+from markov_skill.arrays import Array, distinct, ranges, run_lengths, run_starts, sorting
+from markov_skill.chain import Pools
 from markov_skill.effort import Effort
 from markov_skill.errors import LimitError
 from markov_skill.solver.floats import Bounds

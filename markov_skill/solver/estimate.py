@@ -16,7 +16,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from markov_skill.chain import Array, Chain, Grid, Leaving, ranges, run_lengths, run_starts, sorting
+from markov_skill.arrays import Array, Leaving, ranges, run_lengths, run_starts, sorting
+from markov_skill.chain import Chain, Grid
 from markov_skill.effort import Effort
 from markov_skill.errors import LimitError
 from markov_skill.solver.order import order_of

@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from markov_skill.chain import Array, distinct, objects, run_lengths, run_starts, sorting
+from markov_skill.arrays import Array, distinct, objects, run_lengths, run_starts, sorting
 from markov_skill.effort import Effort
 from markov_skill.errors import LimitError
 from markov_skill.number import Number

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from markov_skill.chain import Array, ByLane, distinct, objects, run_lengths
+from markov_skill.arrays import Array, distinct, objects, run_lengths
+from markov_skill.chain import ByLane
 from markov_skill.solver.flow import Apart
 
 

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from markov_skill.chain import Array, run_lengths
+from markov_skill.arrays import Array, run_lengths
 from markov_skill.number import Number
 
 TINY = Fraction(1, 2**800)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markov_skill.chain import Array, Chain
+from markov_skill.arrays import Array
+from markov_skill.chain import Chain
 from markov_skill.number import Number
 from markov_skill.solver.order import Order, closed, order_of
 

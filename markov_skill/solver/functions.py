@@ -8,7 +8,7 @@ from typing import Any
 
 import flint
 
-from markov_skill.chain import Array
+from markov_skill.arrays import Array
 from markov_skill.errors import LimitError
 from markov_skill.solver.field import Field
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markov_skill.chain import Array, Leaving, distinct, sorting
+from markov_skill.arrays import Array, Leaving, distinct, sorting
 
 
 class Order(NamedTuple):

@@ -9,7 +9,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from markov_skill.chain import Array, Chain, run_lengths, run_starts
+from markov_skill.arrays import Array, run_lengths, run_starts
+from markov_skill.chain import Chain
 from markov_skill.effort import Effort
 from markov_skill.solver.exact import Exact
 from markov_skill.solver.flow import Flow

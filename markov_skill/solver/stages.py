@@ -15,7 +15,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from markov_skill.chain import Array, Leaving, distinct, ranges, run_starts, sorting
+from markov_skill.arrays import Array, Leaving, distinct, ranges, run_starts, sorting
 from markov_skill.effort import Effort
 from markov_skill.errors import LimitError
 from markov_skill.solver.order import Order

@@ -16,7 +16,8 @@ from markov_skill import odds
 from markov_skill.effort import Effort, Limits
 from markov_skill.engine import model
 from markov_skill.errors import InputError, LimitError
-from markov_skill.rules import LOSS, WIN, Flag, HouseRule, Party, Setup, Situation, System, then
+from markov_skill.odds import sweeps
+from markov_skill.rules import LOSS, WIN, Flag, HouseRule, Party, Setup, Situation, System, Track, Whole, then
 from markov_skill.simulator.play import Table
 from markov_skill.solver.field import TooLong
 from markov_skill.systems import system_named
@@ -132,6 +133,31 @@ def test_a_sweep_notices_a_rule_that_reads_a_track_late():
 
     setups = [replace(game("classic", successes=count, failures=40), rules=(Fatigue,)) for count in (70, 60, 30)]
     assert odds.sweep(setups) == [odds.solve(setup).chance("win") for setup in setups]
+
+
+def test_a_sweep_regroups_setups_by_what_an_earlier_batch_was_the_first_to_consult():
+    class Late(System):
+        length = Whole(1, 1, 9, "")
+        luck = Whole(1, 1, 9, "")
+
+        def variables(self):
+            return {"days": Track(self.length, WIN)}
+
+        def turn(self, scene, who):
+            sides = 10 + self.party_bonus
+            if scene.left("days") == 1 and not scene.chance(Fraction(self.luck, sides)):
+                return LOSS
+            scene.add("days", 1)
+            return self.next_turn(scene, who)
+
+    setup = Setup(Late, party=Party.of([0]))
+    cells = [{"length": 8}, {"length": 9, "party_bonus": 1}, {"length": 9, "party_bonus": 1, "luck": 2}]
+    with patch.object(sweeps, "SMALL", 2):
+        assert odds.sweep([setup.with_settings(cell) for cell in cells]) == [
+            Fraction(1, 10),
+            Fraction(1, 11),
+            Fraction(2, 11),
+        ]
 
 
 def test_from_the_middle_of_a_challenge():
