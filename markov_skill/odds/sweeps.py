@@ -9,8 +9,9 @@ ones gain as much from just standing side by side in one chain.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from math import ceil
+from threading import get_ident
 from typing import NamedTuple
 
 from markov_skill.effort import Effort, quiet
@@ -42,19 +43,55 @@ def sweep(
 
 
 def sweep_all(setups: Sequence[Setup], play: Play, of: Sequence[str], effort: Effort | None = None) -> list[Figures]:
-    """Several figures for each setup.
+    """Several figures for each setup."""
+    return Sweeper(play, of)(setups, effort or Effort())
 
-    A small setup may get an interval, for speed or because it shares the states of large ones. If that may hide a
-    round figure, it is worked out again, without haste and without them.
-    """
-    effort = effort or Effort()
-    found = Sweep(setups, play, of, effort).answers()
-    again = [index for index, figures in enumerate(found) if any(map(may_be_round, figures))]
-    if again and (effort.hurried or len(again) < len(setups)):
-        sweep = Sweep([setups[index] for index in again], play, of, replace(effort, rounded=False))
-        for index, figures in zip(again, sweep.answers(), strict=True):
-            found[index] = figures
-    return found
+
+@dataclass
+class Lessons:
+    """What has been learnt of one system's steps."""
+
+    consulted: set[str] = field(default_factory=set)
+    absolute: set[int] = field(default_factory=set)
+    """The addresses of variables that are read as they stand, and not only as distances from their limits."""
+    room: tuple[int, int] | None = None
+    """For small chains, how many states and groups may stand side by side."""
+    group_states: int = 0
+    """What a group is expected to have; 0 before the first has been tried."""
+
+    def learn(self, model: Model) -> None:
+        for start in model.starts:
+            self.consulted |= start.system.consulted
+        self.absolute |= model.tree.counted_from_zero
+
+    def __len__(self) -> int:
+        return len(self.consulted) + len(self.absolute)
+
+
+class Sweeper:
+    """Sweeps again and again, as a search does, and keeps its lessons. It can be sent to other processes."""
+
+    def __init__(self, play: Play, of: Sequence[str]) -> None:
+        self.play, self.of = play, of
+        self._lessons: dict[object, Lessons] = {}
+
+    def __call__(self, setups: Sequence[Setup], effort: Effort) -> list[Figures]:
+        """A small setup may get an interval, for speed or because it shares the states of large ones.
+
+        If that may hide a round figure, it is worked out again, without haste and without them.
+        """
+        found = self._swept(setups, effort)
+        again = [index for index, figures in enumerate(found) if any(map(may_be_round, figures))]
+        if again and (effort.hurried or len(again) < len(setups)):
+            sure = self._swept([setups[index] for index in again], replace(effort, rounded=False))
+            for index, figures in zip(again, sure, strict=True):
+                found[index] = figures
+        return found
+
+    def _swept(self, setups: Sequence[Setup], effort: Effort) -> list[Figures]:
+        """Threads that share a sweeper each keep their own lessons."""
+        about = get_ident(), frozenset((setup.system, setup.rules) for setup in setups)
+        return Sweep(setups, self.play, self.of, effort, self._lessons.setdefault(about, Lessons())).answers()
 
 
 class Group(NamedTuple):
@@ -68,34 +105,36 @@ Batch = list[Group]
 
 
 class Sweep:
-    def __init__(self, setups: Sequence[Setup], play: Play, of: Sequence[str], effort: Effort) -> None:
+    def __init__(
+        self, setups: Sequence[Setup], play: Play, of: Sequence[str], effort: Effort, lessons: Lessons
+    ) -> None:
         self.setups, self.optimal, self.of, self.progress = setups, play == "optimal", of, effort.progress
         self.effort = replace(effort, progress=self._heard if effort.progress is not quiet else quiet)
         self.starts = [start_of(setup) for setup in setups]
         self.found: dict[int, Figures] = {}
-        self.consulted: set[str] = set()
-        self.absolute: set[int] = set()
+        self.lessons = lessons
         self.grouped_by = 0
         """How much was known of what the steps read when the setups were last grouped."""
         self.too_large, self.joining = False, True
         self.misfits = 0
         """The trees that failed batches have wasted, less the chains that the others have saved."""
-        self.room: tuple[int, int] | None = None
-        """For small chains, how many states and groups may stand side by side."""
-        self.group_states = 0
-        """What a small group is expected to have."""
 
     def _heard(self, task: str, done: int, total: int | None) -> None:
         self.progress("Solving", len(self.found), len(self.setups))
 
     def answers(self) -> list[Figures]:
-        if len(self.setups) > 1:
+        if len(self.setups) > 1 and not (self.lessons.group_states or self._differ_only_in_shift()):
             self._pilot()
         while len(self.found) < len(self.setups):
             for batch in self._batches():
                 if not self._solve(batch):
                     break
         return [self.found[index] for index in range(len(self.setups))]
+
+    def _differ_only_in_shift(self) -> bool:
+        """Such setups make one group however large they are, unless the steps consult the shift itself."""
+        first, *others = (replace(setup, settings={**setup.settings, "dc_shift": 0}) for setup in self.setups)
+        return all(other == first for other in others)
 
     def _pilot(self) -> None:
         """The middle one of those that start the farthest from their ends."""
@@ -106,20 +145,11 @@ class Sweep:
 
         def size_up() -> None:
             if (explorer := pilot.explorer()).run(SMALL) and not self.optimal:
-                chain = explorer.chain()
-                self.room = SIDE_BY_SIDE[Flow.of(chain).has_cycles()]
-                self.group_states = chain.states
+                self.lessons.room = SIDE_BY_SIDE[Flow.of(explorer.chain()).has_cycles()]
+            self.lessons.group_states = explorer.numbering.count
 
         pilot.settled(size_up)
-        self._learn(pilot)
-
-    def _learn(self, model: Model) -> None:
-        for start in model.starts:
-            self.consulted |= start.system.consulted
-        self.absolute |= model.tree.counted_from_zero
-
-    def _known(self) -> int:
-        return len(self.consulted) + len(self.absolute)
+        self.lessons.learn(pilot)
 
     def _shape(self, index: int) -> tuple[object, ...]:
         """Setups of one shape can stand in one chain."""
@@ -134,12 +164,12 @@ class Sweep:
     def _rules(self, index: int) -> Hashable:
         """Setups of one shape for which this is equal run the same steps."""
         setup, slots = self.setups[index], self.starts[index].slots
-        settings = tuple(setup.settings.get(name, ...) for name in sorted(self.consulted))
+        settings = tuple(setup.settings.get(name, ...) for name in sorted(self.lessons.consulted))
         declared = (
             (
                 slot.variable.ending if isinstance(slot.variable, Track | Pool) else None,
                 slot.stored_start if slot.variable.per_round else None,
-                slot.origin if address in self.absolute else None,
+                slot.origin if address in self.lessons.absolute else None,
             )
             for address, slot in enumerate(slots)
         )
@@ -147,7 +177,7 @@ class Sweep:
 
     def _batches(self) -> Iterator[Batch]:
         """Each lane is worked out for all of the states, so larger groups are joined only if their starts agree."""
-        self.grouped_by = self._known()
+        self.grouped_by = len(self.lessons)
         groups: dict[tuple[Hashable, Hashable], dict[int, list[int]]] = {}
         for index, start in enumerate(self.starts):
             if index not in self.found:
@@ -156,20 +186,20 @@ class Sweep:
         alike: dict[Hashable, Batch] = {}
         for (shape, _), by_shift in groups.items():
             lanes = [by_shift[shift] for shift in sorted(by_shift)]
-            if self.joining and len(lanes) >= (FEWEST_SHIFTS if self.room and len(groups) > 1 else 2):
+            if self.joining and len(lanes) >= (FEWEST_SHIFTS if self.lessons.room and len(groups) > 1 else 2):
                 yield from _parts([Group(lanes[0][0], members) for members in lanes], lambda: MOST_LANES)
                 continue
             for members in lanes:
-                starts = None if self.room else frozenset(tuple(self.starts[index].values) for index in members)
+                starts = None if self.lessons.room else frozenset(tuple(self.starts[index].values) for index in members)
                 alike.setdefault((shape, starts), []).append(Group(members[0], members))
         for waiting in alike.values():
             yield from _parts(waiting, self._most_groups)
 
     def _most_groups(self) -> int:
-        if not self.room:
+        if not self.lessons.room:
             return MOST_LANES if self.joining else 1
-        states, groups = self.room
-        return max(1, min(groups, states // self.group_states))
+        states, groups = self.lessons.room
+        return max(1, min(groups, states // self.lessons.group_states))
 
     def _solve(self, batch: Batch) -> bool:
         """False if all that is left must be grouped anew."""
@@ -178,17 +208,17 @@ class Sweep:
             self.found.update((index, self._alone(index)) for index in members)
             return True
         starts = [self._as_led_by(group.leader, index) for group in batch for index in group.members]
-        model = Model(starts, self.optimal, self.effort, joined=not self.room)
+        model = Model(starts, self.optimal, self.effort, joined=not self.lessons.room)
         if not (figures := self._together(model)):
             return self._solve_apart(batch)
-        self._learn(model)
-        if self.grouped_by != self._known() and any(
+        self.lessons.learn(model)
+        if self.grouped_by != len(self.lessons) and any(
             self._rules(index) != self._rules(group.leader) for group in batch for index in group.members
         ):
             return False
         self.found.update(zip(members, figures, strict=True))
         self.misfits -= len(batch) - 1
-        self.group_states = ceil(model.states / len({group.leader for group in batch}))
+        self.lessons.group_states = ceil(model.states / len({group.leader for group in batch}))
         return True
 
     def _solve_apart(self, batch: Batch) -> bool:
@@ -197,8 +227,8 @@ class Sweep:
         if len(batch) == 1:
             self.found.update((index, self._alone(index)) for index in batch[0].members)
             return True
-        if self.room and trees > 1:
-            self.room, self.misfits = None, 0  # they were not small after all
+        if self.lessons.room and trees > 1:
+            self.lessons.room, self.misfits = None, 0  # they were not small after all
             return False
         if self.joining and self.misfits > MOST_MISFITS:
             self.joining = False

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
 from time import process_time
 from typing import TYPE_CHECKING
 
@@ -49,12 +48,8 @@ def measure_all(
     setups: Sequence[Setup], play: Play, names: Sequence[str], effort: Effort, executor: Executor | None = None
 ) -> list[list[Figure]]:
     """By name and setup."""
-    by_setup = spread(partial(_sweep, play, names), setups, effort, executor)
+    by_setup = spread(odds.Sweeper(play, names), setups, effort, executor)
     return [[figures[place] for figures in by_setup] for place in range(len(names))]
-
-
-def _sweep(play: Play, names: Sequence[str], setups: list[Setup], effort: Effort) -> Sequence[Sequence[Figure]]:
-    return odds.sweep_all(setups, play, names, effort)
 
 
 def surely_below(left: Figure, right: Figure) -> bool:
@@ -73,7 +68,7 @@ class Meter:
 
     def __init__(self, play: Play, of: str, effort: Effort, *, all_cores: bool = False) -> None:
         self.play, self.of, self._progress, self._all_cores = play, of, effort.progress, all_cores
-        self._seconds_each = 0.0
+        self._sweeper, self._seconds_each = odds.Sweeper(play, [of]), 0.0
         self.effort = effort if effort.progress is quiet else replace(effort, progress=self._report)
         self._known: dict[object, Figure] = {}
 
@@ -89,9 +84,9 @@ class Meter:
 
     def _measured(self, setups: list[Setup]) -> list[Figure]:
         if not self._all_cores:
-            return odds.sweep(setups, self.play, self.of, self.effort)
+            return [figure for (figure,) in self._sweeper(setups, self.effort)]
         began = process_time()
-        found = spread(partial(_sweep, self.play, [self.of]), setups, self.effort, seconds_each=self._seconds_each)
+        found = spread(self._sweeper, setups, self.effort, seconds_each=self._seconds_each)
         # Other processes' time is not counted here, so the estimate may fall only slowly.
         self._seconds_each = max(0.9 * self._seconds_each, (process_time() - began) / len(setups))
         return [figure for (figure,) in found]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -27,8 +28,10 @@ WORTH_PROCESSES = 2.0
 """Seconds of work left. Starting the processes costs about half a second."""
 BATCH_SECONDS = 0.5
 """Small cells go in batches about this long."""
-FIRST_BATCH, LEAST_BATCH = 4, 12
+LEAST_BATCH = 12
 """Groups of cells. Those in one batch share their work, however long each takes."""
+FIRST_BATCH = max(4, 36 // (os.cpu_count() or 1))
+"""It is timed before any work goes to other processes, so it is the smaller the more cores would wait for it."""
 MOST_TASKS = 200
 TASK = "Working out cells"
 

@@ -4,8 +4,11 @@ import json
 import sys
 from itertools import product
 from typing import NamedTuple
+from unittest.mock import patch
 
 import markov_skill as ms
+from markov_skill.questions import dc_for
+from markov_skill.questions.measure import Meter
 from tests.benchmarks.interfaces import cpu_seconds
 from tests.benchmarks.measure import figure, heading, measured, row
 
@@ -23,11 +26,12 @@ class Job(NamedTuple):
         return " ".join(["table" if self.sides else "dc-for 75%", self.challenge, *options, *play])
 
     def ask(self, game) -> list[tuple[dict, ms.Number]]:
-        """The settings of each cell that the answer shows or lists as tried, and its win chance."""
+        """The settings of each cell that is worked out, and its win chance."""
         if not self.sides:
-            found = game.dc_for("75%")
-            finer = [({found.vary: each.setting, **each.changed}, each.win) for each in found.finer]
-            return [({found.vary: setting}, win) for setting, win in found.tried.items()] + finer
+            meter = Meter(game.play, "win", game.effort, all_cores=True)
+            with patch.object(dc_for, "Meter", return_value=meter):
+                game.dc_for("75%")
+            return [(dict(settings), win) for (*_, settings), win in meter._known.items()]
         table = game.table(*self.sides)
         axes = [axis for axis in (table.rows, table.columns) if axis]
         cells = product(*([(axis.name, value) for value in axis.values] for axis in axes))
@@ -60,7 +64,7 @@ def alone(game, cells):
 
 
 def costs(job: Job) -> dict:
-    """CPU seconds, those of other processes included. A first solve pays for the imports."""
+    """CPU seconds, those of other processes included. A first table pays for the imports."""
     game, seconds = ms.challenge(job.challenge, play=job.play), {}
 
     def timed(name, work):
@@ -68,7 +72,7 @@ def costs(job: Job) -> dict:
         seconds[name] = cpu_seconds() - began
         return answer
 
-    ms.challenge("pools", complexity=4, limits={"digits": 1}).solve()
+    ms.challenge("pools", complexity=4, limits={"digits": 1}).table(dc=[1, 2])
     answers = timed("cpu", lambda: job.ask(game)), timed("rounded", lambda: job.ask(game.rounded()))
     cells = [cell for cell, _ in answers[0]]
     truths = timed("alone", lambda: alone(game, cells))

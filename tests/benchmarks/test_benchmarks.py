@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.benchmarks import jobs, peers
+import markov_skill as ms
+from tests.benchmarks import jobs, peers, sharing
 
 
 def test_a_workload_is_checked_against_its_stored_answer(capsys):
@@ -11,6 +12,14 @@ def test_a_workload_is_checked_against_its_stored_answer(capsys):
     assert "classic-small" in capsys.readouterr().out
     with pytest.raises(SystemExit, match="wrong"):
         peers.compare("classic-small", work | {"expected": {"win": 0.08}}, [], runs=1)
+
+
+@pytest.mark.parametrize("number", [0, len(sharing.TABLES)], ids=["table", "search"])
+def test_shared_work_is_checked_against_each_cell_alone(number, monkeypatch):
+    assert sharing.costs(sharing.JOBS[number])["cells"] > 3
+    monkeypatch.setattr(sharing, "alone", lambda game, cells: [ms.Number.of(2)] * len(cells))
+    with pytest.raises(SystemExit, match="wrong"):
+        sharing.costs(sharing.JOBS[number])
 
 
 @pytest.mark.parametrize(

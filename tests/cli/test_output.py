@@ -96,7 +96,17 @@ def test_a_terminal_gets_a_progress_bar_and_ctrl_c_is_clean():
 @pytest.mark.skipif(not hasattr(os, "killpg") or loky.cpu_count() < 2, reason="needs process groups and two cores")
 @pytest.mark.parametrize("worker_seconds", [0.05, 0.6], ids=["starting", "working"])
 def test_ctrl_c_stops_the_processes_of_a_large_table_quietly(worker_seconds):
-    words = ["table", "pools", "--rows", "dc_shift=-20..20", "--columns", "complexity=4..6", "--exact"]
+    words = [
+        "table",
+        "pools",
+        "--rows",
+        "dc=15..26",
+        "--columns",
+        "resist_dc=10..25",
+        "--set",
+        "complexity=4",
+        "--exact",
+    ]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*COMMAND, *words], **pipes, start_new_session=True) as process:
         workers = []

@@ -153,11 +153,8 @@ def test_a_sweep_regroups_setups_by_what_an_earlier_batch_was_the_first_to_consu
     setup = Setup(Late, party=Party.of([0]))
     cells = [{"length": 8}, {"length": 9, "party_bonus": 1}, {"length": 9, "party_bonus": 1, "luck": 2}]
     with patch.object(sweeps, "SMALL", 2):
-        assert odds.sweep([setup.with_settings(cell) for cell in cells]) == [
-            Fraction(1, 10),
-            Fraction(1, 11),
-            Fraction(2, 11),
-        ]
+        found = odds.sweep([setup.with_settings(cell) for cell in cells])
+    assert found == [Fraction(1, 10), Fraction(1, 11), Fraction(2, 11)]
 
 
 def test_from_the_middle_of_a_challenge():

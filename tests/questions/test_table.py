@@ -125,6 +125,7 @@ def test_a_large_job_goes_to_processes(monkeypatch):
     assert len({pid for pid, _ in spread.spread(job, setups, Effort())}) == 1
     monkeypatch.setattr(spread, "WORTH_PROCESSES", 0)
     monkeypatch.setattr(spread, "BATCH_SECONDS", 0)
+    monkeypatch.setattr(spread, "FIRST_BATCH", 1)
     monkeypatch.setattr(spread, "_cores", lambda: 2)
     pids, levels = zip(*spread.spread(job, setups, Effort()), strict=True)
     assert len(set(pids)) > 1 and levels == tuple(range(1, 31))
@@ -136,7 +137,7 @@ def test_a_cell_too_large_for_its_share_of_memory_gets_all_of_it(monkeypatch):
             raise ms.LimitError("past the limit")
         return [setup.settings["level"] for setup in setups]
 
-    for name, value in {"WORTH_PROCESSES": 0, "BATCH_SECONDS": 0, "_cores": lambda: 2}.items():
+    for name, value in {"WORTH_PROCESSES": 0, "BATCH_SECONDS": 0, "FIRST_BATCH": 1, "_cores": lambda: 2}.items():
         monkeypatch.setattr(spread, name, value)
     monkeypatch.setattr(spread, "_processes", ThreadPoolExecutor)
     setups = [STALKER0.setup.with_settings({"level": level}) for level in range(1, 6)]
