@@ -147,6 +147,7 @@ def _processes(count: int) -> Iterator[Executor]:
     """Unlike the standard pool, loky's needs no `__main__` guard in the caller's script, and can be stopped at once."""
     from loky import ProcessPoolExecutor
 
+    others = set(threading.enumerate())
     pool = ProcessPoolExecutor(count, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
     try:
         with _ignoring_ctrl_c():
@@ -154,6 +155,9 @@ def _processes(count: int) -> Iterator[Executor]:
         yield pool
     finally:
         pool.shutdown(kill_workers=True)
+        for thread in set(threading.enumerate()) - others:
+            if thread.name == "QueueFeederThread":  # cut short by an exit, it leaves a warning of a leaked semaphore
+                thread.join(1)
 
 
 @contextmanager
