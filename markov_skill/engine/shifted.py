@@ -123,14 +123,11 @@ class ShiftedTrace(Trace):
 
     def _follow(self, tree: Tree, place: Place, route: list[int], code: int) -> None:
         self._shift: Shift | None = None
-        self._chance = (1,) * len(self._shifts), None
         super()._follow(tree, place, route, code)
 
     def _begin(self) -> None:
-        """After a pause, the lanes that were ruled out stay so."""
-        possible = tuple(min(numerator, 1) for numerator in self._chance[0])
         super()._begin()
-        self._chance = possible, (1,) * len(possible)
+        self._chance = (1,) * len(self._shifts), (1,) * len(self._shifts)
 
     def _weigh(self, numerator: Any, denominator: Any) -> None:
         self._chance = _times(self._chance[0], numerator), _times(self._chance[1], denominator)

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from fractions import Fraction
 from importlib.metadata import version
 
 import pytest
@@ -34,6 +35,16 @@ def test_solve_json():
     assert answer["expected"]["rounds"] == {"value": 1.367, "exact": "1367/1000"}
     assert answer["parameters"]["dc"] == 20 and answer["states"] > 1
     assert [character["modifier"] for character in answer["party"]] == [9, 9, 7, 2, 11]
+
+
+def test_json_and_many_places_get_fractions_where_text_takes_intervals():
+    options = "stalker0 --play optimal --set complexity=1"
+    ((cell,),) = data(f"table {options} --rows dc_shift=1")["cells"]
+    assert cell == data(f"solve {options} --set dc_shift=1")["win"]
+    assert (
+        f"{round(Fraction(cell['exact']) * 10**27)}"[2:] in run(f"table {options} --rows dc_shift=1 --places 25").stdout
+    )
+    assert data(f"dc-for 75% {options}")["best"]["win"]["exact"]
 
 
 def test_whole_numbers_intervals_and_infinities_in_json():

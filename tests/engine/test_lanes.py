@@ -13,13 +13,14 @@ from markov_skill.engine import explore, model, reduce
 from markov_skill.engine.trace import Trace
 from markov_skill.errors import LimitError, RuleError
 from markov_skill.odds import optimal, starts, sweeps
-from markov_skill.rules import LOSS, WIN, Count, Party, Scene, Setup, System, Track, Whole, exploding
+from markov_skill.rules import LOSS, WIN, Count, Party, Scene, Setup, System, Track, Whole, exploding, then
 from markov_skill.solver import diagonals, exact, outcome
 from markov_skill.systems import system_named
 from tests.engine.random_rules import setups
 from tests.engine.test_random_rules import INTERVALS, SEEDED, reduced_early
 
 NAMES = "win", "loss", "checks", "cost"
+ALONE = Party.of([0])
 
 
 def together(cells, play, effort, names):
@@ -59,6 +60,8 @@ def test_every_lane_gets_its_own_answer(dial, play, setup):
         assert_holds(together(cells, play, INTERVALS, names), truths, names)
     with reduced_early(6), patch.object(reduce, "WORTHWHILE", 0.99), patch.object(diagonals, "WORTH_A_THREAD", 8):
         assert_holds(together(cells, play, Effort(), NAMES), truths, NAMES)
+        for names in (["win"], ["loss"]):
+            assert_holds(together(cells, play, Effort(rounded=True), names), truths, names)
     with (
         patch.object(outcome, "QUICK_EDGES", 0),
         patch.object(starts, "QUICK_EDGES", 500),
@@ -68,7 +71,7 @@ def test_every_lane_gets_its_own_answer(dial, play, setup):
 
 
 def game(system, **settings):
-    return Setup(system, party=Party.of([0])).with_settings(settings)
+    return Setup(system, party=ALONE).with_settings(settings)
 
 
 def assert_swept(cells, play="typical"):
@@ -130,6 +133,44 @@ def test_rules_may_read_the_shift_as_a_parameter_and_keep_it():
             return WIN if scene.height == self.goal else None
 
     assert_swept([game(Cached, dc_shift=shift) for shift in range(4)])
+
+
+@pytest.mark.parametrize(
+    "wins",
+    [
+        lambda check: int(check.natural) % 2 and check.margin >= 2,
+        lambda check: check.dc - check.natural < 3,
+        lambda check: -check.natural + check.dc > 4,
+        lambda check: check.total >= check.dc + 5 or check.margin // 4 == -1,
+        lambda check: check.dc > 12 and abs(check.margin) * 2 < 7,
+        lambda check: check.natural == 20 or (check.natural > 1 and check.margin % 3 == 0),
+    ],
+)
+def test_any_arithmetic_on_a_shifted_check(wins):
+    class Once(System):
+        def turn(self, scene, who):
+            return WIN if wins(scene.check(who, 11)) else LOSS
+
+    cells = [game(Once, dc_shift=shift) for shift in (-30, -9, -1, 0, 1, 2, 7, 12)]
+    found = together([[cell] for cell in cells], "typical", Effort(), ["win"])
+    assert found == [(odds.solve(cell).chance("win"),) for cell in cells]
+
+
+def test_a_lane_that_comes_late_to_a_step_does_not_use_the_states_found_without_it():
+    class Detour(System):
+        delay = Whole(0, 0, 9, "")
+
+        def turn(self, scene, who):
+            return self.wait(scene, self.delay)
+
+        def wait(self, scene, steps):
+            return then(self.wait, steps - 1) if steps else then(self.finish)
+
+        def finish(self, scene):
+            return WIN if scene.chance(Fraction(1, 2 + self.delay)) else LOSS
+
+    found = together([[game(Detour, delay=delay)] for delay in (0, 3)], "typical", Effort(), ["win"])
+    assert found == [(Fraction(1, 2),), (Fraction(1, 5),)]
 
 
 def test_a_margin_that_is_asked_about_after_a_choice_is_known_at_that_choice():

@@ -199,6 +199,7 @@ def test_the_interval_reaches_the_best_even_if_floating_point_picks_the_second_b
 
     with patch("markov_skill.odds.optimal.best_play", side_effect=TooLong):
         win = odds.solve(Setup(Close, party=Party.of([0])), "optimal").chance("win")
+        assert odds.sweep([Setup(Close, party=Party.of([0]))], "optimal") == [win]
     assert win.low == Fraction(1, 3)
     assert win.high >= Fraction(1, 3) + Fraction(1, 10**25)
 

@@ -1,5 +1,6 @@
 """The solver on bare chains, against sympy, networkx and brute force."""
 
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 from unittest.mock import patch
@@ -11,16 +12,18 @@ import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from markov_skill.arrays import distinct_rows
+from markov_skill.chain import Pools
 from markov_skill.effort import Effort, Limits
 from markov_skill.number import Number
 from markov_skill.solver import bounds
 from markov_skill.solver.bounds import Bounded
 from markov_skill.solver.estimate import Estimate
 from markov_skill.solver.exact import Exact
-from markov_skill.solver.floats import Bounds
+from markov_skill.solver.floats import Bounds, Unsure
 from markov_skill.solver.flow import Flow
 from markov_skill.solver.order import order_of
-from markov_skill.solver.outcome import outcome_of
+from markov_skill.solver.outcome import Wanted, figures_of, outcome_of
 from markov_skill.solver.policy import best_play
 from tests.solver.chains import LOSS, WIN, chain_of, processes
 
@@ -111,6 +114,34 @@ def test_roundings_add_up_along_a_long_path():
     with patch.object(bounds, "MOST_DOUBT", 1):
         (win,) = Bounded(Flow.of(chain), np.float32, Effort()).chances([0])
     assert win.low <= Fraction(kept, kept + 1) ** steps <= win.high
+
+
+def test_roundings_add_up_from_cell_to_cell():
+    cells, kept = 3000, 2**24 + 2**22
+    damage, first = np.array([[0, 1], [0, 0], [0, 0]]), np.array([[0, 0], [0, 0], [0, cells - 1]])
+    chain = chain_of([[[(kept, 0, 0), (1, LOSS, 0), (kept, WIN, 0)]]])
+    chain = replace(
+        chain,
+        weights=[Fraction(kept, kept + 1), Fraction(1, kept + 1), Fraction(kept, kept + 1)],
+        pools=Pools((1, cells), damage, first, np.array([[0, cells - 1]] * 3), np.zeros((1, 2), int)),
+    )
+    with pytest.raises(Unsure):
+        Bounded(Flow.of(chain), np.float32, Effort()).chances([0])
+    with patch.object(bounds, "MOST_DOUBT", 1):
+        (win,) = Bounded(Flow.of(chain), np.float32, Effort()).chances([0])
+    assert win.low <= Fraction(kept, kept + 1) ** cells <= win.high
+
+
+def test_a_total_is_infinite_only_for_the_starts_that_lead_to_a_trap():
+    chain = chain_of([[[(1, 1, 0), (1, 2, 0)]], [[(1, 1, 1)]], [[(1, 2, 1), (2, WIN, 1)]]]).reached([0, 2])
+    assert figures_of(chain, [Wanted(tally=0)], Effort(limits=Limits(digits=0))) == [(None,), (Fraction(3, 2),)]
+
+
+@SEEDED
+@given(st.lists(st.lists(st.sampled_from([0, 1, 2**20 - 1]), min_size=6, max_size=6), min_size=1, max_size=30))
+def test_distinct_rows(table):
+    rows, place = distinct_rows(np.array(table))
+    assert (rows[place].tolist(), len(rows)) == (table, len(set(map(tuple, table))))
 
 
 def test_a_tie_goes_to_the_first_option():

@@ -1,3 +1,4 @@
+import base64
 import json
 
 import pytest
@@ -11,6 +12,12 @@ def ask(question, **body):
     event = reply(question, json.dumps(body).encode(), Effort())
     assert "answer" in event, event
     return json.loads(json.dumps(event["answer"]))
+
+
+def test_a_table_that_is_saved_as_json_holds_fractions():
+    table = {"challenge": "stalker0", "play": "optimal", "rows": "dc_shift=1", "columns": "complexity=1"}
+    saved = ask("download", what="table", suffix="json", **table)
+    assert json.loads(base64.b64decode(saved["content"]))["cells"][0][0]["exact"]
 
 
 def values(board):
