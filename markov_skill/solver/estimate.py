@@ -108,16 +108,16 @@ class Estimate:
 
     def _repeated(self, batches: list[Batch], cells: Array, start: float, margin: float) -> list[Array]:
         """By batch, the values at which repeating the step comes to rest."""
-        places = [batch.states[:, None] * (self.cells + 1) + cells for batch in batches]
-        value = self.value.reshape(len(self.value), -1)
-        found = [np.full((len(value), *place.shape), float(start)) for place in places]
+        firsts = np.arange(0, self.value.size, self.value[0].size)[:, None, None]
+        places = [firsts + batch.states[:, None] * (self.cells + 1) + cells for batch in batches]
+        value, found = self.value.reshape(-1), [np.full(place.shape, float(start)) for place in places]
         for place in places:
-            value[:, place] = start
-        lanes = slice(0, len(value))
+            value[place] = start
+        lanes = slice(0, len(firsts))
         for _ in range(MOST_REPEATS):
             moved = np.zeros(lanes.stop - lanes.start, bool)
             for batch, place, old in zip(batches, places, found, strict=True):
-                value[lanes, place] = better = (batch.best(lanes) + margin).clip(0, 1)
+                value[place[lanes]] = better = (batch.best(lanes) + margin).clip(0, 1)
                 if not (moved[0] and moved[-1]):
                     moved |= np.abs(better - old[lanes]).max(axis=(1, 2)) > self.rounding
                 old[lanes] = better

@@ -15,7 +15,7 @@ def prepare(work: Workload) -> Setup:
     """Imports what the solver would import on demand, since start-up is left out on both sides."""
     for package in (markov_skill.odds, markov_skill.solver):
         for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
-            if not module.name.endswith(("bounds", "functions")):
+            if not module.name.endswith(("bounds", "diagonals", "functions")):
                 importlib.import_module(module.name)
     for name in ["gmpy2", *(["sympy", "sympy.tensor.tensor", "flint"] if work.formula else [])]:
         importlib.import_module(name)

@@ -222,3 +222,22 @@ def test_lanes_that_need_too_much_memory_are_solved_in_parts(module, limit):
     cells = [game(system_named("complication"), gambles=True, dc_shift=shift) for shift in range(-9, -4)]
     with patch.object(module, limit, 1):
         assert_swept(cells, "optimal" if module is optimal else "typical")
+
+
+def test_the_first_pass_of_optimal_play_is_read_in_the_cell_of_each_start():
+    class Duel(System):
+        size = Whole(1, 1, 99, "")
+
+        def variables(self):
+            return {"successes": Track(self.size, WIN), "failures": Track(9, LOSS)}
+
+        def turn(self, scene, who):
+            stake = scene.choose((1, 2), ask="How much?")
+            scene.count(scene.check(who, 9 + stake), stake, stake)
+            return self.next_turn(scene, who)
+
+    cells = [game(Duel, size=size) for size in (9, 14)]
+    with patch.multiple(model, FLAGS_FROM=20, REDUCE_FROM=20, MOST_SPELLED_OUT=0):
+        found = odds.sweep(cells, "optimal", effort=Effort(rounded=True))
+    for win, cell in zip(found, cells, strict=True):
+        assert win.low < odds.solve(cell, "optimal").chance("win") < win.high
