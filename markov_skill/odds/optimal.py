@@ -22,7 +22,7 @@ from markov_skill.solver.field import TooLong
 from markov_skill.solver.floats import MOST_DOUBT
 from markov_skill.solver.policy import Options, best_play
 
-MOST_LANE_BYTES = 400_000_000
+MOST_LANE_BYTES = 1_000_000_000
 """Of the first pass's values, for lanes that are estimated together."""
 
 
@@ -107,3 +107,4 @@ def first_pass(model: Model, codes: Sequence[int]) -> Iterator[Sieve | Best]:
         for lane in estimate.lanes:
             own = codes if chain.lanes == 1 else [codes[start] for start in chain.starts_in(range(lane, lane + 1))]
             yield Sieve(whole, estimate, lane, own)
+        del estimate  # before the next takes as much memory

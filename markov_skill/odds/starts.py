@@ -31,17 +31,19 @@ def may_be_round(figure: Number | None) -> bool:
 
 
 def _under_best_play(model: Model, codes: Sequence[int], names: Sequence[str]) -> list[Figures] | None:
-    from markov_skill.odds.optimal import Best, first_pass
+    from markov_skill.odds.optimal import Best, Sieve, first_pass
+
+    def figures_in(lane: Sieve | Best) -> list[Figures] | None:
+        if isinstance(lane, Sieve):
+            wins = lane.wins() if model.effort.hurried and list(names) == ["win"] else []
+            if wins and not any(map(may_be_round, wins)):
+                return [(win,) for win in wins]
+            lane = lane.settled(model.effort)
+        return None if lane.ceilings else _figures(model, lane.chain, names)
 
     found: list[Figures] = []
-    hurried = model.effort.hurried and list(names) == ["win"]
-    for lane in first_pass(model, codes):
-        wins = lane.wins() if hurried and not isinstance(lane, Best) else []
-        if wins and not any(map(may_be_round, wins)):
-            found += [(win,) for win in wins]
-            continue
-        best = lane if isinstance(lane, Best) else lane.settled(model.effort)
-        if best.ceilings or (figures := _figures(model, best.chain, names)) is None:
+    for figures in map(figures_in, first_pass(model, codes)):
+        if figures is None:
             return None
         found += figures
     return found
