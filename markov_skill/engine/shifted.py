@@ -17,7 +17,7 @@ from typing import Any
 
 from markov_skill.chain import ByLane
 from markov_skill.engine.lazy import Lazy, Source, search
-from markov_skill.engine.trace import CUT, Barred, Cut, Die, Peeked, Trace, weights_before
+from markov_skill.engine.trace import CUT, Barred, Cut, Die, Peeked, Trace
 from markov_skill.engine.tree import Place, Tree
 from markov_skill.rules import Dice
 
@@ -48,7 +48,7 @@ class ShiftedDie(Die):
     trace: ShiftedTrace
 
     def __init__(self, trace: ShiftedTrace, dice: Dice, event: int) -> None:
-        super().__init__(trace, dice, event, dice.spread.totals, weights_before(dice))
+        super().__init__(trace, dice, event, dice.spread.totals, dice.spread.weight_before)
         self.least, self.most = -inf, inf
         self.counts = [self.before[-1]] * len(trace._shifts)
         """By lane, the weight of the totals that are left."""

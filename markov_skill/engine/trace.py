@@ -5,8 +5,6 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
-from functools import cache
-from itertools import accumulate
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from markov_skill.engine.layout import Overflow
@@ -63,11 +61,6 @@ class Field(Source):
             return self.low
         start = self.trace._slots[self.address].stored_start
         return search(self, min(max(start, self.low), self.high))
-
-
-@cache
-def weights_before(dice: Dice) -> list[int]:
-    return [0, *accumulate(dice.spread.weights)]
 
 
 class Die(Source):
@@ -225,7 +218,7 @@ class Trace(Scene):
         return self._events - 1
 
     def roll(self, dice: Dice) -> Any:
-        self._dice.append(Die(self, dice, self._event(), dice.spread.totals, weights_before(dice)))
+        self._dice.append(Die(self, dice, self._event(), dice.spread.totals, dice.spread.weight_before))
         return Lazy(self._dice[-1])
 
     def pick(self, options: Sequence[T]) -> T:

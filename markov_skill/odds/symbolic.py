@@ -12,7 +12,7 @@ from markov_skill.chain import Chain
 from markov_skill.effort import Effort
 from markov_skill.engine.lazy import Lazy
 from markov_skill.engine.model import Model, start_of
-from markov_skill.engine.trace import Die, Trace, weights_before
+from markov_skill.engine.trace import Die, Trace
 from markov_skill.errors import InputError, LimitError
 from markov_skill.rules import Check, Setup
 from markov_skill.solver.exact import Exact
@@ -55,7 +55,7 @@ class Natural(Lazy):
                 "These rules look at the die's face, and at this DC that alone can settle a check, so a formula in "
                 "its chance would not hold. Choose a DC at which every check is well clear of sure and of hopeless."
             )
-        before = weights_before(die.dice)
+        before = die.dice.spread.weight_before
         under = die.before[other - die.totals[0]] = before[sum(face < other for face in faces)]
         reaching = 1 - Fraction(under) / before[-1]
         if other > self.needed:  # these faces are taken to pass
@@ -106,7 +106,7 @@ def _formula(
             needed, faces, whole = (
                 check.dc - check.modifier - check.bonus,
                 check.dice.spread.totals,
-                weights_before(check.dice)[-1],
+                check.dice.spread.weight_before[-1],
             )
             totals = range(min(needed, faces[0]) - 1000, max(needed, faces[-1]) + 1000)
             cuts = Cuts({0: 0, needed - totals[0]: whole * (1 - chances[name]), len(totals): whole})

@@ -44,12 +44,13 @@ class Spread:
         return cls(totals, tuple(merged[total] for total in totals), totals[-1] == cut)
 
     @cached_property
-    def _weight_before(self) -> list[int]:
+    def weight_before(self) -> list[int]:
+        """By position, and last for all of the totals."""
         return [0, *accumulate(self.weights)]
 
     def chance(self, first: int, last: int) -> Fraction:
         """The chance of a total from position `first` to position `last`."""
-        before = self._weight_before
+        before = self.weight_before
         return Fraction(before[last + 1] - before[first], before[-1])
 
     def _sums(self, other: Spread) -> dict[int, int]:

@@ -83,7 +83,7 @@ class Bounded:
                     )
 
         fed = [Box(np.array([start]), (0, 0), (0, 0))]
-        diagonals = Diagonals(self.flow, self.pools, self.bounds, fed, False, self.effort)
+        diagonals = Diagonals(self.flow, self.pools, self.bounds, self.weight, fed, False, self.effort)
         diagonals.solve([self.bounds.ones(1)], lambda weights: weights[:, 0], read)
         return [self.bounds.widened(found, min(self.pools.sizes) + diagonals.count - 2) for found in visits]
 
@@ -132,7 +132,7 @@ class Bounded:
         if not fed:
             return [Number.of(0)] * len(starts)
         boxes, amounts = zip(*fed, strict=True)
-        diagonals = Diagonals(self.flow, self.pools, self.bounds, boxes, True, self.effort)
+        diagonals = Diagonals(self.flow, self.pools, self.bounds, self.weight, boxes, True, self.effort)
         if not (doubt := diagonals.doubt(amounts)) < MOST_DOUBT:
             raise Unsure
         lane = 0 * starts if self.chain.start_lanes is None else self.chain.start_lanes

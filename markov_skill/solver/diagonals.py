@@ -108,15 +108,22 @@ def _matrix(weight: Array, columns: Array, row_starts: Array, width: int) -> Any
 
 class Diagonals:
     def __init__(
-        self, flow: Flow, pools: Pools, bounds: Bounds, fed: Sequence[Box], backwards: bool, effort: Effort
+        self,
+        flow: Flow,
+        pools: Pools,
+        bounds: Bounds,
+        weight: Array,
+        fed: Sequence[Box],
+        backwards: bool,
+        effort: Effort,
     ) -> None:
-        """b is 0 outside the boxes that are `fed`."""
+        """`weight` holds the bounds of the chain's weights. b is 0 outside the boxes that are `fed`."""
         self.flow, self.chain, self.pools, self.bounds = flow, flow.chain, pools, bounds
         self.fed, self.backwards, self.effort = fed, backwards, effort
         self.count = sum(pools.sizes) - 1
         self._widest = self.chain.states * min(pools.sizes)
         self._room = self._runs_that_fit()
-        self._weight = bounds.of(self.chain.weights)
+        self._weight = weight
         self._receiving = self.chain.source if backwards else self.chain.target
         damage = self._damage()
         self._additions = np.zeros(self.chain.states, np.intp)
@@ -189,7 +196,8 @@ class Diagonals:
         """`amounts` holds b for each box. Small runs are made together, and large ones in threads."""
         fed = [runs(amount) for amount in self._covered(amounts)]
         count = fed[0].shape[1]
-        threads = max(1, min(count * self._widest // WORTH_A_THREAD, count, self._room, MOST_THREADS, _cores()))
+        cores = min(os.cpu_count() or 1, MOST_THREADS)
+        threads = max(1, min(count * self._widest // WORTH_A_THREAD, count, self._room, cores))
         most = max(1, min(MOST_TOGETHER // self._widest, self._room // threads))
         parts = min(count, threads * math.ceil(count / (threads * most)))
         groups = [range(count * part // parts, count * (part + 1) // parts) for part in range(parts)]
@@ -226,7 +234,3 @@ class Diagonals:
                 rows.put(sums.targets, applying[sums](x).reshape(-1).view(row))
             earlier.append(diagonal)
             yield diagonal
-
-
-def _cores() -> int:
-    return os.cpu_count() or 1
