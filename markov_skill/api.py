@@ -7,12 +7,12 @@ from dataclasses import replace
 from inspect import cleandoc, signature
 from typing import TYPE_CHECKING, Any
 
-from markov_skill.asking.keywords import meant_for
-from markov_skill.asking.subject import ChallengeSource, RuleSource, Subject, named_or_written, subject_of
-from markov_skill.effort import Effort, Progress, quiet
 from markov_skill.errors import InputError
+from markov_skill.limits import Effort, Progress, quiet
+from markov_skill.parsing.values import read_limits
+from markov_skill.questions.asking.keywords import meant_for
+from markov_skill.questions.asking.subject import ChallengeSource, RuleSource, Subject, named_or_written, subject_of
 from markov_skill.registry import QUESTIONS, Registered
-from markov_skill.typed.values import read_limits
 
 if TYPE_CHECKING:
     from markov_skill import language

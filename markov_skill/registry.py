@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from markov_skill.asking.question import Question
+    from markov_skill.questions.asking.question import Question
 
 
 class Registered(NamedTuple):

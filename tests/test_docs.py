@@ -18,7 +18,7 @@ from pkgutil import resolve_name
 
 import pytest
 
-from markov_skill.effort import Limits
+from markov_skill.limits import Limits
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

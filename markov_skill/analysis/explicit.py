@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from markov_skill.analysis.results import ExplicitModel, Move, State
 from markov_skill.chain import Chain
-from markov_skill.effort import Effort
 from markov_skill.engine.model import Model, model_of
+from markov_skill.limits import Effort
 from markov_skill.rules import Play, Setup
 
 BYTES_A_STATE = 6000

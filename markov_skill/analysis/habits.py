@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from markov_skill.analysis.solving import solutions
 from markov_skill.analysis.watching import watched
-from markov_skill.effort import Effort
 from markov_skill.engine.model import model_of
 from markov_skill.errors import LimitError
+from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.rules import Check, HouseRule, Play, Scene, Setup, System
 

@@ -22,18 +22,18 @@ from markov_skill.analysis.pool_play import PoolPlanner, pool_planner
 from markov_skill.analysis.precision import Wanted, figures_of, may_be_round
 from markov_skill.arrays import Array
 from markov_skill.chain import Chain
-from markov_skill.effort import Limits
 from markov_skill.engine.explore import Explorer
 from markov_skill.engine.model import Model
 from markov_skill.engine.reduce import Reduction, live_fields
+from markov_skill.limits import Limits
+from markov_skill.mdp.budget import Budget, OverBudget
+from markov_skill.mdp.factored.graph import Graph
+from markov_skill.mdp.factored.planning import WORK_AN_EDGE, situations_of
+from markov_skill.mdp.factored.pruning import Pruner
+from markov_skill.mdp.factored.symmetry import Symmetry
+from markov_skill.mdp.factored.tables import Tables
+from markov_skill.mdp.objectives import objectives_of
 from markov_skill.number import Number
-from markov_skill.optimal.budget import Budget, OverBudget
-from markov_skill.optimal.graph import Graph
-from markov_skill.optimal.objectives import objectives_of
-from markov_skill.optimal.planning import WORK_AN_EDGE, situations_of
-from markov_skill.optimal.pruning import Pruner
-from markov_skill.optimal.symmetry import Symmetry
-from markov_skill.optimal.tables import Tables
 from markov_skill.solver.field import TooLong
 from markov_skill.solver.floats import MOST_DOUBT
 from markov_skill.solver.policy import Objective, best_play, first_play

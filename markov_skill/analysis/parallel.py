@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
-from markov_skill.effort import Effort, OverShare, quiet
 from markov_skill.errors import InputError
+from markov_skill.limits import Effort, OverShare, quiet
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

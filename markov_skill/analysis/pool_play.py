@@ -15,13 +15,13 @@ from markov_skill.chain import Chain
 from markov_skill.engine.explore import Explorer
 from markov_skill.engine.model import Model
 from markov_skill.errors import LimitError
+from markov_skill.mdp.budget import Budget, work_limit
+from markov_skill.mdp.factored.planning import WORK_AN_EDGE
+from markov_skill.mdp.objectives import objectives_of
+from markov_skill.mdp.pools.graph import PoolGraph
+from markov_skill.mdp.pools.values import PoolValues
+from markov_skill.mdp.pools.visits import Visits
 from markov_skill.number import Number
-from markov_skill.optimal.budget import Budget, work_limit
-from markov_skill.optimal.objectives import objectives_of
-from markov_skill.optimal.planning import WORK_AN_EDGE
-from markov_skill.optimal.pools.graph import PoolGraph
-from markov_skill.optimal.pools.values import PoolValues
-from markov_skill.optimal.pools.visits import Visits
 from markov_skill.rules import WIN, Pool
 from markov_skill.solver.rewards import Imprecise
 

@@ -14,8 +14,8 @@ from typing import TypeVar
 
 from markov_skill.arrays import Array
 from markov_skill.chain import Chain
-from markov_skill.effort import Effort
 from markov_skill.engine.model import Model
+from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.solver.exact import Exact
 from markov_skill.solver.field import TooLong

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from markov_skill.analysis.precision import is_narrow, on_typical_chain, outcome_of
 from markov_skill.analysis.results import Solution
 from markov_skill.chain import Chain
-from markov_skill.effort import Effort
 from markov_skill.engine.model import Model, model_of
 from markov_skill.errors import LimitError
+from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.rules import NEVER, WIN, Play, Setup, Situation
 
@@ -73,7 +73,7 @@ def under_best_play(model: Model, best: Best) -> list[Solution]:
 
 def ranges(model: Model, codes: Sequence[int]) -> list[Solution]:
     """For optimal play that is too large to settle: each win chance from that of typical play up to a ceiling."""
-    from markov_skill.optimal.relaxed import ceilings
+    from markov_skill.mdp.relaxed import ceilings
 
     typical = model.typical()
     typical.wanted = model.wanted

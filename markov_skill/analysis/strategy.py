@@ -6,11 +6,11 @@ from bisect import bisect_left
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
-from markov_skill.effort import Effort
 from markov_skill.engine.model import Model, model_of
 from markov_skill.engine.tree import CHOICE, CUT, FACE, PAUSE, TEST
+from markov_skill.limits import Effort
 from markov_skill.rules import Setup, Then
-from markov_skill.rules.scores import sides_shown
+from markov_skill.rules.dice.scores import sides_shown
 
 
 def policy(setup: Setup, effort: Effort | None = None) -> Callable[[Then, tuple[int, ...], tuple[Hashable, ...]], int]:

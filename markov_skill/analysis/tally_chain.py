@@ -15,9 +15,9 @@ from markov_skill.analysis.precision import axes_from, outcome_of
 from markov_skill.analysis.results import Solution
 from markov_skill.arrays import Array, Leaving, closure
 from markov_skill.chain import BYTES_AN_EDGE, Chain
-from markov_skill.effort import Effort
 from markov_skill.engine.model import Model, model_of
 from markov_skill.errors import LimitError
+from markov_skill.limits import Effort
 from markov_skill.rules import NEVER, Ending, Play, Setup
 
 LARGE = 50_000

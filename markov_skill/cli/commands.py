@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from markov_skill.asking.question import CHALLENGE, Question
 from markov_skill.cli.conversation import Conversing, converse, is_attended
 from markov_skill.cli.options import SHARED, given_in, parameter_for
 from markov_skill.cli.output import chosen_output, output_parameters
+from markov_skill.questions.asking.question import CHALLENGE, Question
 
 
 def command_for(name: str, question: Question) -> click.Command:

@@ -7,13 +7,13 @@ from typing import Any
 
 import click
 
-from markov_skill.asking.question import Option
-from markov_skill.asking.subject import Given
 from markov_skill.cli.completion import COMPLETERS
 from markov_skill.cli.progress import bar
-from markov_skill.effort import Effort, quiet
+from markov_skill.limits import Effort, quiet
+from markov_skill.parsing.values import read_assignments, read_limits
+from markov_skill.questions.asking.question import Option
+from markov_skill.questions.asking.subject import Given
 from markov_skill.rules.variant import PLAYS
-from markov_skill.typed.values import read_assignments, read_limits
 
 SHARED = {
     "party": Option(

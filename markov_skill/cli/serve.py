@@ -30,7 +30,7 @@ def serve(port: int | None, no_browser: bool, seconds: int | None, limits: tuple
     import threading
     import webbrowser
 
-    from markov_skill.typed.values import read_assignments, read_limits
+    from markov_skill.parsing.values import read_assignments, read_limits
     from markov_skill.web.server import LOOPBACK, application, listening
     from markov_skill.web.workers import MOST_SECONDS, Workers
 

@@ -12,13 +12,13 @@ import numpy as np
 
 from markov_skill.arrays import Array, reachable
 from markov_skill.chain import BYTES_AN_EDGE, Chain
-from markov_skill.effort import Effort
 from markov_skill.engine.labels import labels_of
 from markov_skill.engine.numbering import Numbering
 from markov_skill.engine.reduce import Reduction, count_distinct, pools_of
 from markov_skill.engine.successors import Outgoing, Successors
 from markov_skill.engine.trace import Tracer
 from markov_skill.errors import LimitError
+from markov_skill.limits import Effort
 
 CHUNK_STATES, CHUNK_EDGES = 8192, 500_000
 """The most states that go down the tree together, and about the most edges that they should have."""

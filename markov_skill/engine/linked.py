@@ -10,11 +10,11 @@ from collections.abc import Callable
 from typing import Any, Protocol
 
 from markov_skill.engine.lazy import Lazy
-from markov_skill.rules.dice import Dice, with_pmf
-from markov_skill.rules.joint import ScoreTerms, conditional
-from markov_skill.rules.pmf import Pmf
-from markov_skill.rules.roll import Roll
-from markov_skill.rules.scores import TOTAL
+from markov_skill.rules.dice.joint import ScoreTerms, conditional
+from markov_skill.rules.dice.kinds import Dice, with_pmf
+from markov_skill.rules.dice.pmf import Pmf
+from markov_skill.rules.dice.roll import Roll
+from markov_skill.rules.dice.scores import TOTAL
 
 
 class Linkable(Protocol):

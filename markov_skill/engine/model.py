@@ -8,7 +8,6 @@ from functools import cache
 from math import inf, prod
 from typing import Any, NamedTuple, TypeVar
 
-from markov_skill.effort import Effort
 from markov_skill.engine.explore import Explorer
 from markov_skill.engine.heap import little_housekeeping
 from markov_skill.engine.layout import Layout, Overflow
@@ -20,6 +19,7 @@ from markov_skill.engine.successors import ReductionFailed
 from markov_skill.engine.trace import Trace, Tracer
 from markov_skill.engine.tree import StepPlace, Tree
 from markov_skill.errors import InputError, LimitError, RuleError
+from markov_skill.limits import Effort
 from markov_skill.rules import Count, Flag, Play, Setup, Situation, System, then
 from markov_skill.rules.attributes import with_variables
 from markov_skill.rules.variables import Slot

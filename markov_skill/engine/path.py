@@ -16,8 +16,8 @@ from markov_skill.engine.linked import Links
 from markov_skill.engine.tree import CHANCE, CHOICE, CUT, FACE, PAUSE, PICK, TEST, Leaf, NodeQuestion, Tree
 from markov_skill.errors import LimitError, RuleError
 from markov_skill.rules import Count, Dice, Ending, Next, Then
-from markov_skill.rules.joint import ScoreTerms
-from markov_skill.rules.pmf import Pmf
+from markov_skill.rules.dice.joint import ScoreTerms
+from markov_skill.rules.dice.pmf import Pmf
 
 RANDOM = frozenset({CUT, FACE, PICK, CHANCE})
 NEVER_LAZY = frozenset({int, bool, str, type(None)})

@@ -21,7 +21,7 @@ from markov_skill.engine.lazy import Lazy, LazySource, search
 from markov_skill.engine.path import Cut, DeadEnd, Die, Path, Revealed
 from markov_skill.engine.tree import CUT, Leaf, Tree
 from markov_skill.rules import Dice
-from markov_skill.rules.pmf import Pmf
+from markov_skill.rules.dice.pmf import Pmf
 
 
 class Shift(LazySource):

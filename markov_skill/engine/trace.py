@@ -17,8 +17,8 @@ from markov_skill.engine.path import DeadEnd, Die, Path
 from markov_skill.engine.tree import CHANCE, DEAD_END, PICK, UNSEEN, Leaf
 from markov_skill.errors import MarkovSkillError, RuleError, suggest
 from markov_skill.rules import Dice, Scene, System
-from markov_skill.rules.roll import Roll
-from markov_skill.rules.scores import Score
+from markov_skill.rules.dice.roll import Roll
+from markov_skill.rules.dice.scores import Score
 from markov_skill.rules.variables import Slot
 
 T = TypeVar("T")

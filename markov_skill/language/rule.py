@@ -16,8 +16,8 @@ from markov_skill.language.foresight import Foresight
 from markov_skill.language.shapes import Entry
 from markov_skill.language.source import placed
 from markov_skill.rules import Check, Scene
-from markov_skill.rules.faces import reroll_showing
-from markov_skill.rules.throws import reroll_lowest
+from markov_skill.rules.dice.faces import reroll_showing
+from markov_skill.rules.dice.throws import reroll_lowest
 
 MOST_REROLLS = 10
 

@@ -27,8 +27,8 @@ from markov_skill.language.shapes import Entry, Written
 from markov_skill.language.source import Place, placed
 from markov_skill.rules import LOSS, AnyVariable, Check, Ending, Next, Scene, System, then
 from markov_skill.rules.course import Course
-from markov_skill.rules.dice import twice
-from markov_skill.rules.throws import note_throw
+from markov_skill.rules.dice.kinds import twice
+from markov_skill.rules.dice.throws import note_throw
 
 CLOSING_A_TURN = (*COUNTING, "after check", "turn end")
 

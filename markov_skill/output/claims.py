@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import tomlkit
 
-from markov_skill.inspection.context import Context
+from markov_skill.diagnostics.context import Context
 from markov_skill.output.context import value_text
 from markov_skill.output.figures import want_text
 from markov_skill.output.party import party_csv

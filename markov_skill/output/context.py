@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from markov_skill.inspection.context import Context
-from markov_skill.inspection.dcs import DC
+from markov_skill.diagnostics.context import Context
+from markov_skill.diagnostics.dcs import DC
 from markov_skill.output.document import Document, Heading, Paragraph, listing
 from markov_skill.rules import Character, Party
 from markov_skill.rules.text import words

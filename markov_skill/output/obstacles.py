@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from markov_skill.inspection.obstacles import Approaches, ObstacleOdds, Prospect
+from markov_skill.diagnostics.obstacles import Approaches, ObstacleOdds, Prospect
 from markov_skill.output.document import Cell, Grid
 from markov_skill.output.numbers import percent_in_full, total_cell
 from markov_skill.rules.course import Obstacle

@@ -8,8 +8,8 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
+from markov_skill.diagnostics.branching import Branching, StoredValues, with_stored
 from markov_skill.errors import MarkovSkillError
-from markov_skill.inspection.branching import Branching, StoredValues, with_stored
 from markov_skill.playing.resuming import ending_at
 from markov_skill.playing.situation import FARTHEST
 from markov_skill.rules import WIN, Count, Pool, System, Track

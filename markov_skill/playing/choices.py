@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from markov_skill.analysis.results import Solution, WeighedOption
 from markov_skill.analysis.solving import solve
-from markov_skill.effort import Effort
-from markov_skill.inspection.branching import Position, first_position
+from markov_skill.diagnostics.branching import Position, first_position
+from markov_skill.limits import Effort
 from markov_skill.playing.lookahead import Lookahead, PromptNode
 from markov_skill.playing.prompts import Prompt
 from markov_skill.rules import WIN, Play, Setup, Situation, then

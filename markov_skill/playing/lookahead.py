@@ -13,9 +13,9 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from markov_skill.effort import Effort
+from markov_skill.diagnostics.branching import Position
 from markov_skill.errors import LimitError
-from markov_skill.inspection.branching import Position
+from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.playing.prompts import Prompt, Prompter, Reply, Stop, Trail
 from markov_skill.playing.win_chances import WinChances

@@ -9,7 +9,7 @@ from random import Random
 from markov_skill.errors import InputError
 from markov_skill.playing.prompts import Prompt, sum_text
 from markov_skill.rules import Dice
-from markov_skill.rules.scores import total_of
+from markov_skill.rules.dice.scores import total_of
 from markov_skill.rules.text import capitalised, name_key, read_whole
 
 MOST_LISTED = 12

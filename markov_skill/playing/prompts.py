@@ -7,11 +7,11 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from markov_skill.inspection.branching import Branching, Position
+from markov_skill.diagnostics.branching import Branching, Position
 from markov_skill.rules import Check, Dice, Ending, Scene, System, Then
-from markov_skill.rules.roll import Roll
+from markov_skill.rules.dice.roll import Roll
+from markov_skill.rules.dice.scores import Score, total_of
 from markov_skill.rules.scene import option_text
-from markov_skill.rules.scores import Score, total_of
 from markov_skill.rules.text import title_case, words
 from markov_skill.rules.variables import Slot
 

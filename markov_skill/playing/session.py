@@ -9,9 +9,9 @@ from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
-from markov_skill.effort import Effort
+from markov_skill.diagnostics.branching import Branching, Position, first_position, with_stored
 from markov_skill.errors import InputError, LimitError
-from markov_skill.inspection.branching import Branching, Position, first_position, with_stored
+from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.playing.board import Board, Gauge, Remark
 from markov_skill.playing.lookahead import Lookahead, PromptNode

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from markov_skill.analysis.backward import figures_by_start
 from markov_skill.analysis.solving import ranges, solutions
 from markov_skill.analysis.typical_wins import TypicalWins
-from markov_skill.effort import Effort
+from markov_skill.diagnostics.branching import Position
 from markov_skill.engine.layout import Overflow
 from markov_skill.engine.model import model_of
 from markov_skill.errors import LimitError
-from markov_skill.inspection.branching import Position
+from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.rules import WIN, Play, Setup
 

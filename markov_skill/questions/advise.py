@@ -8,25 +8,25 @@ from itertools import compress
 
 from markov_skill.analysis import results
 from markov_skill.analysis.figures import unbeaten
-from markov_skill.asking.keywords import meant_for
-from markov_skill.asking.question import Option, Question
-from markov_skill.asking.subject import Subject
-from markov_skill.effort import Effort
+from markov_skill.diagnostics.context import Context
+from markov_skill.diagnostics.notices import noticing_context, settings_context
 from markov_skill.errors import InputError
-from markov_skill.inspection.context import Context
-from markov_skill.inspection.notices import noticing_context, settings_context
+from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import context_data, footer, heading
 from markov_skill.output.document import Cell, Document, Grid, Paragraph
 from markov_skill.output.markup import to_csv
 from markov_skill.output.numbers import chance_cell, decimal, fraction, percent_in_full, points
+from markov_skill.parsing.values import read_mapping
 from markov_skill.playing import choices
 from markov_skill.playing.resuming import whole_situation
 from markov_skill.playing.situation import read_at, read_situation, situation_text
 from markov_skill.questions import characters
+from markov_skill.questions.asking.keywords import meant_for
+from markov_skill.questions.asking.question import Option, Question
+from markov_skill.questions.asking.subject import Subject
 from markov_skill.rules import WIN, Play, Setup
-from markov_skill.typed.values import read_mapping
 
 MOST_COLUMNS = 3
 

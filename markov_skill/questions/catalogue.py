@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from markov_skill import language
-from markov_skill.asking.question import Question
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.document import Document, Grid, Paragraph, listing
+from markov_skill.questions.asking.question import Question
 from markov_skill.rules import HouseRule, System
 
 

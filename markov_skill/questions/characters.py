@@ -13,18 +13,18 @@ from markov_skill import analysis
 from markov_skill.analysis.figures import unbeaten
 from markov_skill.analysis.sweeps import sweep
 from markov_skill.analysis.watching import Failures, Misses, blame_tally, watched
-from markov_skill.asking.subject import Subject
-from markov_skill.effort import Effort
+from markov_skill.diagnostics.context import Context
+from markov_skill.diagnostics.notices import noticing_context
 from markov_skill.errors import InputError
-from markov_skill.inspection.context import Context
-from markov_skill.inspection.notices import noticing_context
+from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import context_data, footer, heading
 from markov_skill.output.document import Cell, Document, Grid, Paragraph
 from markov_skill.output.numbers import chance_cell, percent_in_full, points, total_cell
+from markov_skill.parsing.counts import read_count
+from markov_skill.questions.asking.subject import Subject
 from markov_skill.rules import WIN, Character, Party, Play, Setup
-from markov_skill.typed.counts import read_count
 
 MOST_ORDERS = 100_000
 USUAL_ORDERS = 720

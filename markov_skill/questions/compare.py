@@ -8,11 +8,8 @@ from typing import TYPE_CHECKING
 
 from markov_skill.analysis.figures import Figure, all_alike, rows_alike
 from markov_skill.analysis.sweeps import AND, sweep_variants
-from markov_skill.asking.keywords import play_among, split_keywords
-from markov_skill.asking.question import Option, Question
-from markov_skill.asking.subject import ChallengeSource, Given, Subject, flattened, subject_of
+from markov_skill.diagnostics.context import Context, context_of
 from markov_skill.errors import InputError
-from markov_skill.inspection.context import Context, context_of
 from markov_skill.number import Number
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import (
@@ -33,14 +30,17 @@ from markov_skill.output.markup import html_fragment
 from markov_skill.output.numbers import points, signed, total_cell
 from markov_skill.output.plots import curves
 from markov_skill.output.tidy import Records, column, record
+from markov_skill.parsing.values import read_assignments
 from markov_skill.questions import solve
+from markov_skill.questions.asking.keywords import play_among, split_keywords
+from markov_skill.questions.asking.question import Option, Question
+from markov_skill.questions.asking.subject import ChallengeSource, Given, Subject, flattened, subject_of
 from markov_skill.questions.solve import Odds
 from markov_skill.rules.text import words
 from markov_skill.searches.axis import Axis, dcs_along
 from markov_skill.searches.grid import any_axis, fitted, noticed_among, points_of
 from markov_skill.searches.measure import Meter, figure_or_sum_named, totals_of, usual_figure
 from markov_skill.searches.standings import Flip, Standing, flips_along, standings
-from markov_skill.typed.values import read_assignments
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from markov_skill.analysis.figures import Figure, surely_below
-from markov_skill.asking.question import Option, Question
-from markov_skill.asking.subject import Subject
-from markov_skill.inspection.context import Context, context_of
-from markov_skill.inspection.dcs import dcs_of
-from markov_skill.inspection.notices import noticed
-from markov_skill.inspection.obstacles import obstacles_of
+from markov_skill.diagnostics.context import Context, context_of
+from markov_skill.diagnostics.dcs import dcs_of
+from markov_skill.diagnostics.notices import noticed
+from markov_skill.diagnostics.obstacles import obstacles_of
 from markov_skill.number import Number
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import (
@@ -29,6 +27,9 @@ from markov_skill.output.document import Bullets, Cell, Document, Grid, Paragrap
 from markov_skill.output.figures import text_against
 from markov_skill.output.numbers import decimal, fraction_text, percent_in_full
 from markov_skill.output.obstacles import obstacles_grid, skills_text
+from markov_skill.parsing.values import read_axis
+from markov_skill.questions.asking.question import Option, Question
+from markov_skill.questions.asking.subject import Subject
 from markov_skill.rules.course import Obstacle, shift_name
 from markov_skill.rules.text import capitalised, words
 from markov_skill.rules.variant import Variant
@@ -36,7 +37,6 @@ from markov_skill.searches.dial import DialSearch, dial_of, least_win, winnable
 from markov_skill.searches.measure import Meter
 from markov_skill.searches.search import run
 from markov_skill.searches.targets import Target, default_dial, finer_settings, read_target
-from markov_skill.typed.values import read_axis
 
 MOST_DCS = 3
 """If a challenge has more, only the main one is shown beside each setting."""

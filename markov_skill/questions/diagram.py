@@ -12,12 +12,10 @@ from markov_skill import analysis
 from markov_skill.analysis.figures import share
 from markov_skill.analysis.lumping import BoxValues, lumped
 from markov_skill.analysis.watching import final_value, watched
-from markov_skill.asking.question import Option, Question
-from markov_skill.asking.subject import Subject
-from markov_skill.effort import Effort
+from markov_skill.diagnostics.context import Context, best_first
+from markov_skill.diagnostics.notices import noticing_context
 from markov_skill.errors import LimitError
-from markov_skill.inspection.context import Context, best_first
-from markov_skill.inspection.notices import noticing_context
+from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import context_data, footer, heading
@@ -25,6 +23,8 @@ from markov_skill.output.document import Cell, Document, Grid, Paragraph, Pictur
 from markov_skill.output.drawing import drawing
 from markov_skill.output.formats import PICTURE_FORMATS
 from markov_skill.output.numbers import percent, percent_in_full
+from markov_skill.questions.asking.question import Option, Question
+from markov_skill.questions.asking.subject import Subject
 from markov_skill.questions.export import export
 from markov_skill.rules import Play, Pool, Setup, System, Track
 from markov_skill.rules.text import name_key, words

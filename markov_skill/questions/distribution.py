@@ -16,12 +16,10 @@ from markov_skill.analysis.figures import ratio, share
 from markov_skill.analysis.results import Solution
 from markov_skill.analysis.tally_chain import TallyChain
 from markov_skill.analysis.watching import NOTED, final_value, watched
-from markov_skill.asking.question import Option, Question
-from markov_skill.asking.subject import Subject
-from markov_skill.effort import Effort
+from markov_skill.diagnostics.context import Context
+from markov_skill.diagnostics.notices import noticing_context
 from markov_skill.errors import InputError, LimitError, suggest
-from markov_skill.inspection.context import Context
-from markov_skill.inspection.notices import noticing_context
+from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.output import plots
 from markov_skill.output.answer import Answer, View
@@ -31,10 +29,12 @@ from markov_skill.output.figures import chance_data
 from markov_skill.output.formats import PICTURE_FORMATS, USUAL_FORMATS
 from markov_skill.output.markup import to_csv
 from markov_skill.output.numbers import chance_cell, decimal, percent_in_full
+from markov_skill.parsing.counts import read_count
+from markov_skill.questions.asking.question import Option, Question
+from markov_skill.questions.asking.subject import Subject
 from markov_skill.rules import LOSS, NEVER, WIN, Count, Play, Setup
 from markov_skill.rules.text import capitalised, name_key, words
 from markov_skill.rules.wording import slot_name, slots_called
-from markov_skill.typed.counts import read_count
 
 MOST_VALUES = 10_000
 MOST_UNASKED = 1000

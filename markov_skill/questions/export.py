@@ -13,16 +13,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markov_skill.analysis import explicit
 from markov_skill.analysis.results import ExplicitModel, State
-from markov_skill.asking.question import Option, Question
-from markov_skill.asking.subject import Subject
+from markov_skill.diagnostics.context import Context
+from markov_skill.diagnostics.notices import noticing_context
 from markov_skill.errors import LimitError, MarkovSkillError
-from markov_skill.inspection.context import Context
-from markov_skill.inspection.notices import noticing_context
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import context_data, footer, heading
 from markov_skill.output.document import Cell, Document, Grid, Paragraph, listing, one_line
 from markov_skill.output.markup import to_csv
 from markov_skill.output.numbers import fraction_text
+from markov_skill.questions.asking.question import Option, Question
+from markov_skill.questions.asking.subject import Subject
 from markov_skill.rules import LOSS, WIN, Ending, System
 from markov_skill.rules.text import words
 from markov_skill.rules.wording import slot_name

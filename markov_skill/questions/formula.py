@@ -13,13 +13,9 @@ from typing import Any, NamedTuple
 import sympy
 
 from markov_skill import analysis
-from markov_skill.asking.question import CHALLENGE, Option, Question
-from markov_skill.asking.subject import ChallengeSource, Given, Subject, subject_of
+from markov_skill.diagnostics.context import Context
+from markov_skill.diagnostics.notices import noticing_context
 from markov_skill.errors import InputError, LimitError
-from markov_skill.formulas import symbolic
-from markov_skill.formulas.symbols import Kind, Link, Namer, Symbol, link
-from markov_skill.inspection.context import Context
-from markov_skill.inspection.notices import noticing_context
 from markov_skill.language import Source
 from markov_skill.number import Number
 from markov_skill.output.answer import Answer, View
@@ -27,10 +23,14 @@ from markov_skill.output.context import context_data, footer, heading, settings_
 from markov_skill.output.document import Bullets, Document, Heading, Paragraph, Verbatim, listing
 from markov_skill.output.markup import to_latex
 from markov_skill.output.numbers import decimal, percent, percent_in_full
+from markov_skill.parsing.values import read_assignments
+from markov_skill.questions.asking.question import CHALLENGE, Option, Question
+from markov_skill.questions.asking.subject import ChallengeSource, Given, Subject, subject_of
 from markov_skill.rules import OneOf, Play
 from markov_skill.rules.text import words
 from markov_skill.searches.measure import figure_named, totals_of
-from markov_skill.typed.values import read_assignments
+from markov_skill.symbolic import solving
+from markov_skill.symbolic.symbols import Kind, Link, Namer, Symbol, link
 
 SYMBOLS = OneOf("kind", ("kind", "one", "character"), "which checks share a symbol")
 SYMBOLS.name = "symbols"
@@ -101,7 +101,7 @@ def formula(subject: Subject, /, of: str = "win", symbols: str = "kind", *, play
     _refuse_optimal(play)
     context, of = noticing_context(setup, play, effort), figure_named([setup], of)
     namer = Namer(setup.build(), SYMBOLS.read(symbols))
-    expression, ranges, cyclic = symbolic.formula(setup, of, namer, effort)
+    expression, ranges, cyclic = solving.formula(setup, of, namer, effort)
     named, tied = namer.symbols(), None
     if namer.way == "one":
         tied, ranges = link([namer], [ranges], P), {}
@@ -121,7 +121,7 @@ def break_even(subject: Subject, /, other: Subject | ChallengeSource, of: str = 
     contexts = noticing_context(one, play, effort), noticing_context(two, play, effort)
     of = figure_named([one, two], of)
     namers = [Namer(setup.build(), "one") for setup in (one, two)]
-    found = [symbolic.formula(setup, of, namer, effort) for setup, namer in zip((one, two), namers, strict=True)]
+    found = [solving.formula(setup, of, namer, effort) for setup, namer in zip((one, two), namers, strict=True)]
     if any(each.expression == sympy.oo for each in found):
         raise InputError(f"One variant may never end, so its expected {of} is infinite. Compare the win chance.")
     tied = link(namers, [each.ranges for each in found], P)

@@ -6,11 +6,9 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from markov_skill.asking.question import Option, Question
-from markov_skill.asking.subject import Subject
-from markov_skill.inspection.branching import first_position
-from markov_skill.inspection.context import Context, context_of
-from markov_skill.inspection.obstacles import Approaches, approaches
+from markov_skill.diagnostics.branching import first_position
+from markov_skill.diagnostics.context import Context, context_of
+from markov_skill.diagnostics.obstacles import Approaches, approaches
 from markov_skill.language import users_rule_names
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import heading, party_text, rolled_dcs_text
@@ -20,6 +18,8 @@ from markov_skill.output.numbers import decimal, percent_in_full
 from markov_skill.output.obstacles import approaches_data, skills_text
 from markov_skill.playing.board import Board
 from markov_skill.questions import solve
+from markov_skill.questions.asking.question import Option, Question
+from markov_skill.questions.asking.subject import Subject
 from markov_skill.rules import Party, Setup
 from markov_skill.rules.text import title_case, words
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from markov_skill.asking.question import Option, Question
-from markov_skill.asking.subject import Given
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.document import Document, Paragraph, listing
 from markov_skill.output.party import party_csv, party_grid
+from markov_skill.questions.asking.question import Option, Question
+from markov_skill.questions.asking.subject import Given
 from markov_skill.rules import Character, Party
 from markov_skill.rules.party import UNKNOWN
 

@@ -11,24 +11,24 @@ from random import Random
 from typing import NamedTuple
 
 from markov_skill.analysis.figures import unbeaten
-from markov_skill.asking.question import Option, Question
-from markov_skill.asking.subject import Subject, flattened
-from markov_skill.effort import Effort
-from markov_skill.inspection.context import Context
-from markov_skill.inspection.notices import settings_context
+from markov_skill.diagnostics.context import Context
+from markov_skill.diagnostics.notices import settings_context
+from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import context_data, footer, heading
 from markov_skill.output.document import Bullets, Cell, Document, Grid, Paragraph
 from markov_skill.output.figures import chance_data
 from markov_skill.output.numbers import chance_cell, percent_in_full, points
+from markov_skill.parsing.counts import read_count
 from markov_skill.playing.board import Gauge, Remark
 from markov_skill.playing.moves import is_numbered, move_for, result_text, with_verdict
 from markov_skill.playing.session import NOT_COSTS, UNDO, GameMoment, Session
 from markov_skill.playing.tracker_links import follow_clicks
+from markov_skill.questions.asking.question import Option, Question
+from markov_skill.questions.asking.subject import Subject, flattened
 from markov_skill.rules import Play, Setup
 from markov_skill.rules.text import capitalised, words
-from markov_skill.typed.counts import read_count
 
 LEAST_SWING = Fraction(1, 2000)
 ENDINGS = {

@@ -6,8 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from markov_skill.asking.question import Option, Question
-from markov_skill.asking.subject import Subject
 from markov_skill.errors import LimitError, MarkovSkillError
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import heading
@@ -16,6 +14,8 @@ from markov_skill.output.numbers import percent_in_full
 from markov_skill.output.obstacles import obstacles_grid
 from markov_skill.output.party import party_grid
 from markov_skill.questions import dc_for, distribution, show, solve, table
+from markov_skill.questions.asking.question import Option, Question
+from markov_skill.questions.asking.subject import Subject
 from markov_skill.searches import overview
 from markov_skill.searches.axis import axis_of
 from markov_skill.searches.targets import read_target

@@ -8,16 +8,16 @@ from inspect import cleandoc
 from typing import Any, NamedTuple
 
 from markov_skill import language
-from markov_skill.asking.question import CHALLENGE, Question
-from markov_skill.asking.subject import Given, Subject
-from markov_skill.inspection.context import Context, context_of, ending_names
-from markov_skill.inspection.dcs import difficulty_dial
-from markov_skill.inspection.obstacles import approaches
+from markov_skill.diagnostics.context import Context, context_of, ending_names
+from markov_skill.diagnostics.dcs import difficulty_dial
+from markov_skill.diagnostics.obstacles import approaches
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import context_data, footer, value_text
 from markov_skill.output.document import Bullets, Document, Grid, Heading, Paragraph
 from markov_skill.output.markup import to_csv
 from markov_skill.output.obstacles import approaches_data, obstacles_grid
+from markov_skill.questions.asking.question import CHALLENGE, Question
+from markov_skill.questions.asking.subject import Given, Subject
 from markov_skill.questions.catalogue import CatalogueEntry, entry_of
 from markov_skill.rules import HouseRule, Parameter
 

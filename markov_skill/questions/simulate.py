@@ -14,24 +14,24 @@ from typing import NamedTuple
 from markov_skill import analysis
 from markov_skill.analysis import strategy
 from markov_skill.analysis.results import Solution
-from markov_skill.asking.question import Option, Question
-from markov_skill.asking.subject import Subject
-from markov_skill.effort import Effort
+from markov_skill.diagnostics.context import Context, context_of
+from markov_skill.diagnostics.notices import noticing_context
 from markov_skill.errors import InputError, LimitError
-from markov_skill.inspection.context import Context, context_of
-from markov_skill.inspection.notices import noticing_context
+from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import context_data, footer, heading
 from markov_skill.output.document import Cell, Document, Grid, Paragraph, Verbatim, listing
 from markov_skill.output.markup import to_csv
 from markov_skill.output.numbers import decimal, percent
+from markov_skill.parsing.counts import read_count
+from markov_skill.questions.asking.question import Option, Question
+from markov_skill.questions.asking.subject import Subject
 from markov_skill.rules import LOSS, NEVER, WIN, Ending, Play, Setup
 from markov_skill.rules.text import words
 from markov_skill.simulator.game import Policy
 from markov_skill.simulator.log import Line, Narrator
 from markov_skill.simulator.sample import sample
-from markov_skill.typed.counts import read_count
 
 USUAL_PLAYS, MOST_PLAYS = 10_000, 100_000_000
 MOST_LOGGED_STEPS = 1000

@@ -10,11 +10,9 @@ from markov_skill import analysis
 from markov_skill.analysis.habits import Habit, Habits, Rival, rival_of
 from markov_skill.analysis.results import Solution
 from markov_skill.analysis.watching import watched
-from markov_skill.asking.question import Question
-from markov_skill.asking.subject import Subject
-from markov_skill.inspection.context import Context, ending_names
-from markov_skill.inspection.notices import noticing_context
-from markov_skill.inspection.obstacles import ByObstacle, ObstacleOdds, obstacle_odds
+from markov_skill.diagnostics.context import Context, ending_names
+from markov_skill.diagnostics.notices import noticing_context
+from markov_skill.diagnostics.obstacles import ByObstacle, ObstacleOdds, obstacle_odds
 from markov_skill.number import Number
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import context_data, footer, heading, rolled_dcs_text
@@ -23,6 +21,8 @@ from markov_skill.output.figures import chance_data
 from markov_skill.output.markup import html_fragment
 from markov_skill.output.numbers import decimal, fraction, percent_in_full, total_cell
 from markov_skill.output.obstacles import odds_grid
+from markov_skill.questions.asking.question import Question
+from markov_skill.questions.asking.subject import Subject
 from markov_skill.rules.course import Course
 from markov_skill.rules.text import words
 

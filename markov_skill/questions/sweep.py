@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from markov_skill.analysis.figures import Figure, rows_alike
 from markov_skill.analysis.sweeps import sweep_variants
-from markov_skill.asking.keywords import split_keywords
-from markov_skill.asking.question import Option, Question
-from markov_skill.asking.subject import Subject
-from markov_skill.inspection.context import Context, best_first, context_of, ending_names
+from markov_skill.diagnostics.context import Context, best_first, context_of, ending_names
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import changes_nothing, context_data, footer, heading, value_text
 from markov_skill.output.document import Cell, Document, Grid
 from markov_skill.output.figures import figure_cell
 from markov_skill.output.tidy import Records, plain_csv, record
+from markov_skill.parsing.values import one_by_one
+from markov_skill.questions.asking.keywords import split_keywords
+from markov_skill.questions.asking.question import Option, Question
+from markov_skill.questions.asking.subject import Subject
 from markov_skill.rules.text import words
 from markov_skill.searches.axis import Axis
 from markov_skill.searches.grid import any_axis, fitted, idle_axes, labelled, noticed_among, points_of
 from markov_skill.searches.measure import one_of_each_kind, totals_of
-from markov_skill.typed.values import one_by_one
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -10,13 +10,10 @@ from typing import TYPE_CHECKING
 
 from markov_skill.analysis.figures import Figure, all_alike
 from markov_skill.analysis.sweeps import sweep_variants
-from markov_skill.asking.keywords import play_among, split_keywords
-from markov_skill.asking.question import Option, Question
-from markov_skill.asking.subject import Subject
-from markov_skill.effort import Effort
+from markov_skill.diagnostics.context import Context
+from markov_skill.diagnostics.dcs import difficulty_dial
 from markov_skill.errors import InputError, suggest
-from markov_skill.inspection.context import Context
-from markov_skill.inspection.dcs import difficulty_dial
+from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import (
@@ -37,6 +34,11 @@ from markov_skill.output.formats import PICTURE_FORMATS, USUAL_FORMATS
 from markov_skill.output.markup import to_csv
 from markov_skill.output.plots import curves, heat_map
 from markov_skill.output.tidy import Records, column, record
+from markov_skill.parsing.counts import read_count
+from markov_skill.parsing.values import read_axis
+from markov_skill.questions.asking.keywords import play_among, split_keywords
+from markov_skill.questions.asking.question import Option, Question
+from markov_skill.questions.asking.subject import Subject
 from markov_skill.questions.dc_for import target_text
 from markov_skill.rules.text import words
 from markov_skill.searches.axis import Axis
@@ -45,8 +47,6 @@ from markov_skill.searches.grid import labelled
 from markov_skill.searches.measure import Meter, figure_or_sum_named, one_of_each_kind, totals_of, usual_figure
 from markov_skill.searches.sides import FoundSetting, Sides, find_settings
 from markov_skill.searches.targets import Target, default_dial, read_target
-from markov_skill.typed.counts import read_count
-from markov_skill.typed.values import read_axis
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

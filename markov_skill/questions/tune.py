@@ -8,11 +8,9 @@ from math import prod
 from typing import TYPE_CHECKING, NamedTuple
 
 from markov_skill.analysis.figures import Figure, rows_alike, surely_below
-from markov_skill.asking.question import Option, Question
-from markov_skill.asking.subject import Additions, Subject
+from markov_skill.diagnostics.context import Context, context_of
+from markov_skill.diagnostics.dcs import difficulty_dial, main_dc
 from markov_skill.errors import InputError
-from markov_skill.inspection.context import Context, context_of
-from markov_skill.inspection.dcs import difficulty_dial, main_dc
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import (
     changes_nothing,
@@ -26,6 +24,9 @@ from markov_skill.output.context import (
 from markov_skill.output.document import Cell, Document, Grid, Paragraph, Verbatim, listing
 from markov_skill.output.figures import text_against, want_text
 from markov_skill.output.tidy import Records, column, plain_csv, record
+from markov_skill.parsing.values import one_by_one
+from markov_skill.questions.asking.question import Option, Question
+from markov_skill.questions.asking.subject import Additions, Subject
 from markov_skill.rules.course import Course
 from markov_skill.rules.text import words
 from markov_skill.rules.variant import Variant
@@ -43,7 +44,6 @@ from markov_skill.searches.grid import (
 from markov_skill.searches.measure import JudgedFigure, Meter, Want
 from markov_skill.searches.search import Search, all_met, run
 from markov_skill.searches.tuning import Obstruction, obstructions, rank, read_wants, tightest
-from markov_skill.typed.values import one_by_one
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from markov_skill.analysis.figures import Figure
-from markov_skill.asking.question import Option, Question
-from markov_skill.asking.subject import Given, Subject
 from markov_skill.language import Source
 from markov_skill.language.claims import RIVALLED, SIZED, Claims
 from markov_skill.number import Number
@@ -16,6 +14,8 @@ from markov_skill.output.context import settings_text
 from markov_skill.output.document import Document, Grid, Heading, Paragraph
 from markov_skill.output.markup import to_csv
 from markov_skill.output.numbers import MOST_PLACES, decimal, percent_in_full, signed
+from markov_skill.questions.asking.question import Option, Question
+from markov_skill.questions.asking.subject import Given, Subject
 from markov_skill.rules.text import words
 from markov_skill.searches.trials import Case, Finding, Verdict, decide
 

@@ -1,7 +1,7 @@
 """What a rule's author sees. It knows nothing of chains."""
 
 from markov_skill.rules.check import Check, Kept
-from markov_skill.rules.dice import Dice, d, d4, d6, d8, d10, d12, d20, exploding, highest, keep, lowest
+from markov_skill.rules.dice.kinds import Dice, d, d4, d6, d8, d10, d12, d20, exploding, highest, keep, lowest
 from markov_skill.rules.flow import LOSS, NEVER, PARTIAL, WIN, Ending, Next, Then, then
 from markov_skill.rules.house import HouseRule
 from markov_skill.rules.parameters import Chance, Names, OneOf, Parameter, Switch, Whole, WholeOrNone

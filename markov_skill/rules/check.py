@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any
 
-from markov_skill.rules.dice import Dice, d20
-from markov_skill.rules.roll import KeptRoll, Roll
+from markov_skill.rules.dice.kinds import Dice, d20
+from markov_skill.rules.dice.roll import KeptRoll, Roll
 
 
 @dataclass(slots=True)

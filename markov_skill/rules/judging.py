@@ -14,11 +14,11 @@ from typing import Any, NamedTuple, NoReturn
 
 from markov_skill.rules.attributes import with_variables
 from markov_skill.rules.check import Check
-from markov_skill.rules.dice import Dice
+from markov_skill.rules.dice.kinds import Dice
+from markov_skill.rules.dice.roll import Roll
+from markov_skill.rules.dice.scores import Score
 from markov_skill.rules.overlay import Overlay
-from markov_skill.rules.roll import Roll
 from markov_skill.rules.scene import Scene
-from markov_skill.rules.scores import Score
 
 Hook = Callable[[Scene, Check], None]
 _roll_of = attrgetter("natural", "modifier", "bonus", "dc")

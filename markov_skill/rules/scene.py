@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from markov_skill.errors import RuleError, suggest
 from markov_skill.rules.check import Check, Kept
-from markov_skill.rules.dice import Dice, d20, with_pmf
+from markov_skill.rules.dice.kinds import Dice, d20, with_pmf
+from markov_skill.rules.dice.roll import Roll
+from markov_skill.rules.dice.scores import Score, sides_shown
 from markov_skill.rules.flow import Ending, Next, Then
-from markov_skill.rules.roll import Roll
-from markov_skill.rules.scores import Score, sides_shown
 from markov_skill.rules.variables import Flag, Pool, Slot, Track
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class Scene:
         return self.roll(which)
 
     def score(self, terms: Sequence[tuple[Roll, Score]]) -> int:
-        """The sum of these scores, each of the single dice of its roll. Rules ask through `rules.faces`."""
+        """The sum of these scores, each of the single dice of its roll. Rules ask through `rules.dice.faces`."""
         total = 0
         for roll, score in terms:
             if not roll.fresh or (sides := sides_shown(roll.dice, roll.total)) is None:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from markov_skill.effort import Effort
+from markov_skill.diagnostics.dcs import dcs_of, main_dc
 from markov_skill.errors import InputError, LimitError
-from markov_skill.inspection.dcs import dcs_of, main_dc
+from markov_skill.limits import Effort
+from markov_skill.parsing.values import read_axis
 from markov_skill.rules import OneOf, Setup, Switch
 from markov_skill.rules.course import Course
 from markov_skill.rules.parameters import Bounded
-from markov_skill.typed.values import read_axis
 
 SHORT = 31
 AROUND = 5

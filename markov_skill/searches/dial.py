@@ -17,13 +17,13 @@ from markov_skill.analysis.figures import Figure, all_alike, is_wide, surely_bel
 from markov_skill.analysis.solving import is_small
 from markov_skill.errors import InputError
 from markov_skill.number import Number
+from markov_skill.parsing.ranges import Range
 from markov_skill.rules import Setup
 from markov_skill.rules.parameters import Bounded
 from markov_skill.rules.variant import Variant
 from markov_skill.searches.axis import SHORT, is_like_a_dc, usual_range
 from markov_skill.searches.measure import Meter, Want, totals_of
 from markov_skill.searches.search import Search, Steps, run
-from markov_skill.typed.ranges import Range
 
 REACH = 30
 AIMED_STEPS = 3

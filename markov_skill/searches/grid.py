@@ -8,14 +8,14 @@ from math import prod
 from os import PathLike
 from typing import Any, TypeVar
 
-from markov_skill.effort import Effort
+from markov_skill.diagnostics.context import Context
+from markov_skill.diagnostics.notices import noticed
 from markov_skill.errors import InputError
-from markov_skill.inspection.context import Context
-from markov_skill.inspection.notices import noticed
+from markov_skill.limits import Effort
+from markov_skill.parsing.values import read_values, split_axis
 from markov_skill.rules import Party, Play, Setup
 from markov_skill.rules.variant import PLAYS, Variant, read_play
 from markov_skill.searches.axis import Axis, axis_of, within_cell_limit
-from markov_skill.typed.values import read_values, split_axis
 
 T = TypeVar("T")
 Point = tuple[object, ...]

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from markov_skill.analysis.figures import Figure, is_wide
 from markov_skill.analysis.solving import solve
 from markov_skill.analysis.sweeps import AND, sweep_variants
-from markov_skill.effort import Effort, quiet
+from markov_skill.diagnostics.context import ending_names
 from markov_skill.errors import InputError, suggest
-from markov_skill.inspection.context import ending_names
+from markov_skill.limits import Effort, quiet
 from markov_skill.number import Number
+from markov_skill.parsing.ranges import Range
+from markov_skill.parsing.values import read_name
 from markov_skill.rules import Setup
 from markov_skill.rules.variant import Variant
-from markov_skill.typed.ranges import Range
-from markov_skill.typed.values import read_name
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from markov_skill.diagnostics.dcs import difficulty_dial
 from markov_skill.errors import InputError
-from markov_skill.inspection.dcs import difficulty_dial
 from markov_skill.rules import Setup
 from markov_skill.rules.parameters import Bounded
 from markov_skill.searches.axis import usual_range

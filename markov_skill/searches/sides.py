@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, TypeVar
 
 from markov_skill.analysis.figures import Figure
-from markov_skill.effort import Effort
+from markov_skill.diagnostics.context import Context, context_of
+from markov_skill.diagnostics.dcs import dcs_of
 from markov_skill.errors import InputError
-from markov_skill.inspection.context import Context, context_of
-from markov_skill.inspection.dcs import dcs_of
+from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.rules.variant import Variant
 from markov_skill.searches.axis import dcs_along

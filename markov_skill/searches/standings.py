@@ -6,7 +6,7 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 from markov_skill.analysis.figures import Figure, difference, surely_below
-from markov_skill.inspection.dcs import dc_dial
+from markov_skill.diagnostics.dcs import dc_dial
 from markov_skill.number import Number
 from markov_skill.rules.variant import Variant
 from markov_skill.searches.axis import Axis

@@ -7,18 +7,18 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from markov_skill.analysis.figures import Figure, surely_below
+from markov_skill.diagnostics.dcs import difficulty_dial
+from markov_skill.diagnostics.obstacles import obstacles_of
 from markov_skill.errors import InputError
-from markov_skill.inspection.dcs import difficulty_dial
-from markov_skill.inspection.obstacles import obstacles_of
 from markov_skill.number import Number
+from markov_skill.parsing.ranges import Range
+from markov_skill.parsing.values import read_amount, read_chance
 from markov_skill.rules import LOSS, WIN, Pool, Setup, Track
 from markov_skill.rules.course import shift_name
 from markov_skill.rules.parameters import Bounded
 from markov_skill.rules.text import plain
 from markov_skill.searches.dial import DialSearch
 from markov_skill.searches.measure import Want, figure_or_sum_named, totals_of
-from markov_skill.typed.ranges import Range
-from markov_skill.typed.values import read_amount, read_chance
 
 MOST_FINER = 4
 

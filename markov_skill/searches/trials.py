@@ -11,17 +11,17 @@ from typing import NamedTuple
 
 from markov_skill.analysis.figures import Figure, difference, is_wide, surely_below, undecided
 from markov_skill.analysis.tally_chain import TallyChain
-from markov_skill.effort import Effort, quiet
 from markov_skill.errors import InputError, LimitError
 from markov_skill.language.claims import ALONG, RIVALLED, SIZED, Claims, kind_of
 from markov_skill.language.shapes import Entry
 from markov_skill.language.source import placed
+from markov_skill.limits import Effort, quiet
 from markov_skill.number import Number
+from markov_skill.parsing.ranges import Range, read_range
+from markov_skill.parsing.values import read_name, read_values
 from markov_skill.rules import Play, Setup
 from markov_skill.rules.variant import Variant
 from markov_skill.searches.measure import Meter, figure_or_sum_named, totals_of
-from markov_skill.typed.ranges import Range, read_range
-from markov_skill.typed.values import read_name, read_values
 
 Values = Mapping[str, object]
 

@@ -12,14 +12,14 @@ from typing import NamedTuple
 from markov_skill.analysis.figures import Figure
 from markov_skill.analysis.sweeps import AND
 from markov_skill.errors import InputError
+from markov_skill.parsing.ranges import SIDES, read_range
+from markov_skill.parsing.values import one_by_one
 from markov_skill.rules.text import plain
 from markov_skill.rules.variant import Variant
 from markov_skill.searches.axis import SHORT, Axis
 from markov_skill.searches.grid import variant_at
 from markov_skill.searches.measure import JudgedFigure, Want, figure_or_sum_named, one_of_each_kind, totals_of
 from markov_skill.searches.search import all_met
-from markov_skill.typed.ranges import SIDES, read_range
-from markov_skill.typed.values import one_by_one
 
 EXAMPLE = "as in win=70%..80% or checks=7..9"
 TENTH = Fraction(1, 10)

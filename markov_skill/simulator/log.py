@@ -8,9 +8,9 @@ from random import Random
 from typing import NamedTuple
 
 from markov_skill.rules import Check, Dice, Next, Scene, System, Then, d20
-from markov_skill.rules.roll import Roll
+from markov_skill.rules.dice.roll import Roll
+from markov_skill.rules.dice.scores import Score, sides_shown
 from markov_skill.rules.scene import option_text
-from markov_skill.rules.scores import Score, sides_shown
 from markov_skill.rules.text import words
 from markov_skill.rules.variables import Slot
 from markov_skill.rules.wording import slot_text

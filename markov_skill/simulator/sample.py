@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from random import Random
 
-from markov_skill.effort import Effort
+from markov_skill.limits import Effort
 from markov_skill.rules import NEVER, Ending, System
 from markov_skill.simulator.game import Game, Policy
 

@@ -21,8 +21,8 @@ import numpy as np
 
 from markov_skill.arrays import Array, distinct, pair_keys, run_lengths, run_starts, sorting
 from markov_skill.chain import PoolAxes
-from markov_skill.effort import Effort
 from markov_skill.errors import LimitError
+from markov_skill.limits import Effort
 from markov_skill.solver.bounds import Bounds
 from markov_skill.solver.flow import Flow
 from markov_skill.solver.matrix import MatrixBlock, blocks_of

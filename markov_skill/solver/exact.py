@@ -16,8 +16,8 @@ import numpy as np
 
 from markov_skill.arrays import Array, distinct, objects, pair_keys, run_starts, sorting
 from markov_skill.chain import BYTES_AN_EDGE
-from markov_skill.effort import Effort
 from markov_skill.errors import LimitError
+from markov_skill.limits import Effort
 from markov_skill.solver.field import FRACTIONS, Field, TooLong, Weights, in_lanes
 from markov_skill.solver.flow import Flow, SplitLanes
 from markov_skill.solver.order import once_each

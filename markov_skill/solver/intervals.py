@@ -14,7 +14,7 @@ import numpy as np
 
 from markov_skill.arrays import Array, distinct, run_starts, sorting
 from markov_skill.chain import PoolAxes
-from markov_skill.effort import Effort
+from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.solver.bounds import HUGE, Bounds, between
 from markov_skill.solver.diagonals import Box, Diagonals

@@ -18,7 +18,7 @@ import numpy as np
 
 from markov_skill.arrays import Array, reachable, run_lengths, run_starts
 from markov_skill.chain import Chain
-from markov_skill.effort import Effort
+from markov_skill.limits import Effort
 from markov_skill.solver.exact import Exact
 from markov_skill.solver.flow import Flow
 

@@ -17,8 +17,8 @@ import numpy as np
 
 from markov_skill.arrays import Array, Leaving, distinct, pair_keys, ranges, run_starts, sorting
 from markov_skill.chain import BYTES_AN_EDGE
-from markov_skill.effort import Effort
 from markov_skill.errors import LimitError
+from markov_skill.limits import Effort
 from markov_skill.solver.order import Order
 
 

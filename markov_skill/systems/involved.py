@@ -27,7 +27,7 @@ from markov_skill.rules import (
     keep,
     then,
 )  # fmt: skip
-from markov_skill.rules.dice import constant
+from markov_skill.rules.dice.kinds import constant
 from markov_skill.rules.party import Party
 from markov_skill.rules.text import plain
 

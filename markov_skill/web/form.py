@@ -6,12 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from markov_skill import language
-from markov_skill.asking.subject import Subject
+from markov_skill.diagnostics.context import ending_names
+from markov_skill.diagnostics.dcs import difficulty_dial
 from markov_skill.errors import MarkovSkillError
-from markov_skill.inspection.context import ending_names
-from markov_skill.inspection.dcs import difficulty_dial
 from markov_skill.output.context import value_text
 from markov_skill.parties.writing import rows_of
+from markov_skill.questions.asking.subject import Subject
 from markov_skill.questions.show import show
 from markov_skill.rules import OneOf, Parameter, Party, Setup, Switch, System
 from markov_skill.rules.course import Course

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from time import monotonic
 
-from markov_skill.effort import Effort, Limits
+from markov_skill.limits import Effort, Limits
 from markov_skill.web.questions import Cancelled, reply
 
 LIMITS = Limits(states=2_000_000, memory=1_000)

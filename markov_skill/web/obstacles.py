@@ -6,8 +6,8 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
+from markov_skill.diagnostics.obstacles import Approaches, approaches
 from markov_skill.errors import MarkovSkillError
-from markov_skill.inspection.obstacles import Approaches, approaches
 from markov_skill.output.context import value_text
 from markov_skill.output.figures import chance_data
 from markov_skill.rules import Party, Setup

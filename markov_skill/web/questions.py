@@ -8,8 +8,8 @@ from types import ModuleType
 from typing import Any
 
 from markov_skill import language
-from markov_skill.effort import Effort
 from markov_skill.errors import LimitError, MarkovSkillError
+from markov_skill.limits import Effort
 from markov_skill.web.request import FILE_NAME, Request, cause_of
 from markov_skill.web.wording import in_words
 

@@ -10,11 +10,11 @@ from inspect import Parameter
 from typing import Any
 
 from markov_skill import language
-from markov_skill.asking.question import Question
-from markov_skill.asking.subject import Given, Subject
-from markov_skill.effort import Effort
 from markov_skill.errors import InputError, MarkovSkillError, suggest
+from markov_skill.limits import Effort
 from markov_skill.output.answer import Answer
+from markov_skill.questions.asking.question import Question
+from markov_skill.questions.asking.subject import Given, Subject
 from markov_skill.registry import QUESTIONS
 from markov_skill.storage import within_limit
 

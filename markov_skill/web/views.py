@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from markov_skill import language
+from markov_skill.diagnostics.dcs import main_dc
 from markov_skill.errors import InputError, MarkovSkillError
-from markov_skill.inspection.dcs import main_dc
 from markov_skill.language import shapes
 from markov_skill.language.compiler.names import NAMES
 from markov_skill.language.format import ACTION, CLAIM, COUNTER, ENDING, EVENTS, FILE, RULE

@@ -16,7 +16,7 @@ from typing import Any
 
 import psutil
 
-from markov_skill.effort import Effort, Limits
+from markov_skill.limits import Effort, Limits
 
 Event = dict[str, Any]
 """One of `progress`, `answer` and `error`, with what goes with it."""

@@ -6,8 +6,8 @@ import pytest
 import markov_skill as ms
 from markov_skill.analysis import precision
 from markov_skill.analysis.kept_wins import KeptWins
-from markov_skill.effort import Effort
 from markov_skill.engine.model import Model
+from markov_skill.limits import Effort
 from markov_skill.playing.session import Session
 
 

@@ -14,14 +14,14 @@ from hypothesis import strategies as st
 
 from markov_skill import analysis
 from markov_skill.analysis import strategy
-from markov_skill.effort import Effort, Limits
 from markov_skill.engine import model
 from markov_skill.errors import LimitError
-from markov_skill.formulas import symbolic
+from markov_skill.limits import Effort, Limits
 from markov_skill.playing import choices
 from markov_skill.rules import LOSS, WIN, Flag, HouseRule, Party, Setup, Situation, System, Track, Whole, then
 from markov_skill.simulator.game import Game
 from markov_skill.solver.field import TooLong
+from markov_skill.symbolic import solving
 from markov_skill.systems import system_named
 from tests import naive
 from tests.engine.thresholds import reduced_from
@@ -211,10 +211,10 @@ def test_the_interval_reaches_the_best_even_if_floating_point_picks_the_second_b
 def test_formulas():
     p, q = sympy.symbols("turn resist")
     setup = game("classic", [9], successes=4, failures=2)
-    assert sympy.expand(symbolic.formula(setup, "win", lambda check: check.kind).expression) == 5 * p**4 - 4 * p**5
+    assert sympy.expand(solving.formula(setup, "win", lambda check: check.kind).expression) == 5 * p**4 - 4 * p**5
     setup = game("complication", [9], size="minor")
     for name in ("win", "rounds"):
-        value, solution = symbolic.formula(setup, name, lambda check: check.kind).expression, analysis.solve(setup)
+        value, solution = solving.formula(setup, name, lambda check: check.kind).expression, analysis.solve(setup)
         at_the_table = value.subs({p: sympy.Rational(14, 20), q: sympy.Rational(14, 20)})
         assert Fraction(at_the_table.p, at_the_table.q) == solution.totals.get(name, solution.chance(name))
 

@@ -15,9 +15,9 @@ from hypothesis import given, settings
 import markov_skill as ms
 from markov_skill import analysis
 from markov_skill.analysis import parallel, sweeps
-from markov_skill.effort import Effort, Limits
 from markov_skill.errors import InputError, RuleError
 from markov_skill.language import load
+from markov_skill.limits import Effort, Limits
 from markov_skill.rules import LOSS, PARTIAL, WIN, Count, HouseRule, Party, Pool, Setup, System, Track, Whole
 from markov_skill.rules.variant import Variant
 from markov_skill.searches.measure import Meter

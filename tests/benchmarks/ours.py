@@ -5,19 +5,19 @@ import pkgutil
 from pathlib import Path
 
 import markov_skill.analysis
-import markov_skill.formulas
-import markov_skill.optimal
+import markov_skill.mdp
 import markov_skill.solver
+import markov_skill.symbolic
 from markov_skill import analysis
-from markov_skill.formulas import symbolic
 from markov_skill.rules import Party, Setup
+from markov_skill.symbolic import solving
 from markov_skill.systems import system_named
 from tests.benchmarks.common import Answer, Workload, chance
 
 
 def prepare(work: Workload) -> Setup:
     """Imports what the solver would import on demand, since start-up is left out on both sides."""
-    for package in (markov_skill.analysis, markov_skill.formulas, markov_skill.optimal, markov_skill.solver):
+    for package in (markov_skill.analysis, markov_skill.symbolic, markov_skill.mdp, markov_skill.solver):
         for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
             if not module.name.endswith("functions"):
                 importlib.import_module(module.name)
@@ -36,7 +36,7 @@ def prepare(work: Workload) -> Setup:
 def solve(work: Workload, setup: Setup) -> Answer:
     setups, states = [setup.with_settings(cell) for cell in work.cells()], None
     if work.formula:
-        formula = symbolic.formula(setups[0], "win", lambda check: f"p{check.who + 1}").expression
+        formula = solving.formula(setups[0], "win", lambda check: f"p{check.who + 1}").expression
         point = {f"p{who + 1}": chance(modifier, work.settings["dc"]) for who, modifier in enumerate(work.party)}
         return Answer([Evaluated(formula, point)])
     if len(setups) > 1:

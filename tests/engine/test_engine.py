@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from markov_skill import analysis
-from markov_skill.effort import Effort, Limits
 from markov_skill.errors import LimitError, RuleError
+from markov_skill.limits import Effort, Limits
 from markov_skill.rules import LOSS, WIN, Count, Ending, Flag, Party, Setup, System, Track, d, d6, exploding, then
 from tests import naive
 

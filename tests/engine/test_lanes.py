@@ -10,17 +10,17 @@ from hypothesis import given, settings
 from markov_skill import analysis
 from markov_skill.analysis import backward as starts
 from markov_skill.analysis import precision
-from markov_skill.effort import Effort
 from markov_skill.engine import model, reduce
 from markov_skill.engine.trace import Trace
 from markov_skill.errors import LimitError, RuleError
+from markov_skill.limits import Effort
 from markov_skill.rules import LOSS, WIN, Count, Party, Scene, Setup, System, Track, Whole, exploding
 from markov_skill.solver import exact
 from markov_skill.systems import system_named
 from tests.engine.random_rules import setups
 from tests.engine.test_random_rules import INTERVALS, SEEDED
 from tests.engine.thresholds import reduced_from
-from tests.optimal.thresholds import on_axes_from
+from tests.mdp.thresholds import on_axes_from
 
 NAMES = "win", "loss", "checks", "cost"
 ALONE = Party.of([0])

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 
 from markov_skill import analysis
-from markov_skill.effort import Effort, Limits
 from markov_skill.engine import model, reduce, successors
+from markov_skill.limits import Effort, Limits
 from markov_skill.playing import choices
 from tests import naive
 from tests.engine.random_rules import setups

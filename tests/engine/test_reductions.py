@@ -8,11 +8,11 @@ import pytest
 
 from markov_skill import analysis
 from markov_skill.analysis.lumping import lumped
-from markov_skill.effort import Effort
 from markov_skill.engine import model
 from markov_skill.engine.path import Path
 from markov_skill.engine.reduce import Reduction
 from markov_skill.engine.successors import Successors
+from markov_skill.limits import Effort
 from markov_skill.rules import LOSS, WIN, Count, Party, Pool, Setup, System, d, d6, then
 from tests import naive
 from tests.engine.thresholds import reduced_from

@@ -10,7 +10,7 @@ import pytest
 from markov_skill.analysis import solve, sweep
 from markov_skill.language import Text, load
 from markov_skill.rules import HouseRule, Party, d4
-from markov_skill.rules.dice import exploding_hits
+from markov_skill.rules.dice.kinds import exploding_hits
 from tests.language.helpers import BASIC, figures, rule, setup_of
 
 ONE_CHECK = 'format = 1\nextends = "classic"\nparty = [0]\nset = { dc = 11, successes = 1, failures = 1 }\n'

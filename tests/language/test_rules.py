@@ -8,8 +8,8 @@ from random import Random
 import pytest
 
 from markov_skill.analysis import solve
+from markov_skill.diagnostics.dcs import difficulty_dial
 from markov_skill.errors import MarkovSkillError
-from markov_skill.inspection.dcs import difficulty_dial
 from markov_skill.language import Text, classes, load, shipped
 from markov_skill.rules import Party
 from markov_skill.simulator.game import Game

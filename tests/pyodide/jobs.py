@@ -9,7 +9,7 @@ import numpy as np
 import markov_skill as ms
 from markov_skill import language
 from markov_skill.chain import Chain, Labels
-from markov_skill.effort import Effort
+from markov_skill.limits import Effort
 from markov_skill.output.numbers import fraction_text
 from markov_skill.rules import LOSS
 from markov_skill.solver.exact import Exact

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from markov_skill.api import Challenge
-from markov_skill.effort import Effort
+from markov_skill.limits import Effort
 from markov_skill.rules import LOSS, WIN, Character, Ending, Flag, Party, Setup, System, Track
 
 AWKWARD = ["=1+1", "<b>", "a|b", 'x"\\y&amp;', "$\\input{z}$ `c` %%{init}%%"]

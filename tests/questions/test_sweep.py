@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 import markov_skill as ms
 from markov_skill.cli import main
-from markov_skill.effort import Effort
+from markov_skill.limits import Effort
 from markov_skill.web.questions import reply
 from tests.questions.games import Trap
 

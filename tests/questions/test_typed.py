@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from markov_skill.errors import InputError, LimitError, MarkovSkillError
-from markov_skill.typed.values import MOST_VALUES, read_assignment, read_axis, read_chance, read_limits, read_values
+from markov_skill.parsing.values import MOST_VALUES, read_assignment, read_axis, read_chance, read_limits, read_values
 
 
 @pytest.mark.parametrize("typed", ["75%", " 75 % ", "0.75", ".75", "3/4", "3 / 4", "75.0%", 0.75, Fraction(3, 4)])

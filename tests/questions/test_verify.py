@@ -7,12 +7,12 @@ import pytest
 from click.testing import CliRunner
 
 from markov_skill.analysis import solve
-from markov_skill.asking.subject import Subject
 from markov_skill.cli import main
-from markov_skill.effort import Effort, Limits
 from markov_skill.errors import InputError, LimitError
 from markov_skill.language import Located, Text, load
 from markov_skill.language.claims import Claims
+from markov_skill.limits import Effort, Limits
+from markov_skill.questions.asking.subject import Subject
 from markov_skill.questions.verify import verify
 
 ONE_CHECK = 'format = 1\nextends = "classic"\nparty = [0]\nset = { dc = 11, successes = 1, failures = 1 }\n'

@@ -9,9 +9,9 @@ import pytest
 
 from markov_skill.errors import InputError, LimitError
 from markov_skill.rules import d, d4, d6, d8, exploding, highest, keep, lowest
-from markov_skill.rules.dice import marked
-from markov_skill.rules.joint import joint
-from markov_skill.rules.scores import Faces, showing
+from markov_skill.rules.dice.joint import joint
+from markov_skill.rules.dice.kinds import marked
+from markov_skill.rules.dice.scores import Faces, showing
 
 SIX, FOUR = range(1, 7), range(1, 5)
 HANDFULS = [

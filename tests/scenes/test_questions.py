@@ -7,8 +7,8 @@ import pytest
 
 import markov_skill as ms
 from markov_skill import analysis
-from markov_skill.inspection.dcs import dcs_of
-from markov_skill.inspection.obstacles import approaches
+from markov_skill.diagnostics.dcs import dcs_of
+from markov_skill.diagnostics.obstacles import approaches
 from markov_skill.language import Text, load, shipped
 from markov_skill.language.library import starter_for
 from tests.language.helpers import figures, rule

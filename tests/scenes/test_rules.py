@@ -7,8 +7,8 @@ from itertools import product
 import pytest
 
 from markov_skill.analysis import solve
+from markov_skill.diagnostics.dcs import rolled_dcs
 from markov_skill.errors import InputError
-from markov_skill.inspection.dcs import rolled_dcs
 from markov_skill.language import Text, load, shipped
 from tests.language.helpers import figures, rule
 from tests.scenes.support import FILES, WALL, character, scene

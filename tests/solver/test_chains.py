@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from markov_skill.analysis.precision import Wanted, figures_of, outcome_of
 from markov_skill.chain import PoolAxes
-from markov_skill.effort import Effort, Limits
+from markov_skill.limits import Effort, Limits
 from markov_skill.number import Number
 from markov_skill.solver import exact, field, intervals
 from markov_skill.solver.bounds import Bounds

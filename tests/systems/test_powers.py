@@ -6,8 +6,8 @@ from fractions import Fraction as F
 import pytest
 
 from markov_skill import analysis
+from markov_skill.diagnostics.dcs import dcs_of
 from markov_skill.errors import InputError
-from markov_skill.inspection.dcs import dcs_of
 from markov_skill.language import Text, load, starter
 from markov_skill.rules import Party
 from tests.systems.support import solve

@@ -10,7 +10,7 @@ import pytest
 
 import markov_skill as ms
 from markov_skill import language
-from markov_skill.effort import Effort
+from markov_skill.limits import Effort
 from markov_skill.parties.writing import rows_of
 from markov_skill.registry import QUESTIONS
 from markov_skill.web.manual import manual
@@ -215,7 +215,7 @@ def test_a_malformed_change_is_refused(change):
 
 
 NOT_ON_THE_PAGE = re.compile(
-    r"^(cli/|asking/|questions/(advise|catalogue|characters|compare|diagram|export|formula|simulate)|formulas/symbols|analysis/lumping)"
+    r"^(cli/|questions/asking/|questions/(advise|catalogue|characters|compare|diagram|export|formula|simulate)|symbolic/symbols|analysis/lumping)"
 )
 """The command line, Python's own arguments, and the questions that the page does not ask."""
 

@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from markov_skill.effort import Limits
+from markov_skill.limits import Limits
 from markov_skill.web import workers as module
 from markov_skill.web.workers import Workers
 

@@ -14,7 +14,7 @@ from markov_skill.errors import LimitError, RuleError
 from markov_skill.language.compiler.arithmetic import KNOWN, Value, compared, down, least, plus, whole
 from markov_skill.language.source import Place
 from markov_skill.rules import AnyVariable, Check, Count, Flag, Pool, Scene, Track
-from markov_skill.rules.scores import Faces
+from markov_skill.rules.dice.scores import Faces
 
 REACH = 1000
 """How far a counter without `min` or `max` may go beyond every number that the file compares it with."""

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from markov_skill.language.compiler.arithmetic import Value
 from markov_skill.language.compiler.counters import Moment
 from markov_skill.language.compiler.terms import Run
-from markov_skill.rules import Scene, faces
+from markov_skill.rules import Scene
 from markov_skill.rules.course import Course
-from markov_skill.rules.roll import Roll
+from markov_skill.rules.dice import faces
+from markov_skill.rules.dice.roll import Roll
+from markov_skill.rules.dice.throws import lowest_throw, reroll_could_pass
 from markov_skill.rules.text import name_key
-from markov_skill.rules.throws import lowest_throw, reroll_could_pass
 
 NO_SKILL = -1000
 """The modifier, and the ease, of a character who has no skill for the obstacle at hand."""

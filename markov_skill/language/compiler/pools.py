@@ -18,10 +18,11 @@ from markov_skill.language.compiler.rolls import symbols_in, to_roll
 from markov_skill.language.compiler.scope import Numeric, Scope
 from markov_skill.language.compiler.syntax import Node
 from markov_skill.language.compiler.terms import Term
-from markov_skill.rules import Dice, faces
-from markov_skill.rules.dice import untotalled
-from markov_skill.rules.roll import Roll
-from markov_skill.rules.scores import Faces, Score, combined, showing, tabulated
+from markov_skill.rules import Dice
+from markov_skill.rules.dice import faces
+from markov_skill.rules.dice.kinds import untotalled
+from markov_skill.rules.dice.roll import Roll
+from markov_skill.rules.dice.scores import Faces, Score, combined, showing, tabulated
 
 QUESTIONS = {"highest_die": faces.highest_die, "lowest_die": faces.lowest_die, "matching": faces.matching}
 Summand = tuple[int, Node]

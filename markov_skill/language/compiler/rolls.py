@@ -15,7 +15,7 @@ from markov_skill.language.compiler.syntax import Node
 from markov_skill.language.compiler.terms import Term, tested
 from markov_skill.language.source import placed
 from markov_skill.rules import Dice, d, exploding, highest, keep, lowest
-from markov_skill.rules.dice import constant, counting, exploding_hits, marked, rerolling, twice, with_symbols
+from markov_skill.rules.dice.kinds import constant, counting, exploding_hits, marked, rerolling, twice, with_symbols
 
 POOLING: dict[str, Callable[..., Dice]] = {"max": highest, "min": lowest}
 TWICE = {"better": True, "worse": False}

@@ -1,0 +1,151 @@
+"""A ceiling on the best win chance, from a smaller challenge in which the players can do all that they really can.
+
+Some variables are dropped, and the players decide every test of them. One way to decide is to answer as the variable
+would, so the best play there wins at least as often. The characters' own variables are dropped, or if that leaves too
+much, all but the tracks and pools. They are then taken back one at a time, for as long as the budget lasts.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from math import log
+from typing import Any
+
+from markov_skill.engine.layout import WIDEST, Layout
+from markov_skill.engine.lazy import Lazy, LazySource, search
+from markov_skill.engine.model import Model
+from markov_skill.engine.path import Path
+from markov_skill.engine.trace import Tracer
+from markov_skill.engine.tree import DEAD_END
+from markov_skill.errors import LimitError, RuleError
+from markov_skill.mdp.budget import Budget, work_limit
+from markov_skill.mdp.factored.graph import Graph
+from markov_skill.mdp.factored.planning import owner, situations_of
+from markov_skill.mdp.factored.tables import Tables
+from markov_skill.rules import Count, Pool, Track
+from markov_skill.rules.variables import Slot
+
+SHARE = 1 / 5
+"""Of the limit on work, for all attempts together. Each may spend two thirds of what is left."""
+BITS = 24
+"""A ceiling needs few digits."""
+MOST_VALUES = 64
+"""From which the players may pick a dropped variable's very value."""
+
+
+class MustKeep(Exception):
+    """A rule needs the very value of a dropped variable that has too many."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+def ceilings(model: Model, codes: Sequence[int]) -> list[Fraction]:
+    """For each of these states. The model has one lane."""
+    slots = [slot for slot in model.tree.layout.slots if not isinstance(slot.variable, Track | Pool)]
+    sizes = dict.fromkeys((slot.name for slot in slots), 0.0)
+    for slot in slots:
+        low, high = _declared_range(slot)
+        sizes[slot.name] += log(min(high - low + 1, MOST_VALUES))
+    found, left = [Fraction(1)] * len(codes), SHARE * work_limit(model.effort)
+
+    def tried(dropped: set[str]) -> set[str] | None:
+        """Those that could be dropped; None if that leaves too much."""
+        nonlocal found, left
+        budget = Budget(model.effort, left * 2 / 3)
+        try:
+            lower, dropped = _attempt(model, codes, dropped, budget)
+        except LimitError:
+            return None
+        finally:
+            left -= min(budget.spent, budget.most)
+        found = list(map(min, found, lower))
+        return dropped
+
+    personal = {slot.name for slot in slots if owner(slot, model.starts[0].system.everyone) is not None}
+    dropped = (personal and tried(personal)) or tried(set(sizes)) or set()
+    for name in sorted(dropped, key=lambda name: (sizes[name], name)):
+        if len(dropped) > 1:
+            dropped = tried(dropped - {name}) or set()
+    return found
+
+
+def _attempt(model: Model, codes: Sequence[int], dropped: set[str], budget: Budget) -> tuple[list[Fraction], set[str]]:
+    """The ceilings, and those of the variables that could be dropped."""
+    relaxed = RelaxedModel(model, dropped)
+
+    def solved() -> list[Fraction]:
+        own = relaxed.carried_over(model, codes)
+        tables = Tables(Graph(situations_of(relaxed, own, budget, dropped)), 0, [], budget, BITS)
+        return [win.high for win in tables.wins(own)]
+
+    try:
+        return relaxed.retrying(solved), dropped
+    except MustKeep as needed:
+        return _attempt(model, codes, dropped - {needed.name}, budget)
+
+
+class RelaxedModel(Model):
+    def __init__(self, model: Model, dropped: set[str]) -> None:
+        self._dropped = dropped
+        super().__init__(model.starts, True, model.effort, layout=model.tree.layout)
+
+    def _reset(self, layout: Layout) -> None:
+        super()._reset(layout)
+        path = RelaxedPath(self.tree, self._revealed, self._ratio, self._shifts[0])
+        path.dropped = {address for address, slot in enumerate(layout.slots) if slot.name in self._dropped}
+        self.tracer = RelaxedTracer(self._scene_on(path), path)
+
+
+class RelaxedTracer(Tracer):
+    def _run(self, *run: Any) -> None:
+        """A rule may fail on answers that no real state gives. Real play does not come there, so it leads nowhere."""
+        try:
+            super()._run(*run)
+        except RuleError:
+            self.tree.labels[self.last_node] = DEAD_END
+
+
+class RelaxedPath(Path):
+    dropped: set[int]
+
+    def load(self, address: int) -> Any:
+        if address in self.dropped and address not in self._values:
+            self._values[address] = Lazy(Wish(self, self.tree.layout.slots[address]))
+        return super().load(address)
+
+    def store(self, address: int, value: int) -> None:
+        super().store(address, value)
+        if address in self.dropped:
+            self._written.remove(address)
+
+
+class Wish(LazySource):
+    """A dropped variable at the start of the step. The players need not see a die to answer as it would."""
+
+    __slots__ = ("path", "slot")
+    rank = 4
+
+    def __init__(self, path: Path, slot: Slot) -> None:
+        self.path, self.slot = path, slot
+        self.low, self.high = _declared_range(slot)
+
+    def under(self, cut: int) -> bool:
+        if self.low < cut <= self.high:
+            if self.path.choose(2):
+                self.low = cut
+            else:
+                self.high = cut - 1
+        return self.high < cut
+
+    def resolve(self) -> int:
+        if self.high - self.low >= MOST_VALUES:
+            raise MustKeep(self.slot.name)
+        return search(self, self.low)
+
+
+def _declared_range(slot: Slot) -> tuple[int, int]:
+    if isinstance(count := slot.variable, Count):
+        return -WIDEST if count.low is None else count.low, WIDEST if count.high is None else count.high
+    return 0, 1

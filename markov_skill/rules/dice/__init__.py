@@ -1,0 +1,1 @@
+"""Dice: their kinds, their chances, and what rules can ask about a roll."""

@@ -1,0 +1,47 @@
+"""Every way to optimal play against plain enumeration: every value equal, and every range holding the truth."""
+
+from fractions import Fraction
+from unittest.mock import patch
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+
+from markov_skill import analysis
+from markov_skill.analysis import optimal
+from markov_skill.limits import Effort, Limits
+from markov_skill.mdp.budget import OverBudget
+from tests import naive
+from tests.engine import random_rules
+from tests.mdp import random_tables
+from tests.mdp.thresholds import on_axes_from, with_too_many_ties
+
+SEEDED = settings(max_examples=25, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+NARROW = Fraction(1, 10**9)
+
+
+def assert_every_way_agrees(setup):
+    truth, plain = naive.solve(setup, "optimal", 2_000_000), analysis.solve(setup, "optimal")
+    naive.assert_agrees(plain, truth)
+    win = truth.endings["win"]
+    for situations, block in ((1, 200), (10, 10**6)):
+        with on_axes_from(situations, block):
+            merged = analysis.solve(setup, "optimal")
+            (rounded,) = analysis.sweep([setup], "optimal", effort=Effort(rounded=True))
+            with with_too_many_ties():
+                nearly = analysis.solve(setup, "optimal")
+        naive.assert_agrees(merged, truth)
+        assert merged.chance("win").exact == win
+        assert merged.totals == plain.totals or truth.endings["never"]
+        for found in (rounded, nearly.chance("win")):
+            assert found.low <= win <= found.high < found.low + NARROW
+        for name, total in truth.totals.items():
+            assert nearly.totals[name].exact == total
+    for work in (0, 1, 3, 1000):
+        with patch.object(optimal, "planners", side_effect=OverBudget("")):
+            bounded = analysis.solve(setup, "optimal", Effort(limits=Limits(work=work))).chance("win")
+        assert bounded.low <= win <= bounded.high
+
+
+@pytest.mark.parametrize("kind", [random_rules, random_tables])
+def test_random_challenges(kind):
+    SEEDED(given(kind.setups())(assert_every_way_agrees))()

@@ -1,0 +1,40 @@
+"""Makes optimal play treat small challenges as it does large ones."""
+
+from contextlib import contextmanager
+from unittest.mock import patch
+
+from markov_skill.analysis import optimal, precision
+from markov_skill.engine import model
+from markov_skill.mdp.factored import backup, graph, planning, tables
+from markov_skill.mdp.pools import graph as pool_graph
+
+
+@contextmanager
+def on_axes_from(situations, block=200):
+    """Variables go on axes past so many situations, blocks are small, options are parted and symmetry is sought."""
+    with (
+        patch.multiple(planning, FEW=situations, MANY=situations, TOO_MANY=2 * situations, WORTHWHILE=1),
+        patch.multiple(backup, BATCH=block // 4, FEWEST_COLUMNS=2, MOST_COLUMNS=8),
+        patch.multiple(tables, BLOCK=block, ALL_KEPT=situations),
+        patch.object(graph, "WORTH_PARTING", 0),
+        patch.multiple(optimal, FEW_TIED=0, RARELY=0),
+    ):
+        yield
+
+
+@contextmanager
+def with_too_many_ties():
+    """No tie is settled in fractions."""
+    with patch.multiple(optimal, FEW_TIED=0, MOST_TIED=0, RARELY=0, WORK_A_STATE=10**30):
+        yield
+
+
+@contextmanager
+def by_pools(batch=200_000):
+    """Any challenge with pools that can be axes has a table for each situation."""
+    with (
+        patch.object(precision, "MOST_EXACT_STATES", 0),
+        patch.multiple(model, REDUCE_FROM=1, LEAST_BLOW=0),
+        patch.object(pool_graph, "BATCH", batch),
+    ):
+        yield
