@@ -55,7 +55,7 @@ def ranges(starts: Array, lengths: Array) -> Array:
     return numbers
 
 
-class Leaving:
+class EdgesBySource:
     """Finds states' edges among edges that are sorted by source."""
 
     def __init__(self, source: Array, states: int) -> None:
@@ -66,7 +66,7 @@ class Leaving:
         return ranges(self._first[states], self.counts[states])
 
 
-def sorting(keys: Array) -> Array:
+def stable_order(keys: Array) -> Array:
     """The stable order of keys that are not negative."""
     bits = len(keys).bit_length()
     if bits in RADIX_BITS and keys.dtype != object and largest(keys) < 2**32:  # numpy sorts 16 bits in linear time
@@ -89,7 +89,7 @@ def distinct(keys: Array) -> tuple[Array, Array]:
         found = place.nonzero()[0]
         place[found] = np.arange(len(found))
         return found.astype(np.int64, copy=False), place[keys]
-    order = sorting(keys)
+    order = stable_order(keys)
     starts = run_starts(keys[order])
     place = np.empty(len(keys), np.intp)
     place[order] = np.arange(len(starts)).repeat(run_lengths(starts, len(keys)))
@@ -110,6 +110,6 @@ def closure(starts: Array, states: int, onward: Callable[[Array], Array]) -> Arr
 def reachable(source: Array, target: Array, starts: Array, states: int) -> Array:
     """The `closure` of the starts along these edges."""
     if (source[1:] < source[:-1]).any():
-        target = target[sorting(source)]
-    leaving = Leaving(source, states)
+        target = target[stable_order(source)]
+    leaving = EdgesBySource(source, states)
     return closure(starts, states, lambda frontier: target[leaving.edges(frontier)])

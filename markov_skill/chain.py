@@ -60,7 +60,7 @@ class Labels:
     """By label and tally."""
     option: Array
     """Edges of one state with the same number here make up one option."""
-    final: Array
+    acyclic: Array
     """True if the edge moves a variable that never moves back, so that it lies on no cycle."""
 
 

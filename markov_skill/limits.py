@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import ClassVar
+
+from markov_skill.heuristics import Heuristics
 
 Progress = Callable[[str, int, int | None], None]
 """Hears what is being done, how much of it is done, and of how much (None if unknown). It may raise to cancel."""
@@ -45,6 +48,7 @@ class Effort:
     rounded: bool = False
     processes: int = 1
     """How many processes share the limit on memory."""
+    heuristics: ClassVar[Heuristics] = Heuristics()
 
     @property
     def hurried(self) -> bool:

@@ -17,7 +17,7 @@ from markov_skill.arrays import Array
 from markov_skill.engine.explore import Explorer
 from markov_skill.engine.model import Model
 from markov_skill.engine.numbering import Numbering
-from markov_skill.engine.reduce import Reduction
+from markov_skill.engine.reductions import Reduction
 from markov_skill.engine.successors import Successors
 from markov_skill.number import Number
 from markov_skill.rules import WIN

@@ -63,4 +63,4 @@ def _tallying(chain: Chain, arrow: Array, arrows: int) -> Chain:
     """The same chain, whose tallies are its arrows."""
     final = np.arange(2 * arrows) >= arrows
     labels = Labels(np.tile(np.eye(arrows, dtype=np.int8), (2, 1)), np.zeros(2 * arrows, np.intp), final)
-    return replace(chain, label=arrow + arrows * chain.labels.final[chain.label], labels=labels)
+    return replace(chain, label=arrow + arrows * chain.labels.acyclic[chain.label], labels=labels)

@@ -24,8 +24,8 @@ from markov_skill.arrays import Array
 from markov_skill.chain import Chain
 from markov_skill.engine.explore import Explorer
 from markov_skill.engine.model import Model
-from markov_skill.engine.reduce import Reduction, live_fields
-from markov_skill.limits import Limits
+from markov_skill.engine.reductions import Reduction, live_fields
+from markov_skill.limits import Effort, Limits
 from markov_skill.mdp.budget import Budget, OverBudget
 from markov_skill.mdp.factored.graph import Graph
 from markov_skill.mdp.factored.planning import WORK_AN_EDGE, situations_of
@@ -35,7 +35,6 @@ from markov_skill.mdp.factored.tables import Tables
 from markov_skill.mdp.objectives import objectives_of
 from markov_skill.number import Number
 from markov_skill.solver.field import TooLong
-from markov_skill.solver.floats import MOST_DOUBT
 from markov_skill.solver.policy import Objective, best_play, first_play
 
 FEW_TIED, MOST_TIED = 5_000, 150_000
@@ -72,7 +71,9 @@ class Planner:
     def wins(self, codes: Sequence[int]) -> list[Number]:
         """Fractions, unless ties are too many to settle, or the figures will only be shown rounded."""
         bounds = self._wins.wins(codes)
-        will_do = all(win.high - win.low < MOST_DOUBT and not may_be_round(win) for win in bounds)
+        will_do = all(
+            win.high - win.low < Effort.heuristics.most_relative_error and not may_be_round(win) for win in bounds
+        )
         if will_do and self.model.effort.hurried:
             return bounds
         try:

@@ -32,12 +32,6 @@ PRECISIONS = Floats(), LongFloats()
 WIDEST = Fraction(9, 10**13)
 CHEAP = 1e6
 """Edges times cells, up to which longer floats cost so little that even large totals get their 12 places."""
-MOST_LANE_EDGES = 6_000_000
-"""Edges times lanes that are solved at once."""
-QUICK_EDGES = 300_000
-"""Edges times lanes, up to which fractions take too little time to be worth saving."""
-MOST_EXACT_STATES, QUICK_STATES = 400_000, 3_000
-"""States past which pools become axes: as a rule, and for figures that will only be shown rounded."""
 SHORT_DECIMAL = 10**6
 
 
@@ -73,9 +67,10 @@ def figures_of(chain: Chain, wanted: Sequence[Wanted], effort: Effort) -> list[F
         return list(zip(*(by_start(solver, each) for each in wanted), strict=True))
 
     with suppress(SplitLanes):
-        small = chain.lanes > 1 and chain.lanes * len(chain.source) <= MOST_LANE_EDGES and effort.fits(2 * chain.size)
+        lane_edges = chain.lanes * len(chain.source)
+        small = chain.lanes > 1 and lane_edges <= effort.heuristics.most_lane_edges and effort.fits(2 * chain.size)
         if chain.lanes == 1 or (small and Wanted() not in wanted):
-            quick = chain.lanes * len(chain.source) <= QUICK_EDGES
+            quick = lane_edges <= effort.heuristics.most_rounded_edges
             return _answered(figures, Flow.of(chain), effort, PRECISIONS, try_fractions=quick or not effort.hurried)
     lanes, half = range(chain.lanes), chain.lanes // 2
     first, second = (figures_of(chain.in_lanes(part), wanted, effort) for part in (lanes[:half], lanes[half:]))
@@ -116,7 +111,9 @@ def axes_from(effort: Effort, shown_only: bool = False) -> float:
     """The number of states past which pools become axes, and the answer is therefore an interval."""
     if effort.exact:
         return inf
-    return QUICK_STATES if shown_only and effort.rounded else MOST_EXACT_STATES
+    if shown_only and effort.rounded:
+        return effort.heuristics.most_rounded_states
+    return effort.heuristics.most_exact_states
 
 
 def on_typical_chain(

@@ -13,7 +13,7 @@ import numpy as np
 
 from markov_skill.analysis.precision import axes_from, outcome_of
 from markov_skill.analysis.results import Solution
-from markov_skill.arrays import Array, Leaving, closure
+from markov_skill.arrays import Array, EdgesBySource, closure
 from markov_skill.chain import BYTES_AN_EDGE, Chain
 from markov_skill.engine.model import Model, model_of
 from markov_skill.errors import LimitError
@@ -68,7 +68,7 @@ def played_chain(model: Model, pools: bool = False) -> Chain:
 
 def _with_count(chain: Chain, tally: int, width: int, effort: Effort) -> Chain:
     """State s with count c is numbered s * width + c, and so is an ending. Only pairs that are reached are kept."""
-    leaving, gain = Leaving(chain.source, chain.states), chain.labels.tallies[:, tally].astype(np.int64)
+    leaving, gain = EdgesBySource(chain.source, chain.states), chain.labels.tallies[:, tally].astype(np.int64)
 
     def edges_of(pairs: Array) -> tuple[Array, Array]:
         state, count = divmod(pairs, width)

@@ -14,8 +14,8 @@ from markov_skill.arrays import Array, reachable
 from markov_skill.chain import BYTES_AN_EDGE, Chain
 from markov_skill.engine.labels import labels_of
 from markov_skill.engine.numbering import Numbering
-from markov_skill.engine.reduce import Reduction, count_distinct, pools_of
-from markov_skill.engine.successors import Outgoing, Successors
+from markov_skill.engine.reductions import Reduction, count_distinct, pools_of
+from markov_skill.engine.successors import Edges, Successors
 from markov_skill.engine.trace import Tracer
 from markov_skill.errors import LimitError
 from markov_skill.limits import Effort
@@ -25,7 +25,7 @@ CHUNK_STATES, CHUNK_EDGES = 8192, 500_000
 MOST_WASTE, WASTE_FROM = 4, 2000
 """How many times the states of all lanes by themselves they may have when mixed; and from how many that is checked."""
 
-Keep = Callable[[Outgoing, Array, Sequence[Any]], Array]
+Keep = Callable[[Edges, Array, Sequence[Any]], Array]
 """Marks the edges to keep, given their targets' codes (or `~ending`) and the weights by number.
 
 It may change a target into another that has the same future.

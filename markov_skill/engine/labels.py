@@ -36,5 +36,5 @@ def labels_of(tree: Tree, held: int) -> Labels:
     return Labels(
         tallies=np.array([[leaf.tallies.get(name, 0) for leaf in tree.leaves] for name in tree.tallies], np.int64).T,
         option=np.array([leaf.option for leaf in tree.leaves]),
-        final=np.array([bool(fields & one_way) for fields in moved]),
+        acyclic=np.array([bool(fields & one_way) for fields in moved]),
     )

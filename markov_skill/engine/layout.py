@@ -14,7 +14,7 @@ from markov_skill.rules.variables import Count, Flag, Slot, Track
 PLACE = -1
 """The address of the place, where a variable's would stand."""
 FEW_KEYS = 8
-WIDEST = 2**40
+LARGEST_VALUE = 2**40
 
 
 class Overflow(Exception):
@@ -80,8 +80,10 @@ class Layout:
             return Layout(self.slots, self.ranges, self.place_bits + 4)
         slot, value = self.slots[overflow.address], overflow.value
         low, high = self.ranges[overflow.address]
-        if abs(value) > WIDEST:
-            raise LimitError(f"{slot} grows past the limit of {WIDEST:,}. Give it a most and a least, or an ending.")
+        if abs(value) > LARGEST_VALUE:
+            raise LimitError(
+                f"{slot} grows past the limit of {LARGEST_VALUE:,}. Give it a most and a least, or an ending."
+            )
         room = 3 * (max(high, value) - min(low, value) + 1)
         wider = (low - room, high) if value < low else (low, high + room)
         ranges = [

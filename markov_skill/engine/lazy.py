@@ -173,7 +173,7 @@ class Quotient(_Derived):
         return self.number < cut * self.by
 
     def resolve(self) -> int:
-        return search(self, self.low)
+        return find_value(self, self.low)
 
 
 class Extreme(LazySource):
@@ -201,7 +201,7 @@ def _bounds(number: Any) -> list[int]:
     return sorted(number.sign * end + number.offset for end in (number.source.low, number.source.high))
 
 
-def search(source: LazySource, guess: int) -> int:
+def find_value(source: LazySource, guess: int) -> int:
     """Finds the value with few questions where it is near the guess: by doubling steps, then by halves."""
     reach = 1
     if source.under(guess):

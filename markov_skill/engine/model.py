@@ -12,7 +12,7 @@ from markov_skill.engine.explore import Explorer
 from markov_skill.engine.heap import little_housekeeping
 from markov_skill.engine.layout import Layout, Overflow
 from markov_skill.engine.path import AskedAfterChoice, Cut, Path, Revealed
-from markov_skill.engine.reduce import Reduction, count_distinct, live_fields, pool_axes, without_dead
+from markov_skill.engine.reductions import Reduction, count_distinct, live_fields, pool_axes, without_dead
 from markov_skill.engine.runaway import follow_open_counts
 from markov_skill.engine.shifted import ShiftedPath
 from markov_skill.engine.successors import ReductionFailed
@@ -26,12 +26,8 @@ from markov_skill.rules.variables import Slot
 
 T = TypeVar("T")
 
-REDUCE_FROM = 30_000
-"""With this many states found, the reductions are tried."""
 DEEPEST_AXES = 400
 """Situations that go on for more steps are likely to be bounded only by their axes, so these are given up."""
-LEAST_BLOW = 2
-"""The damage that some leaf must do to an axis, for leaves to be worth bundling."""
 MOST_GUESSES = 6
 """Of one reduction."""
 EDGES_A_LEAF, EDGES_A_MODEL = 100, 10_000
@@ -87,6 +83,7 @@ class Model:
         layout: Layout | None = None,
     ) -> None:
         self.starts, self.optimal, self.effort = starts, optimal, effort
+        self._pilot_states = effort.heuristics.pilot_states
         self._trace, self._ratio = trace, ratio or cache(Fraction)
         self._shifts = list(dict.fromkeys(start.shift for start in starts))
         self.start_lanes = [self._shifts.index(start.shift) for start in starts]
@@ -164,7 +161,7 @@ class Model:
         A pilot explores with no reduction for a while, and the reductions are guessed from what it has found.
         """
         pilot, explorer = self.explorer(codes), None
-        if not pilot.run(min(REDUCE_FROM, axes_from)):
+        if not pilot.run(min(self._pilot_states, axes_from)):
             follow_open_counts(pilot)
             if axes_from < inf:
                 explorer = _guessing(lambda guess: self._with_pool_axes(pilot, axes_from, guess))
@@ -178,17 +175,17 @@ class Model:
         if not self.optimal:
             return False
         pilot, finished = self.explorer(codes), False
-        while not (self.tree.met_choice or finished or pilot.numbering.count > REDUCE_FROM):
+        while not (self.tree.met_choice or finished or pilot.numbering.count > self._pilot_states):
             finished = pilot.run(2 * pilot.numbering.count)
         if self.tree.met_choice or finished:
             return self.tree.met_choice
         typical = self.typical()  # which meets the first choice too, and stays small after it
-        typical.retrying(lambda: typical.explore(typical.carried_over(self, codes), REDUCE_FROM))
+        typical.retrying(lambda: typical.explore(typical.carried_over(self, codes), self._pilot_states))
         return typical.tree.met_choice
 
     def _without_dead(self, pilot: Explorer) -> Explorer | None:
         """Explores again with dead variables cleared. None if the chain is small, or that saves few states."""
-        if pilot.run(REDUCE_FROM) or not (live := without_dead(self.tree, pilot.numbering.codes)):
+        if pilot.run(self._pilot_states) or not (live := without_dead(self.tree, pilot.numbering.codes)):
             return None
         explorer = self.explorer(pilot.start_codes, Reduction(live=self._with_watched(live)))
         explorer.run()
@@ -221,12 +218,12 @@ class Model:
             axes = pool_axes(self.tree, pilot.numbering.codes, self._refilled)
             cells = prod(max(map(abs, self.tree.layout.ranges[address])) for address in axes)
             blows = (-leaf.adds.get(address, 0) for leaf in self.tree.leaves for address in axes)
-            if not axes or max(blows, default=0) < LEAST_BLOW:
+            if not axes or max(blows, default=0) < self.effort.heuristics.least_bundled_damage:
                 return None
             return self._on_axes(pilot, Reduction(axes, bundled=True), guess, most(cells))
 
         pilot = Explorer(self.tracer, codes, self.effort, Reduction(), [lane])
-        return None if pilot.run(REDUCE_FROM) else _guessing(attempt)
+        return None if pilot.run(self._pilot_states) else _guessing(attempt)
 
     def _on_axes(self, pilot: Explorer, reduction: Reduction, guess: int, most: float) -> Explorer | None:
         """The pilot's search again, with these axes. None if it goes too deep, or past so many situations."""

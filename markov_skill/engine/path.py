@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from markov_skill.engine.layout import Overflow
-from markov_skill.engine.lazy import Lazy, LazySource, plain, search
+from markov_skill.engine.lazy import Lazy, LazySource, find_value, plain
 from markov_skill.engine.linked import Links
 from markov_skill.engine.tree import CHANCE, CHOICE, CUT, FACE, PAUSE, PICK, TEST, Leaf, NodeQuestion, Tree
 from markov_skill.errors import LimitError, RuleError
@@ -250,7 +250,7 @@ class StartValue(LazySource):
         if self.low == self.high:
             return self.low
         start = self.path.tree.layout.slots[self.address].stored_start
-        return search(self, min(max(start, self.low), self.high))
+        return find_value(self, min(max(start, self.low), self.high))
 
 
 class Die(LazySource):

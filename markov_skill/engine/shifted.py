@@ -17,7 +17,7 @@ from operator import mul
 from typing import Any
 
 from markov_skill.chain import ByLane
-from markov_skill.engine.lazy import Lazy, LazySource, search
+from markov_skill.engine.lazy import Lazy, LazySource, find_value
 from markov_skill.engine.path import Cut, DeadEnd, Die, Path, Revealed
 from markov_skill.engine.tree import CUT, Leaf, Tree
 from markov_skill.rules import Dice
@@ -43,7 +43,7 @@ class Shift(LazySource):
         return self.high < cut
 
     def resolve(self) -> int:
-        return search(self, self.low)
+        return find_value(self, self.low)
 
 
 class ShiftedDie(Die):
@@ -126,7 +126,7 @@ class DieLessShift(LazySource):
         return not over
 
     def resolve(self) -> int:
-        return search(self, self.low)
+        return find_value(self, self.low)
 
 
 class ShiftedPath(Path):

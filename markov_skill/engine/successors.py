@@ -14,15 +14,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from markov_skill.arrays import Array, pair_keys, ranges, run_lengths, run_starts, sorting
+from markov_skill.arrays import Array, pair_keys, ranges, run_lengths, run_starts, stable_order
 from markov_skill.chain import ByLane
 from markov_skill.engine.numbering import Numbering
-from markov_skill.engine.reduce import Reduction, only_damages
+from markov_skill.engine.reductions import Reduction, only_damages
 from markov_skill.engine.trace import Tracer, allowed_edges
 from markov_skill.engine.tree import Leaf
+from markov_skill.limits import Effort
 
-WIDE = 100
-"""States in a frontier, past which it pays to look their edges up."""
 MOST_CACHED = 500_000
 """Edges."""
 IMPOSSIBLE = -1
@@ -33,15 +32,15 @@ class ReductionFailed(Exception):
     """A new leaf shows that the reduction does not hold."""
 
 
-class Outgoing(NamedTuple):
+class Edges(NamedTuple):
     """Edges, in order: the index of each one's state, a leaf that stands for it, and the number of its weight."""
 
     row: Array
     label: Array
     weight: Array
 
-    def at(self, which: Array) -> Outgoing:
-        return Outgoing(self.row[which], self.label[which], self.weight[which])
+    def at(self, which: Array) -> Edges:
+        return Edges(self.row[which], self.label[which], self.weight[which])
 
 
 class Chances:
@@ -95,10 +94,10 @@ class Successors:
         place = code & self.tree.layout.place_mask
         return code & self.live.get(place, -1) & ~self.axis_mask | place
 
-    def of(self, codes: Array) -> tuple[Outgoing, Array]:
+    def of(self, codes: Array) -> tuple[Edges, Array]:
         """The edges of these states, and each one's target: a code, or `~ending`."""
         self.tree.use_axes(frozenset(self._axes))
-        outgoing = self._cached(codes) if len(codes) > WIDE else self._traced(codes)
+        outgoing = self._cached(codes) if len(codes) > Effort.heuristics.cached_frontier else self._traced(codes)
         onward = codes[outgoing.row]
         onward &= self._kept_bits[outgoing.label]
         onward += self._added[outgoing.label]
@@ -109,11 +108,11 @@ class Successors:
         # By kind, how many edges it has; and for all kinds in turn, those edges:
         self._counts, self._labels, self._weights = np.zeros((3, 0), np.intp)
 
-    def _cached(self, codes: Array) -> Outgoing:
+    def _cached(self, codes: Array) -> Edges:
         """Looks the edges up by each state's kind, which is its place and the fields tested there."""
         layout = self.tree.layout
         while True:
-            tested = self.tree.tested.copy()
+            tested = self.tree.tested_fields.copy()
             masks = np.array(tested, layout.dtype) | layout.place_mask
             kind = self._kinds.number(codes & masks[layout.places(codes)])
             if (known := len(self._counts)) == self._kinds.count:
@@ -121,7 +120,7 @@ class Successors:
             sample = np.empty(self._kinds.count, np.intp)
             sample[kind] = np.arange(len(codes))
             new = self._traced(codes[sample[known:]])
-            if tested == self.tree.tested[: len(tested)]:
+            if tested == self.tree.tested_fields[: len(tested)]:
                 self._counts = np.concatenate([self._counts, np.bincount(new.row)])
                 self._labels = np.concatenate([self._labels, new.label])
                 self._weights = np.concatenate([self._weights, new.weight])
@@ -130,24 +129,24 @@ class Successors:
             self._clear_cache()  # the samples were told apart by a field that their kinds leave out
         counts = self._counts[kind]
         which = ranges(self._firsts[kind], counts)
-        outgoing = Outgoing(np.arange(len(codes)).repeat(counts), self._labels[which], self._weights[which])
+        outgoing = Edges(np.arange(len(codes)).repeat(counts), self._labels[which], self._weights[which])
         if len(self._labels) > MOST_CACHED:
             self._clear_cache()
         return outgoing
 
-    def _traced(self, codes: Array) -> Outgoing:
+    def _traced(self, codes: Array) -> Edges:
         """Finds the edges by taking each state down the tree."""
         row, label = self._tracer.descend(codes)
         self._compile_new_leaves()
         if self._some_impossible:
             row, label = allowed_edges(row, label, self._weight[label] != IMPOSSIBLE, len(codes))
-        outgoing = Outgoing(row, label, self._weight[label])
+        outgoing = Edges(row, label, self._weight[label])
         return outgoing if len(self._effects) == len(self._effect) else self._merged(outgoing)
 
-    def _merged(self, outgoing: Outgoing) -> Outgoing:
+    def _merged(self, outgoing: Edges) -> Edges:
         """Adds up the edges of a state that have the same effect."""
         key = pair_keys(outgoing.row, self._effect[outgoing.label], len(self._effects))
-        order = sorting(key)
+        order = stable_order(key)
         starts = run_starts(key[order])
         if len(starts) == len(order):
             return outgoing
@@ -165,7 +164,7 @@ class Successors:
                 for old, more in zip(columns, zip(*map(self._compiled, new), strict=True), strict=True)
             )
         if self.live:
-            for place, tested in enumerate(tree.tested):
+            for place, tested in enumerate(tree.tested_fields):
                 self._require_live(place, tested)
 
     def _compiled(self, leaf: Leaf) -> tuple[int, ...]:
@@ -178,7 +177,10 @@ class Successors:
         on_axes = [part.get(axis) for axis in self._axes for part in (leaf.guards, leaf.sets, leaf.adds)]
         weight = self._weight_of(leaf.chance)
         if self.reduction.bundled and weight != IMPOSSIBLE:
-            on_axes, weight = [], self._chances.number(((int(self.tree.labels[leaf.node]), self.weights[weight]),))
+            on_axes, weight = (
+                [],
+                self._chances.number(((int(self.tree.leaf_numbers[leaf.node]), self.weights[weight]),)),
+            )
         effect = leaf.chosen_at, kept_bits, added, tuple(leaf.tallies.items()), *on_axes
         return kept_bits, added, self._effects.setdefault(effect, len(self._effects)), weight
 

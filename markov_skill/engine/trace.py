@@ -110,7 +110,7 @@ class Tracer:
         row, node = np.arange(len(codes)), self.tree.entry_nodes(codes)
         while True:
             row, node = self.tree.follow(codes, row, node)
-            label = self.tree.labels[node]
+            label = self.tree.leaf_numbers[node]
             if label.min(initial=0) >= 0:
                 return row, label
             unseen = (label == UNSEEN).nonzero()[0]
@@ -138,7 +138,7 @@ class Tracer:
             for start, code in zip(nodes.tolist(), codes[sample].tolist(), strict=True):
                 self.grow(start, code)
             row, node = self.tree.follow(codes, row, node)
-            unseen = self.tree.labels[node] == UNSEEN
+            unseen = self.tree.leaf_numbers[node] == UNSEEN
             row, node = row[unseen], node[unseen]
 
     def _grow_from(self, node: int, code: int) -> None:
@@ -157,7 +157,7 @@ class Tracer:
         try:
             path.finish(self._scene.run(path.place.then))
         except DeadEnd:
-            self.tree.labels[path.node] = DEAD_END
+            self.tree.leaf_numbers[path.node] = DEAD_END
         except (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError) as error:
             if isinstance(error, MarkovSkillError) or (line := _line_in_rule(error)) is None:
                 raise

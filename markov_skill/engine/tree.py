@@ -86,7 +86,7 @@ class Tree:
         self.places: list[StepPlace] = []
         self.entries: list[int] = []
         """By place, the node at which its states enter: the root, unless it lies in the middle of a step."""
-        self.tested: list[int] = []
+        self.tested_fields: list[int] = []
         """By place, the mask of the fields that it tests."""
         self.leaves: list[Leaf] = []
         self.endings: dict[Ending, int] = {}
@@ -101,7 +101,7 @@ class Tree:
         """The first child. The others follow it, in the order of the answers."""
         self.parents: list[int] = []
         self.place_of: list[StepPlace] = []
-        self.labels: Array = np.zeros(0, np.intp)
+        self.leaf_numbers: Array = np.zeros(0, np.intp)
         """The number of the node's leaf, or UNSEEN or DEAD_END."""
         # A state at a node goes on to `_width` nodes from `_onward + (code & _mask >= _cut)`. A leaf's width is 0.
         self._onward, self._width = np.zeros(0, np.intp), np.zeros(0, np.intp)
@@ -171,7 +171,7 @@ class Tree:
             raise Overflow(PLACE, len(self.places))
         self.places.append(place._replace(number=len(self.places)))
         self.entries.append(node)
-        self.tested.append(0)
+        self.tested_fields.append(0)
         return self.places[-1]
 
     def split(self, node: int, question: NodeQuestion, answers: int) -> int:
@@ -180,7 +180,7 @@ class Tree:
         self._onward[node], self.questions[node] = child, question
         if question[0] == TEST:
             self._set_test(node, *question[1:])
-            self.tested[self.place_of[node].number] |= self.layout.masks[question[1]]
+            self.tested_fields[self.place_of[node].number] |= self.layout.masks[question[1]]
         else:
             self._width[node] = answers
         return child
@@ -198,7 +198,7 @@ class Tree:
                 f"{self.places[leaf.place].name}. Make the challenge smaller, split that step, or raise the limit on "
                 "cases."
             )
-        self.labels[leaf.node] = len(self.leaves)
+        self.leaf_numbers[leaf.node] = len(self.leaves)
         self.leaves.append(leaf)
 
     def ending_number(self, ending: Ending) -> int:
@@ -221,11 +221,11 @@ class Tree:
         self.children += [-1] * count
         self.parents += [parent] * count
         self.place_of += [place] * count
-        if first + count > (size := len(self.labels)):
+        if first + count > (size := len(self.leaf_numbers)):
             more = size + count + 1024
             self._onward = np.concatenate([self._onward, np.arange(size, size + more)])
-            self._width, self.labels, self._mask, self._cut = (
+            self._width, self.leaf_numbers, self._mask, self._cut = (
                 np.concatenate([array, np.full(more, blank, array.dtype)])
-                for array, blank in ((self._width, 0), (self.labels, UNSEEN), (self._mask, 0), (self._cut, 1))
+                for array, blank in ((self._width, 0), (self.leaf_numbers, UNSEEN), (self._mask, 0), (self._cut, 1))
             )
         return first

@@ -12,8 +12,8 @@ from fractions import Fraction
 from math import log
 from typing import Any
 
-from markov_skill.engine.layout import WIDEST, Layout
-from markov_skill.engine.lazy import Lazy, LazySource, search
+from markov_skill.engine.layout import LARGEST_VALUE, Layout
+from markov_skill.engine.lazy import Lazy, LazySource, find_value
 from markov_skill.engine.model import Model
 from markov_skill.engine.path import Path
 from markov_skill.engine.trace import Tracer
@@ -104,7 +104,7 @@ class RelaxedTracer(Tracer):
         try:
             super()._run(*run)
         except RuleError:
-            self.tree.labels[self.last_node] = DEAD_END
+            self.tree.leaf_numbers[self.last_node] = DEAD_END
 
 
 class RelaxedPath(Path):
@@ -142,10 +142,10 @@ class Wish(LazySource):
     def resolve(self) -> int:
         if self.high - self.low >= MOST_VALUES:
             raise MustKeep(self.slot.name)
-        return search(self, self.low)
+        return find_value(self, self.low)
 
 
 def _declared_range(slot: Slot) -> tuple[int, int]:
     if isinstance(count := slot.variable, Count):
-        return -WIDEST if count.low is None else count.low, WIDEST if count.high is None else count.high
+        return -LARGEST_VALUE if count.low is None else count.low, LARGEST_VALUE if count.high is None else count.high
     return 0, 1

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from markov_skill.arrays import Array, ranges, run_lengths, sorting
+from markov_skill.arrays import Array, ranges, run_lengths, stable_order
 
 
 class Runs:
@@ -16,7 +16,7 @@ class Runs:
 
     def __init__(self, starts: Array, total: int) -> None:
         lengths = run_lengths(starts, total)
-        self.longest_first = sorting(lengths.max() - lengths)
+        self.longest_first = stable_order(lengths.max() - lengths)
         blocks = np.bincount(lengths)[:0:-1].cumsum()[::-1]
         self.run = ranges(0 * blocks, blocks)
         """By row as laid out, its run's place among the folded rows."""

@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markov_skill.arrays import Array, distinct, pair_keys, run_lengths, run_starts, sorting
+from markov_skill.arrays import Array, distinct, pair_keys, run_lengths, run_starts, stable_order
 from markov_skill.chain import PoolAxes
 from markov_skill.errors import LimitError
 from markov_skill.limits import Effort
@@ -102,7 +102,7 @@ class Diagonals:
 
     def _damages_of(self, which: Array, additions: Array) -> tuple[list[Damage], list[MatrixBlock]]:
         """These edges as a matrix with a column for each damage and source. `additions` of b follow, by state."""
-        which, height = which[sorting(self._receiving[which])], self.pools.sizes[1]
+        which, height = which[stable_order(self._receiving[which])], self.pools.sizes[1]
         source, target, weight = self._edges(which)
         kind = pair_keys(self.pools.damage[:, 0], self.pools.damage[:, 1], height)[self.chain.label[which]]
         columns, column = distinct(pair_keys(kind, source, self.chain.states))

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from markov_skill.arrays import Array, distinct, objects, pair_keys, run_starts, sorting
+from markov_skill.arrays import Array, distinct, objects, pair_keys, run_starts, stable_order
 from markov_skill.chain import BYTES_AN_EDGE
 from markov_skill.errors import LimitError
 from markov_skill.limits import Effort
@@ -28,11 +28,8 @@ MOST_WORK = 6e9
 """Edges times digits, past which an answer is an interval: a few seconds."""
 MOST_EDGES = 3_000_000
 MOST_WEIGHT_BITS = 1e9
-MOST_LANE_BYTES = 200e6
 SAMPLE = 16
 """A level's common factor is first sought in so many sums of its numerators, each taken from all over the level."""
-LONG_DIGITS = 6000
-"""Of the denominator, from which FLINT repays its loading."""
 
 
 class Numerators:
@@ -46,7 +43,7 @@ class Numerators:
         self.multiplier, self.factors = self._whole_weights()
         digits = sum(map(weights.field.size, self.factors)) * log10(2)
         self._check_size(states, digits)
-        if digits > LONG_DIGITS and weights.field.for_long:
+        if digits > effort.heuristics.flint_digits and weights.field.for_long:
             weights.expect_long()
             self.multiplier, self.factors = self._whole_weights()
         self.value: Array = fed
@@ -83,7 +80,8 @@ class Numerators:
         ):
             raise TooLong
         if (shape := self.weights.field.shape) and (
-            needed * shape[0] > MOST_LANE_BYTES or not self.effort.fits(chain_size + needed * shape[0])
+            needed * shape[0] > self.effort.heuristics.most_lane_bytes
+            or not self.effort.fits(chain_size + needed * shape[0])
         ):
             raise SplitLanes
         if not fits:
@@ -163,7 +161,7 @@ class Numerators:
     def total(self, states: Array, multipliers: Array, denominator: Any) -> Any:
         """The sum of x times these multipliers, over that denominator."""
         kinds, kind = distinct(multipliers) if multipliers.dtype != object else (multipliers, np.arange(len(states)))
-        order = sorting(pair_keys(self.stamp[states], kind, len(kinds)))
+        order = stable_order(pair_keys(self.stamp[states], kind, len(kinds)))
         states, kind = states[order], kind[order]
         terms = run_starts(self.stamp[states], kind)
         sums, states = _added(self.value[states], terms) * kinds[kind[terms]].astype(object), states[terms]

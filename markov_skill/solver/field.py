@@ -17,11 +17,9 @@ import numpy as np
 
 from markov_skill.arrays import Array, distinct, objects, pair_keys, run_lengths
 from markov_skill.chain import ByLane
+from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.solver.flow import SplitLanes
-
-LONG_WEIGHTS = 2e7
-"""Bits of all the weights made, from which FLINT repays its loading."""
 
 
 class TooLong(Exception):
@@ -132,7 +130,7 @@ class Weights:
         return number
 
     def _pairwise(self, operation: Callable[[Any, Any], Any], left: Array, right: Array) -> Array:
-        if self._made > LONG_WEIGHTS:
+        if self._made > Effort.heuristics.flint_weight_bits:
             self.expect_long()
         count, values = len(self.values), self.values
         pairs, which = distinct(pair_keys(left, right, count))

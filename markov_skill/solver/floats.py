@@ -17,8 +17,6 @@ from markov_skill.arrays import Array, run_lengths
 
 ROUNDING = 2.0**-53
 """The share by which one operation on doubles may be off."""
-MOST_DOUBT = 5e-10
-"""By how much a figure for a table or a search may be off, as a share of its size."""
 
 
 class Floats:

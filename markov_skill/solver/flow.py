@@ -36,7 +36,7 @@ class Flow(NamedTuple):
         if chain.pools:
             moving &= (chain.pools.damage.sum(axis=1) == 0)[chain.label]
         source, target = chain.source[moving], chain.target[moving]
-        order = order_of(chain.states, source, target, chain.labels.final.take(chain.label[moving]))
+        order = order_of(chain.states, source, target, chain.labels.acyclic.take(chain.label[moving]))
         tail, has_exit = order.component.take(source), np.zeros(chain.states, bool)
         has_exit[tail[tail != order.component.take(target)]] = has_exit[order.component[chain.source[~moving]]] = True
         trapped = ~has_exit[order.component]

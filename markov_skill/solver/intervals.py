@@ -12,13 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from markov_skill.arrays import Array, distinct, run_starts, sorting
+from markov_skill.arrays import Array, distinct, run_starts, stable_order
 from markov_skill.chain import PoolAxes
 from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.solver.bounds import HUGE, Bounds, between
 from markov_skill.solver.diagonals import Box, Diagonals
-from markov_skill.solver.floats import MOST_DOUBT, Floats
+from markov_skill.solver.floats import Floats
 from markov_skill.solver.flow import Flow
 from markov_skill.solver.rewards import Imprecise, Reward
 
@@ -96,7 +96,7 @@ class Intervals:
 
     def _backwards(self, reward: Reward) -> tuple[Diagonals, float]:
         diagonals = Diagonals(self.flow, self.pools, self.bounds, self._fed(reward), True, self.effort)
-        if not (shortfall := diagonals.shortfall()) < 2 * MOST_DOUBT:
+        if not (shortfall := diagonals.shortfall()) < 2 * self.effort.heuristics.most_relative_error:
             raise Imprecise
         return diagonals, shortfall
 
@@ -118,6 +118,6 @@ class Intervals:
         """Edges to endings, grouped by the cells in which they hold: each group's edges, first cell and last cell."""
         corners, of_label = np.unique(np.hstack([self.pools.first, self.pools.last]), axis=0, return_inverse=True)
         box = of_label.ravel()[self.chain.label[edges]]
-        order = sorting(box)
+        order = stable_order(box)
         groups = np.split(order, run_starts(box[order]))[1:]
         return [(edges[group], corners[box[group[0]], :2], corners[box[group[0]], 2:]) for group in groups]

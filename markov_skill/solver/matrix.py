@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markov_skill.arrays import Array, run_lengths, run_starts, sorting
+from markov_skill.arrays import Array, run_lengths, run_starts, stable_order
 from markov_skill.solver.bounds import Bounds
 from markov_skill.solver.floats import Floats
 
@@ -53,7 +53,7 @@ def blocks_of(row: Array, column: Array, weight: Array, bounds: Bounds, width: i
 
 def _alike(lengths: Array, width: int) -> Iterator[Array]:
     """Groups of rows, each with its longest first."""
-    rows = sorting(lengths.max(initial=0) - lengths)
+    rows = stable_order(lengths.max(initial=0) - lengths)
     while rows.size:
         longest = lengths[rows[0]]
         fitting = lengths[rows[: max(1, BLOCK // (longest * width))]]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markov_skill.arrays import Array, Leaving, distinct
+from markov_skill.arrays import Array, EdgesBySource, distinct
 
 
 class Order(NamedTuple):
@@ -74,7 +74,7 @@ def levels(states: int, source: Array, target: Array) -> Array:
     if (source[1:] < source[:-1]).any():
         target = target[source.argsort(kind="stable")]  # fastest where they are nearly in order
     target = target.astype(np.intp, copy=False)
-    leaving, waiting = Leaving(source, states), np.bincount(target, minlength=states)
+    leaving, waiting = EdgesBySource(source, states), np.bincount(target, minlength=states)
     level, ready, depth = np.zeros(states, np.intp), (waiting == 0).nonzero()[0], 0
     while (reached := target[leaving.edges(ready)]).size:
         np.subtract.at(waiting, reached, 1)

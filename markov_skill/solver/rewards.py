@@ -16,7 +16,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from markov_skill.arrays import Array, run_starts, sorting
+from markov_skill.arrays import Array, run_starts, stable_order
 from markov_skill.number import Number
 from markov_skill.solver.flow import Flow
 
@@ -67,7 +67,7 @@ def outcome(solver: Solver[Number], start: int) -> Outcome:
     """Every ending and tally, from one state."""
     flow, chain = solver.flow, solver.flow.chain
     edges = (chain.target < 0).nonzero()[0]
-    edges = edges[sorting(~chain.target[edges])]
+    edges = edges[stable_order(~chain.target[edges])]
     groups = np.split(edges, run_starts(chain.target[edges]))[1:]
     rewards = [_once(group, on_ending=True) for group in groups] + [reward_of(flow, Wanted())]
     for tally in range(chain.labels.tallies.shape[1]):

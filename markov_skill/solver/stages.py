@@ -15,7 +15,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from markov_skill.arrays import Array, Leaving, distinct, pair_keys, ranges, run_starts, sorting
+from markov_skill.arrays import Array, EdgesBySource, distinct, pair_keys, ranges, run_starts, stable_order
 from markov_skill.chain import BYTES_AN_EDGE
 from markov_skill.errors import LimitError
 from markov_skill.limits import Effort
@@ -75,7 +75,7 @@ def stages_of(
         written[phase.target] = stage[own]
     edges = StageEdges.joined(phases)
     del phases, phase
-    by_row = sorting(pair_keys(stage, edges.target, len(codes)))
+    by_row = stable_order(pair_keys(stage, edges.target, len(codes)))
     edges, stage, since = edges.at(by_row), stage[by_row].astype(np.intp), since[by_row]
     return Stages(edges, [*run_starts(stage).tolist(), len(stage)], stage, since)
 
@@ -135,7 +135,7 @@ def _eliminate(
 def _draw_lots(group: Array, codes: Array) -> Array:
     """A tie-break that scatters neighbours, and is the same in components that are alike, so they share their sums."""
     by_code = codes.argsort(kind="stable")
-    by_group = by_code[sorting(group[by_code])]
+    by_group = by_code[stable_order(group[by_code])]
     rank = np.empty(len(group), np.int64)
     rank[by_group] = ranges(np.zeros(group.max() + 1, np.intp), np.bincount(group))
     return rank * 0x9E3779B1 & 0xFFFFFFFF
@@ -158,7 +158,7 @@ def _pivots(links: StageEdges, group: Array, draw: Array) -> Array:
 
 def _merged(edges: StageEdges, count: int, arithmetic: Arithmetic) -> StageEdges:
     """Sorted by source, with parallel edges made one."""
-    edges = edges.at(sorting(pair_keys(edges.source, edges.target, count)))
+    edges = edges.at(stable_order(pair_keys(edges.source, edges.target, count)))
     starts = run_starts(edges.source, edges.target)
     if len(starts) == len(edges.source):
         return edges
@@ -175,7 +175,7 @@ def _bypasses(
     into: StageEdges, onward: StageEdges, count: int, arithmetic: Arithmetic, effort: Effort, held: int
 ) -> StageEdges:
     """An edge for each way into a pivot and out again. `held` counts the other edges that are in memory."""
-    leaving = Leaving(onward.source, count)
+    leaving = EdgesBySource(onward.source, count)
     fan = leaving.counts[into.target]
     if not effort.fits((held + int(fan.sum(dtype=np.int64))) * BYTES_AN_EDGE):
         raise LimitError(

@@ -4,11 +4,11 @@ from unittest.mock import patch
 import pytest
 
 import markov_skill as ms
-from markov_skill.analysis import precision
 from markov_skill.analysis.kept_wins import KeptWins
 from markov_skill.engine.model import Model
 from markov_skill.limits import Effort
 from markov_skill.playing.session import Session
+from tests.heuristics import heuristics
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,7 @@ def test_kept_floats_hold_the_fractions(name, settings, correction):
     exact, kept = (Session(setup, "typical", Effort(exact=exact)) for exact in (True, False))
     one, other = exact.start, kept.start
     with (
-        patch.object(precision, "MOST_EXACT_STATES", 20),
+        heuristics(most_exact_states=20),
         patch.object(KeptWins, "wins", autospec=True, side_effect=KeptWins.wins) as looked_up,
     ):
         for count in range(12):

@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 
 from markov_skill import analysis
 from markov_skill.analysis import strategy
-from markov_skill.engine import model
 from markov_skill.errors import LimitError
 from markov_skill.limits import Effort, Limits
 from markov_skill.playing import choices
@@ -24,10 +23,9 @@ from markov_skill.solver.field import TooLong
 from markov_skill.symbolic import solving
 from markov_skill.systems import system_named
 from tests import naive
-from tests.engine.thresholds import reduced_from
+from tests.heuristics import heuristics, reduced_from
 
 SEEDED = settings(max_examples=25, deadline=None, derandomize=True)
-NEVER_REDUCED = {"REDUCE_FROM": 10**9}
 
 
 def game(name, party=None, **settings):
@@ -97,7 +95,7 @@ def test_shipped_rules_against_enumeration(setup, play):
     ],
 )
 def test_reductions_against_the_unreduced_chain(setup, play):
-    with patch.multiple(model, **NEVER_REDUCED):
+    with heuristics(pilot_states=10**9):
         whole = analysis.solve(setup, play, Effort(exact=True))
     with reduced_from(500):
         reduced = analysis.solve(setup, play)

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from markov_skill import analysis
 from markov_skill.analysis import backward as starts
 from markov_skill.analysis import precision
-from markov_skill.engine import model, reduce
+from markov_skill.engine import model
 from markov_skill.engine.trace import Trace
 from markov_skill.errors import LimitError, RuleError
 from markov_skill.limits import Effort
@@ -19,7 +19,7 @@ from markov_skill.solver import exact
 from markov_skill.systems import system_named
 from tests.engine.random_rules import setups
 from tests.engine.test_random_rules import INTERVALS, SEEDED
-from tests.engine.thresholds import reduced_from
+from tests.heuristics import heuristics, reduced_from
 from tests.mdp.thresholds import on_axes_from
 
 NAMES = "win", "loss", "checks", "cost"
@@ -53,11 +53,11 @@ def test_every_lane_gets_its_own_answer(play, setup):
         expected = [tuple(truth.totals.get(name, truth.chance(name)) for name in names) for truth in truths]
         assert together(cells, play, Effort(), names) == expected
         assert_holds(analysis.sweep_all(listed, play, names, INTERVALS), truths, names)
-    with reduced_from(6), patch.object(reduce, "WORTHWHILE", 0.99):
+    with reduced_from(6, least_dead_gain=0.99):
         assert_holds(together(cells, play, Effort(), NAMES), truths, NAMES)
         for names in (["win"], ["loss"]):
             assert_holds(together(cells, play, Effort(rounded=True), names), truths, names)
-    with patch.object(precision, "QUICK_EDGES", 0):
+    with heuristics(most_rounded_edges=0):
         assert_holds(together(cells, play, Effort(rounded=True), ["win"]), truths, ["win"])
 
 
@@ -184,10 +184,10 @@ def test_lanes_share_one_solve(name, dial, first):
     assert found == [analysis.solve(cell).chance("win") for cell in cells]
 
 
-@pytest.mark.parametrize(("module", "limit"), [(precision, "MOST_LANE_EDGES"), (exact, "MOST_LANE_BYTES")])
-def test_lanes_that_need_too_much_memory_are_solved_in_parts(module, limit):
+@pytest.mark.parametrize("limit", ["most_lane_edges", "most_lane_bytes"])
+def test_lanes_that_need_too_much_memory_are_solved_in_parts(limit):
     cells = [game(system_named("complication"), gambles=True, dc_shift=shift) for shift in range(-9, -4)]
-    with patch.object(module, limit, 1):
+    with heuristics(**{limit: 1}):
         assert_swept(cells, "typical")
 
 

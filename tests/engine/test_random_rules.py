@@ -2,18 +2,16 @@
 
 from fractions import Fraction
 from math import inf
-from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 
 from markov_skill import analysis
-from markov_skill.engine import model, reduce, successors
 from markov_skill.limits import Effort, Limits
 from markov_skill.playing import choices
 from tests import naive
 from tests.engine.random_rules import setups
-from tests.engine.thresholds import reduced_from
+from tests.heuristics import heuristics, reduced_from
 
 SEEDED = settings(max_examples=120, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 INTERVALS = Effort(limits=Limits(digits=0))
@@ -28,8 +26,8 @@ def test_every_way_of_solving_agrees_with_enumeration(play, setup):
     assert sum(chance.exact for chance in exact.endings.values()) == 1
     solutions = [(analysis.solve(setup, play, INTERVALS), 12)]
     for states in (3, 12):
-        with reduced_from(states), patch.object(reduce, "WORTHWHILE", 0.99), patch.object(successors, "WIDE", 1):
-            with patch.object(model, "LEAST_BLOW", inf):
+        with reduced_from(states, least_dead_gain=0.99, cached_frontier=1):
+            with heuristics(least_bundled_damage=inf):
                 solutions.append((analysis.solve(setup, play), 12))
             if play == "optimal":  # which may take the pool tables, whose intervals are wider
                 solutions.append((analysis.solve(setup, play), 9))
@@ -51,6 +49,6 @@ def test_backwards_agrees_with_forwards_and_optimal_is_at_least_typical(setup):
     assert max(option.win for option in choices.options(setup, "optimal")[1]) == best
     options = choices.options(setup)[1]
     assert [option.win for option in options if option.typical] == [solution.chance("win")]
-    with reduced_from(3), patch.object(reduce, "WORTHWHILE", 0.99):
+    with reduced_from(3, least_dead_gain=0.99):
         for reduced, option in zip(choices.options(setup)[1], options, strict=True):
             assert reduced.win.low <= option.win.exact <= reduced.win.high

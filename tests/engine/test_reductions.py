@@ -10,12 +10,12 @@ from markov_skill import analysis
 from markov_skill.analysis.lumping import lumped
 from markov_skill.engine import model
 from markov_skill.engine.path import Path
-from markov_skill.engine.reduce import Reduction
+from markov_skill.engine.reductions import Reduction
 from markov_skill.engine.successors import Successors
 from markov_skill.limits import Effort
 from markov_skill.rules import LOSS, WIN, Count, Party, Pool, Setup, System, d, d6, then
 from tests import naive
-from tests.engine.thresholds import reduced_from
+from tests.heuristics import heuristics, reduced_from
 
 
 class Siege(System):
@@ -131,5 +131,5 @@ def test_an_option_that_floating_point_rates_lower_may_be_best():
 def test_a_variable_that_is_drawn_is_not_cleared():
     setup = Setup(ReadsTheWall, party=Party.of([0]))
     whole = lumped(setup, "typical", Effort(), [2], 100)
-    with patch.object(model, "REDUCE_FROM", 200), patch.object(model, "pool_axes", return_value=()):
+    with heuristics(pilot_states=200), patch.object(model, "pool_axes", return_value=()):
         assert lumped(setup, "typical", Effort(), [2], 100).passes == whole.passes

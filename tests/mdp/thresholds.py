@@ -3,10 +3,10 @@
 from contextlib import contextmanager
 from unittest.mock import patch
 
-from markov_skill.analysis import optimal, precision
-from markov_skill.engine import model
+from markov_skill.analysis import optimal
 from markov_skill.mdp.factored import backup, graph, planning, tables
 from markov_skill.mdp.pools import graph as pool_graph
+from tests.heuristics import heuristics
 
 
 @contextmanager
@@ -33,8 +33,7 @@ def with_too_many_ties():
 def by_pools(batch=200_000):
     """Any challenge with pools that can be axes has a table for each situation."""
     with (
-        patch.object(precision, "MOST_EXACT_STATES", 0),
-        patch.multiple(model, REDUCE_FROM=1, LEAST_BLOW=0),
+        heuristics(most_exact_states=0, pilot_states=1, least_bundled_damage=0),
         patch.object(pool_graph, "BATCH", batch),
     ):
         yield

@@ -9,7 +9,7 @@ import markov_skill as ms
 from markov_skill.cli import main
 from markov_skill.errors import InputError
 from markov_skill.number import Number
-from tests.engine.thresholds import reduced_from
+from tests.heuristics import reduced_from
 from tests.questions.games import Persistence, awkward, game
 
 

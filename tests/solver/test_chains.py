@@ -4,7 +4,6 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from itertools import product
-from unittest.mock import patch
 
 import networkx as nx
 import numpy as np
@@ -17,7 +16,7 @@ from markov_skill.analysis.precision import Wanted, figures_of, outcome_of
 from markov_skill.chain import PoolAxes
 from markov_skill.limits import Effort, Limits
 from markov_skill.number import Number
-from markov_skill.solver import exact, field, intervals
+from markov_skill.solver import field
 from markov_skill.solver.bounds import Bounds
 from markov_skill.solver.exact import Exact
 from markov_skill.solver.floats import Floats, LongFloats
@@ -26,6 +25,7 @@ from markov_skill.solver.intervals import Intervals
 from markov_skill.solver.order import order_of
 from markov_skill.solver.policy import Objective, best_play
 from markov_skill.solver.rewards import Imprecise, by_start, outcome
+from tests.heuristics import heuristics
 from tests.solver.chains import LOSS, WIN, chain_of, processes
 
 SEEDED = settings(max_examples=100, deadline=None, derandomize=True)
@@ -66,7 +66,7 @@ def test_random_chains_with_cycles_and_traps(states):
     for solver, widest in zip(solvers, (0, 1e-2, 1e-10, 1e-12), strict=True):
         forwards = outcome(solver, 0)
         found = [forwards.endings.get(0, ZERO), forwards.never or ZERO, *forwards.totals]
-        with patch.object(intervals, "MOST_DOUBT", 1):
+        with heuristics(most_relative_error=1):
             found += [by_start(solver, wanted)[0] for wanted in (WINS, Wanted(), TOTAL)]
         for number, truth in zip(found, (win, never, total) * 2, strict=True):
             assert number is truth is None or number.low <= truth <= number.high
@@ -104,7 +104,7 @@ def test_long_sums_are_bounded_though_every_rounding_goes_one_way():
     chain = chain_of([[[(2**25, 1, 0), *((1, state, 0) for state in range(2, 401))]], *small, [[(1, WIN, 0)]]])
     win = outcome(Intervals(Flow.of(chain), SINGLE, Effort()), 0).endings[0]
     assert win.low <= 1 <= win.high
-    with patch.object(intervals, "MOST_DOUBT", 1):
+    with heuristics(most_relative_error=1):
         (win,) = by_start(Intervals(Flow.of(chain), SINGLE, Effort()), WINS)
     assert win.low <= 1 <= win.high
 
@@ -113,7 +113,7 @@ def test_roundings_add_up_along_a_long_path():
     """In single precision each step's chance rounds the same way."""
     steps, kept = 3000, 2**24 + 2**22
     chain = chain_of([[[(kept, state + 1 if state + 1 < steps else WIN, 0), (1, LOSS, 0)]] for state in range(steps)])
-    with patch.object(intervals, "MOST_DOUBT", 1):
+    with heuristics(most_relative_error=1):
         (win,) = by_start(Intervals(Flow.of(chain), SINGLE, Effort()), WINS)
     assert win.low <= Fraction(kept, kept + 1) ** steps <= win.high
 
@@ -129,7 +129,7 @@ def test_roundings_add_up_from_cell_to_cell():
     )
     with pytest.raises(Imprecise):
         by_start(Intervals(Flow.of(chain), SINGLE, Effort()), WINS)
-    with patch.object(intervals, "MOST_DOUBT", 1):
+    with heuristics(most_relative_error=1):
         (win,) = by_start(Intervals(Flow.of(chain), SINGLE, Effort()), WINS)
     assert win.low <= Fraction(kept, kept + 1) ** cells <= win.high
 
@@ -225,7 +225,7 @@ def test_pools_against_a_recursion_over_cells(floats, sizes, hits):
         return Fraction(onward[0] + 2 * onward[1] + 4 * (across == sizes[0] - 1), 7)
 
     solver = Intervals(Flow.of(chain), floats, Effort())
-    with patch.object(intervals, "MOST_DOUBT", 1):
+    with heuristics(most_relative_error=1):
         for found in (outcome(solver, 0).endings[0], *by_start(solver, WINS)):
             assert found.low <= win(0, 0, 0) <= found.high < found.low + 1e-4
 
@@ -234,8 +234,8 @@ def test_long_fractions_change_hands_without_changing():
     ruin = [[[(11, state + 1 if state < 39 else WIN, 1), (9, state - 1 if state else LOSS, 1)]] for state in range(40)]
     flow = Flow.of(chain_of(ruin))
     expected = outcome(Exact(flow, Effort()), 0)
-    for module, limit, value in ((field, "LONG_WEIGHTS", 20_000), (exact, "LONG_DIGITS", 1)):
-        with patch.object(module, limit, value):
+    for change in ({"flint_weight_bits": 20_000}, {"flint_digits": 1}):
+        with heuristics(**change):
             solver = Exact(flow, Effort())
             assert (outcome(solver, 0), by_start(solver, WINS)) == (expected, [expected.endings[0]])
             assert solver.weights.field is not field.FRACTIONS

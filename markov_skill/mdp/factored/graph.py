@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from markov_skill.arrays import Array, Leaving, distinct, pair_keys, run_lengths, run_starts, sorting
+from markov_skill.arrays import Array, EdgesBySource, distinct, pair_keys, run_lengths, run_starts, stable_order
 from markov_skill.chain import ByLane
 from markov_skill.engine.labels import labels_of
 from markov_skill.engine.path import RANDOM
@@ -40,7 +40,7 @@ class Graph:
         edges, self.option, origin = self._with_parts(situations.edges())
         self.count = len(origin)
         self.move, self.target = edges.move, self._rows(edges.target)
-        self.leaving = Leaving(edges.source, self.count)
+        self.leaving = EdgesBySource(edges.source, self.count)
         self.domains, self._places = situations.domains[origin], tree.layout.places(situations.numbering.codes)[origin]
         self._is_part = np.arange(self.count) >= situations.count
         paused = np.array([entry != place.root for entry, place in zip(tree.entries, tree.places, strict=True)])
@@ -49,7 +49,7 @@ class Graph:
         self.size = 4 * (situations.edges_found + len(self.move))
         """About how many numbers it and its situations hold."""
         self.longest_option = _longest_option(tree)
-        self.levels = self._levels(edges, self.labels.final[label.clip(0)] & (label >= 0))
+        self.levels = self._levels(edges, self.labels.acyclic[label.clip(0)] & (label >= 0))
         """The last first: each one's rows, those that are most alike together, and whether it has a cycle."""
         self.has_cycles = any(cyclic for _, cyclic in self.levels)
         self._phases = phases_of(tree) if self.has_cycles else None
@@ -69,7 +69,7 @@ class Graph:
         """These rows in groups, each of which leads mostly to those before it."""
         assert self._phases is not None
         phase = 2 * self._phases[self._places[rows]] + self._is_part[rows]
-        order = sorting(phase)
+        order = stable_order(phase)
         return np.split(rows[order], run_starts(phase[order])[1:])[::-1]
 
     def rows_of(self, codes: Array) -> Array:
@@ -116,7 +116,7 @@ class Graph:
             np.append(edges.move, np.full(len(parts), len(self.effects) - 1)),
             np.append(edges.target, count + numbers),
         )
-        order, option = sorting(edges.source), np.append(option, len(options) + numbers)
+        order, option = stable_order(edges.source), np.append(option, len(options) + numbers)
         return SituationEdges(*(column[order] for column in edges)), option[order], np.append(np.arange(count), whole)
 
     def _pays_to_part(self, source: Array, used: Array) -> Array:

@@ -15,7 +15,7 @@ from math import inf
 from markov_skill.arrays import distinct
 from markov_skill.engine.layout import Layout
 from markov_skill.engine.model import Model
-from markov_skill.engine.reduce import count_distinct
+from markov_skill.engine.reductions import count_distinct
 from markov_skill.engine.tree import Tree
 from markov_skill.mdp.budget import Budget, OverBudget
 from markov_skill.mdp.factored.axes import MOST_BITS, TableAxis

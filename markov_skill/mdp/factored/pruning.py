@@ -10,8 +10,8 @@ import numpy as np
 
 from markov_skill.arrays import Array, run_lengths, run_starts
 from markov_skill.engine.numbering import Numbering
-from markov_skill.engine.reduce import Reduction
-from markov_skill.engine.successors import Outgoing, Successors
+from markov_skill.engine.reductions import Reduction
+from markov_skill.engine.successors import Edges, Successors
 from markov_skill.mdp.factored.symmetry import Symmetry
 from markov_skill.mdp.factored.tables import Tables
 
@@ -44,7 +44,7 @@ class Pruner:
         self.seem_best: list[Array] = []
         """For each batch of kept edges, marks those of the options that win most by the tables' very figures."""
 
-    def __call__(self, outgoing: Outgoing, onward: Array, weights: Sequence[Fraction]) -> Array:
+    def __call__(self, outgoing: Edges, onward: Array, weights: Sequence[Fraction]) -> Array:
         options, states, worth, kept = self._weighed(outgoing, onward, weights)
         lengths = run_lengths(options, len(onward))
         if self._first:
@@ -67,7 +67,7 @@ class Pruner:
         self._firsts[kinds[kinds >= known]] = codes[kinds >= known]
         return np.asarray(self._firsts[kinds])
 
-    def _weighed(self, outgoing: Outgoing, onward: Array, weights: Sequence[Fraction]) -> Weighed:
+    def _weighed(self, outgoing: Edges, onward: Array, weights: Sequence[Fraction]) -> Weighed:
         terms, freed = self._tables.worth(onward)
         if freed.size:
             ahead = self._weighed(*self._successors.of(onward[freed]), self._successors.weights)

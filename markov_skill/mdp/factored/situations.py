@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from markov_skill.arrays import Array, distinct, pair_keys, ranges, run_lengths, run_starts, sorting
+from markov_skill.arrays import Array, distinct, pair_keys, ranges, run_lengths, run_starts, stable_order
 from markov_skill.engine.model import RULE_FAULTS, Model
 from markov_skill.engine.numbering import Numbering
 from markov_skill.engine.tree import DEAD_END, TEST, UNSEEN
@@ -107,7 +107,7 @@ class Situations:
         part = np.arange(len(self._parts)).repeat([len(edges.source) for _, edges in self._parts])
         source, move, target = map(np.concatenate, zip(*(edges for _, edges in self._parts), strict=True))
         kept = (last[source] == part).nonzero()[0]
-        kept = kept[sorting(pair_keys(source[kept], target[kept] == FAULT, 2))]  # a fault must split no option
+        kept = kept[stable_order(pair_keys(source[kept], target[kept] == FAULT, 2))]  # a fault must split no option
         return SituationEdges(source[kept], move[kept], target[kept])
 
     # Edges
@@ -115,7 +115,7 @@ class Situations:
     def _edges_of(self, situations: Array) -> tuple[Array, Array]:
         """The source and the move of each. Situations that agree on all that is tested go down the tree as one."""
         tree, layout, codes = self.tree, self.tree.layout, self.numbering.codes[situations]
-        tested = np.array(tree.tested, layout.dtype) | layout.place_mask
+        tested = np.array(tree.tested_fields, layout.dtype) | layout.place_mask
         kinds, kind = distinct(codes & tested[layout.places(codes)])
         row, node, move = self._moves_below(kinds, tree.entry_nodes(kinds))
         counts = np.bincount(row, minlength=len(kinds))
@@ -178,7 +178,7 @@ class Situations:
         try:
             self.tracer.grow(node, code)
         except RULE_FAULTS:
-            if not self.axes or self.tree.labels[self.tracer.last_node] != UNSEEN:
+            if not self.axes or self.tree.leaf_numbers[self.tracer.last_node] != UNSEEN:
                 raise
             self.faults.add(self.tracer.last_node)
 
@@ -196,7 +196,7 @@ class Situations:
         return self._move_at[node]
 
     def _new_move(self, node: int, rows: list[tuple[Any, ...]]) -> int:
-        label = int(self.tree.labels[node])
+        label = int(self.tree.leaf_numbers[node])
         if label == DEAD_END:
             return SKIPPED
         if label == UNSEEN:

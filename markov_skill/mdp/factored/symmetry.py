@@ -11,8 +11,8 @@ from __future__ import annotations
 import numpy as np
 
 from markov_skill.arrays import Array, distinct, pair_keys, ranges, run_lengths, run_starts
-from markov_skill.engine.reduce import count_distinct
-from markov_skill.engine.successors import Outgoing
+from markov_skill.engine.reductions import count_distinct
+from markov_skill.engine.successors import Edges
 from markov_skill.mdp.budget import Budget
 from markov_skill.mdp.factored.graph import Graph
 from markov_skill.mdp.factored.merging import classes_of, hashed, scrambled
@@ -33,7 +33,7 @@ class Symmetry:
             if len(axis.addresses) > 1
         }
 
-    def repeats(self, edges: Outgoing, onward: Array, options: Array) -> Array:
+    def repeats(self, edges: Edges, onward: Array, options: Array) -> Array:
         """By option, whether an earlier one of its state is the same. `options` are where their edges begin."""
         graph, going = self._graph, onward >= 0
         rows, codes = graph.rows_of(onward), np.where(going, onward, 0)

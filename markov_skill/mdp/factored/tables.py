@@ -22,13 +22,14 @@ from typing import NamedTuple
 import numpy as np
 
 from markov_skill.arrays import Array, pair_keys, reachable
+from markov_skill.limits import Effort
 from markov_skill.mdp.budget import Budget
 from markov_skill.mdp.factored.backup import Backup, BlockEdges, RoundingUp
 from markov_skill.mdp.factored.graph import Graph
 from markov_skill.mdp.factored.merging import MergedTable, hashed, merged, scrambled
 from markov_skill.mdp.factored.store import Store
 from markov_skill.number import Number
-from markov_skill.solver.floats import MOST_DOUBT, ROUNDING
+from markov_skill.solver.floats import ROUNDING
 
 TOLERANCE = 2.0**-49
 """Slices that differ by no more are merged."""
@@ -116,7 +117,7 @@ class Tables:
     def sure_from(self, codes: Sequence[int]) -> Sure | None:
         """None unless a win from each of these states is as good as certain."""
         graph, least = self.graph, 1 - 2 * self.slack
-        if self.slack > MOST_DOUBT or any(win.high < 1 for win in self.wins(codes)):
+        if self.slack > Effort.heuristics.most_relative_error or any(win.high < 1 for win in self.wins(codes)):
             return None
         weight = self._weight[graph.move] * (self._store.highest[graph.target] >= least)
         edges = (weight > 0) & (np.bincount(graph.option, weight)[graph.option] >= least)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markov_skill.arrays import Array, Leaving, distinct, ranges, run_lengths, run_starts, sorting
+from markov_skill.arrays import Array, EdgesBySource, distinct, ranges, run_lengths, run_starts, stable_order
 from markov_skill.chain import Chain
 from markov_skill.engine.tree import Tree
 from markov_skill.mdp.budget import Budget
@@ -64,7 +64,7 @@ class PoolGraph:
         self.target = np.where(ending[self.kind] < 0, chain.target[edge], chain.states + ending[self.kind])
         firsts = run_starts(source, chain.labels.option[self.label])
         option = np.arange(len(firsts)).repeat(run_lengths(firsts, len(edge)))
-        self.options, self.terms = Leaving(source[firsts], chain.states), Leaving(option, len(firsts))
+        self.options, self.terms = EdgesBySource(source[firsts], chain.states), EdgesBySource(option, len(firsts))
         self._term_counts = np.bincount(source)
         self.most_steps = self._most_steps(source[firsts], option)
         """No play from any state takes more, on average."""
@@ -133,7 +133,7 @@ class PoolGraph:
         A table is needed from its own level back to the first that leads to it. Its slot then goes to another.
         """
         chain, target = self.chain, self.target[going]
-        component, level = order_of(chain.states, source, target, chain.labels.final[self.label[going]])
+        component, level = order_of(chain.states, source, target, chain.labels.acyclic[self.label[going]])
         self.stays[going] = stays = component[source] == component[target]
         phase, last_read = np.zeros(chain.states, np.intp), level.copy()
         phase[source[stays]] = 1 + phases_of(self._tree)[self._tree.layout.places(chain.codes[source[stays]])]
@@ -178,4 +178,4 @@ def _matrices(spreads: Iterable[Spread], size: int) -> Array:
 
 def _grouped(keys: Array, count: int) -> list[Array]:
     """For each number under the count, the places of the keys that equal it."""
-    return np.split(sorting(keys), np.bincount(keys, minlength=count).cumsum())[:count]
+    return np.split(stable_order(keys), np.bincount(keys, minlength=count).cumsum())[:count]

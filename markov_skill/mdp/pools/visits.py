@@ -10,7 +10,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from markov_skill.arrays import Array, ranges, run_starts, sorting
+from markov_skill.arrays import Array, ranges, run_starts, stable_order
 from markov_skill.mdp.pools.values import PoolValues
 from markov_skill.mdp.runs import Runs
 from markov_skill.number import Number
@@ -84,7 +84,7 @@ class Visits:
         own = (graph.stays[terms] == staying).nonzero()[0]
         if not own.size:
             return
-        own = own[sorting(graph.target[terms[own]])]
+        own = own[stable_order(graph.target[terms[own]])]
         terms, option = terms[own], option[own]
         flows = visits.take(row[option], axis=0)
         flows *= taken.take(option, axis=0)

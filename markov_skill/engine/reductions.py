@@ -19,10 +19,8 @@ from markov_skill.arrays import Array, run_starts
 from markov_skill.chain import PoolAxes
 from markov_skill.engine.layout import Layout
 from markov_skill.engine.tree import Leaf, Tree
+from markov_skill.limits import Effort
 from markov_skill.rules.variables import Pool, Track
-
-WORTHWHILE = 1.3
-"""How many times fewer the states met so far must become."""
 
 
 class Reduction(NamedTuple):
@@ -48,7 +46,7 @@ def live_fields(tree: Tree) -> tuple[int, ...]:
             sources = passed.setdefault(leaf.target, {})
             sources[leaf.place] = sources.get(leaf.place, 0) | ~layout.mask_of(leaf.sets)
     run = {leaf.place for leaf in tree.leaves}
-    live = [tested if place in run else layout.all_fields for place, tested in enumerate(tree.tested)]
+    live = [tested if place in run else layout.all_fields for place, tested in enumerate(tree.tested_fields)]
     waiting = set(passed)
     while waiting:
         target = waiting.pop()
@@ -95,7 +93,7 @@ def without_dead(tree: Tree, codes: Array) -> tuple[int, ...]:
     """The live fields by place, if clearing the others is worthwhile."""
     live, place_mask = live_fields(tree), tree.layout.place_mask
     kept = np.array(live, codes.dtype)[(codes & place_mask).astype(np.intp)] | place_mask
-    return live if count_distinct(codes & kept) * WORTHWHILE < len(codes) else ()
+    return live if count_distinct(codes & kept) * Effort.heuristics.least_dead_gain < len(codes) else ()
 
 
 def pools_of(tree: Tree, addresses: Sequence[int], starts: Sequence[int]) -> PoolAxes:

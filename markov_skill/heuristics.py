@@ -1,0 +1,40 @@
+"""The sizes at which one method gives way to another.
+
+No value here makes an answer wrong: it decides how long the answer takes, and whether it is a fraction or a proven
+interval. Tests lower them, so that small challenges are solved by the methods that are meant for large ones.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Heuristics:
+    # The engine
+    pilot_states: int = 30_000
+    """How many states are explored without any reduction, before reductions are guessed from them."""
+    least_dead_gain: float = 1.3
+    """Dead variables are cleared only if that divides the number of states by at least this."""
+    least_bundled_damage: float = 2
+    """Leaves are bundled only if one of them does at least this much damage to an axis."""
+    cached_frontier: int = 100
+    """In a frontier of more states than this, edges are looked up in a cache before they are traced."""
+
+    # Fractions or intervals
+    most_exact_states: int = 400_000
+    """Past so many states, pools become axes, and the answer is an interval."""
+    most_rounded_states: int = 3_000
+    """The same, for figures that will only be shown rounded."""
+    most_rounded_edges: int = 300_000
+    """Past so many edges times lanes, figures that will only be shown rounded are intervals."""
+    most_lane_edges: int = 6_000_000
+    """The most edges times lanes that are solved together."""
+    most_lane_bytes: float = 200e6
+    """The most memory for the fractions of lanes that are solved together."""
+    most_relative_error: float = 5e-10
+    """By how much a figure for a table or a search may be off, as a share of its size."""
+
+    # Python's integers or FLINT's, which are faster once they are long enough to repay the import
+    flint_weight_bits: float = 2e7
+    """Counts the bits of all the weights made while cycles are removed."""
+    flint_digits: float = 6000
+    """Counts the digits of the denominator."""
