@@ -6,6 +6,7 @@ from markov_skill.language import shipped
 from tables.regenerate import FOLDER, PAGES, index_text, page_text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_page_is_fresh(page):
     assert (FOLDER / f"{page.name}.md").read_text("utf-8") == page_text(page)

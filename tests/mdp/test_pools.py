@@ -116,10 +116,12 @@ def test_a_play_that_can_stall_is_left_to_the_merged_tables():
         assert analysis.solve(Setup(Siege, party=Party.of([0])), "optimal").chance("win").exact == Fraction(1, 2)
 
 
+@pytest.mark.slow
 def test_a_pool_that_counts_days_is_left_to_the_merged_tables():
     assert analysis.solve(ms.challenge("fallcrest").setup, "optimal").chance("win").exact == 1
 
 
+@pytest.mark.slow
 def test_the_whole_mountain():
     odds = ms.challenge("mountain", play="optimal", dc_shift=4).solve()
     assert float(odds.win) == pytest.approx(0.935057622, abs=1e-9)

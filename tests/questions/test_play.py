@@ -124,6 +124,7 @@ def assert_plays_as_the_simulator(challenge, seed):
     assert challenge.play(game.moves).log == game.log
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("play", ["typical", "optimal"])
 @pytest.mark.parametrize("name", shipped().challenges)
 def test_random_games_of_every_shipped_challenge(name, play):

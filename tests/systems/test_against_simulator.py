@@ -160,6 +160,7 @@ every_variant = pytest.mark.parametrize(
 )
 
 
+@pytest.mark.slow
 @every_variant
 def test_variant(name, line):
     game = variant(name, line)
