@@ -7,7 +7,7 @@ from markov_skill.diagnostics.context import Context
 from markov_skill.diagnostics.dcs import DC
 from markov_skill.output.document import Document, Heading, Paragraph, listing
 from markov_skill.rules import Character, Party
-from markov_skill.rules.text import words
+from markov_skill.rules.text import setting_text, words
 from markov_skill.searches.axis import DC_DIALS, Axis
 
 PLAYS = {
@@ -163,7 +163,7 @@ def value_text(value: object) -> str:
 
 
 def settings_text(settings: Mapping[str, object]) -> str:
-    return ", ".join(f"{name}={value_text(value)}" for name, value in settings.items())
+    return ", ".join(setting_text(name, value_text(value)) for name, value in settings.items())
 
 
 def context_data(context: Context) -> dict[str, object]:

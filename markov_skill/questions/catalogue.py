@@ -27,7 +27,7 @@ class Catalogue(Answer):
     claims: tuple[str, ...]
 
     def view(self) -> View:
-        return View(document, data, page=page)
+        return View(document, data)
 
 
 def catalogue() -> Catalogue:
@@ -62,10 +62,3 @@ def data(catalogue: Catalogue) -> dict[str, object]:
         "rules": [{"name": entry.name, "title": entry.title} for entry in catalogue.rules],
         "claims": catalogue.claims,
     }
-
-
-def page(catalogue: Catalogue) -> dict[str, object]:
-    rules = [
-        {**rule._asdict(), "parameters": [*language.house_rule(rule.name).parameters()]} for rule in catalogue.rules
-    ]
-    return {"challenges": [entry._asdict() for entry in catalogue.challenges], "rules": rules}

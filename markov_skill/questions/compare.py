@@ -26,7 +26,6 @@ from markov_skill.output.context import (
 from markov_skill.output.document import Cell, Document, Grid, Heading, Paragraph, listing
 from markov_skill.output.figures import figure_cell, plotted
 from markov_skill.output.formats import PICTURE_FORMATS, USUAL_FORMATS
-from markov_skill.output.markup import html_fragment
 from markov_skill.output.numbers import points, signed, total_cell
 from markov_skill.output.plots import curves
 from markov_skill.output.tidy import Records, column, record
@@ -62,7 +61,7 @@ class Comparison(Answer):
     """The main DC at each setting, where `across` turns it and all variants share it."""
 
     def view(self) -> View:
-        return View(document, data, {"svg": picture}, page=page, records=records)
+        return View(document, data, {"svg": picture}, records=records)
 
 
 def compare(
@@ -91,10 +90,9 @@ def compare(
 
 
 def comparison_of(
-    variants: Sequence[Subject], across: object = None, show: str | None = None, executor: Executor | None = None,
-    in_dc: bool = True,
-) -> Comparison:  # fmt: skip
-    """All are worked out with the first variant's effort. `in_dc` adds what each change is worth, by a search."""
+    variants: Sequence[Subject], across: object = None, show: str | None = None, executor: Executor | None = None
+) -> Comparison:
+    """All are worked out with the first variant's effort."""
     if len(variants) < 2:
         raise InputError("A comparison needs two variants. Name another challenge, or add --with RULE or --vs dc=15.")
     setups, effort = [variant.setup for variant in variants], variants[0].effort
@@ -120,7 +118,7 @@ def comparison_of(
         meter.remember(first, of, figure)
     rows = [list(row) for row in zip(*columns, strict=True)]
     outcomes, flips = (
-        standings(firsts if in_dc and of == "win" and contexts[0].rolled_dcs else [], rows, meter),
+        standings(firsts if of == "win" and contexts[0].rolled_dcs else [], rows, meter),
         flips_along(axis, rows) if axis else [],
     )
     return _noting_idle(Comparison(contexts, of, is_chance, axis, outcomes, flips, odds, dcs), columns)
@@ -352,11 +350,3 @@ def picture(comparison: Comparison) -> str:
     return curves(
         side.texts, series, title=_caption(comparison), x_label=side.title, y_label=figure, chances=comparison.is_chance
     )
-
-
-def page(comparison: Comparison) -> dict[str, object]:
-    """Two variants as before and after, and anything larger as a document."""
-    if len(comparison.odds) != 2:
-        return {"html": html_fragment(document(comparison))}
-    before, after = comparison.odds
-    return {"before": before.to_page(), "after": after.to_page(), "points": points(after.win - before.win)}

@@ -21,7 +21,7 @@ from markov_skill.output.context import (
     settings_text,
     value_text,
 )
-from markov_skill.output.document import Cell, Document, Grid, Paragraph, Verbatim, listing
+from markov_skill.output.document import Cell, Document, Grid, Paragraph, Verbatim, listing, text_of
 from markov_skill.output.figures import text_against, want_text
 from markov_skill.output.tidy import Records, column, plain_csv, record
 from markov_skill.parsing.values import one_by_one
@@ -295,9 +295,13 @@ def _trade_off(tuning: Tuning, setting: Tuned) -> str:
     return ", ".join(changes)
 
 
+def _typed(setting: Tuned) -> dict[str, str]:
+    return {name: value_text(value) for name, value in setting.set.items()}
+
+
 def _labels(setting: Tuned) -> list[str]:
     """A dial that turns the DC is followed by the main DC that is rolled, if that is another number."""
-    labels = {name: value_text(value) for name, value in setting.set.items()}
+    labels = _typed(setting)
     is_scene = issubclass(setting.cases[0].variant.setup.system, Course)  # each obstacle has DCs of its own
     if not is_scene and (dial := next((name for name in reversed(DC_DIALS) if name in labels), None)):
         dc, *others = {main_dc(case.variant.setup) for case in setting.cases}
@@ -306,7 +310,7 @@ def _labels(setting: Tuned) -> list[str]:
     return list(labels.values())
 
 
-def grid(tuning: Tuning) -> Grid:
+def grid(tuning: Tuning, most: int = FEW) -> Grid:
     header = [*(dial.name for dial in tuning.dials), *(words(want.of) for want in tuning.wants), ""]
     rows: list[list[Cell | str]] = [
         [
@@ -314,7 +318,7 @@ def grid(tuning: Tuning) -> Grid:
             *(Cell(_span(want, setting)) for want in tuning.wants),
             _trade_off(tuning, setting),
         ]
-        for setting in tuning.settings[:FEW]
+        for setting in tuning.settings[:most]
     ]
     return Grid(header, rows)
 
@@ -367,23 +371,11 @@ def data(tuning: Tuning) -> dict[str, object]:
 
 
 def page(tuning: Tuning) -> dict[str, object]:
+    """The grid, with each row's settings for the button that uses them."""
+    header, lines, _ = grid(tuning, ON_THE_PAGE)
     rows = [
-        {
-            "settings": {name: value_text(value) for name, value in setting.set.items()},
-            "labels": _labels(setting),
-            "figures": [_span(want, setting) for want in tuning.wants],
-            "meets": setting.meets,
-            "note": _trade_off(tuning, setting),
-        }
-        for setting in tuning.settings[:ON_THE_PAGE]
+        {"cells": list(map(text_of, line)), "meets": setting.meets, "settings": _typed(setting)}
+        for line, setting in zip(lines, tuning.settings, strict=False)
     ]
-    return {
-        "headline": headline(tuning),
-        "met": not tuning.failed,
-        "columns": [words(dial.name) for dial in tuning.dials],
-        "figures": [words(want.of) for want in tuning.wants],
-        "rows": rows,
-        "notes": _notes(tuning),
-        "claims": tuning.claims,
-        "warnings": tuning.context.notices,
-    }
+    said = {"headline": headline(tuning), "notes": _notes(tuning), "warnings": tuning.context.notices}
+    return said | {"met": not tuning.failed, "header": header, "rows": rows}

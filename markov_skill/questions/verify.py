@@ -34,7 +34,7 @@ class Verification(Answer):
         return not self.holds
 
     def view(self) -> View:
-        return View(document, data, {"csv": as_csv}, page=page)
+        return View(document, data, {"csv": as_csv})
 
 
 def verify(subject: Subject, claims: Claims) -> Verification:
@@ -143,7 +143,3 @@ def data(answer: Verification) -> dict[str, object]:
         for verdict in answer.verdicts
     ]
     return {"title": answer.title, "holds": answer.holds, "claims": claims}
-
-
-def page(answer: Verification) -> dict[str, object]:
-    return {"claims": [{"text": each.text, "holds": each.holds, "why": evidence(each)} for each in answer.verdicts]}

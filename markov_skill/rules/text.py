@@ -1,11 +1,15 @@
 """Names and numbers as people type them."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from fractions import Fraction
 from functools import lru_cache
 
 _DASHES = str.maketrans("\N{MINUS SIGN}\N{EN DASH}\N{EM DASH}", "---")
 _NUMBER = re.compile(r"[+-]?([0-9]{1,40}/0*[1-9][0-9]{0,40}|([0-9]{1,40}|[0-9]{0,40}\.[0-9]{1,40})(e-?[0-9]{1,2})?)")
+_SETTINGS_IN_WORDS = ContextVar("settings_in_words", default=False)
 
 
 def plain(given: object) -> str:
@@ -46,6 +50,30 @@ def read_whole(given: object) -> int | None:
 def words(name: str) -> str:
     """A name from the rules as a label."""
     return name.replace("_", " ")
+
+
+def setting_text(name: str, value: object) -> str:
+    """A setting within a sentence, spelled as its reader would give it.
+
+    >>> setting_text("dc_shift", -5)
+    'dc_shift=-5'
+    >>> with settings_in_words():
+    ...     setting_text("dc_shift", -5)
+    'DC shift -5'
+    """
+    if not _SETTINGS_IN_WORDS.get():
+        return f"{name}={value}"
+    return " ".join([*("DC" if word == "dc" else word for word in name.split("_")), str(value)])
+
+
+@contextmanager
+def settings_in_words() -> Iterator[None]:
+    """For a reader who has a form before her, and no command line."""
+    token = _SETTINGS_IN_WORDS.set(True)
+    try:
+        yield
+    finally:
+        _SETTINGS_IN_WORDS.reset(token)
 
 
 def capitalised(text: str) -> str:

@@ -14,6 +14,7 @@ from markov_skill.errors import InputError
 from markov_skill.limits import Effort
 from markov_skill.parsing.values import read_values, split_axis
 from markov_skill.rules import Party, Play, Setup
+from markov_skill.rules.text import setting_text
 from markov_skill.rules.variant import PLAYS, Variant, read_play
 from markov_skill.searches.axis import Axis, axis_of, within_cell_limit
 
@@ -100,7 +101,7 @@ def fitted(variant: Variant, axes: Sequence[Axis], point: Point) -> Variant:
     try:
         (cell := variant_at(variant, axes, point)).setup.outline()
     except InputError as error:
-        where = ", ".join(f"{name}={value}" for name, value in labelled(axes, point).items())
+        where = ", ".join(setting_text(name, value) for name, value in labelled(axes, point).items())
         raise InputError(f"At {where}: {error}" if where else str(error)) from None
     return cell
 

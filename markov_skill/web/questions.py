@@ -3,15 +3,14 @@
 A request's name and JSON go in, and plain data comes out. Figures are rounded and labelled by each answer's own module.
 """
 
-from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
 from markov_skill import language
 from markov_skill.errors import LimitError, MarkovSkillError
 from markov_skill.limits import Effort
+from markov_skill.rules.text import settings_in_words
 from markov_skill.web.request import FILE_NAME, Request, cause_of
-from markov_skill.web.wording import in_words
 
 PAGE_REQUESTS = {
     "form": "form",
@@ -27,8 +26,6 @@ PAGE_REQUESTS = {
     "download": "views",
 }
 """Each with the module here that has a function of its name, which is imported only when it is needed."""
-IN_THE_FILES_WORDS = ("form", "edit", "starters", "words", "text", "list")
-"""The requests that are about the file's text, or about no challenge."""
 
 
 class Cancelled(BaseException):
@@ -41,12 +38,8 @@ def reply(name: str, body: bytes, effort: Effort) -> dict[str, Any]:
         request = Request(body, effort)
     except MarkovSkillError as error:
         return {"error": str(error)}
-    event = _reply(name, request)
-    if name in IN_THE_FILES_WORDS or event.get("line"):
-        return event
-    with suppress(MarkovSkillError):  # then no setting has been tried
-        event = in_words(event, request.subject().setup.parameters())
-    return event
+    with settings_in_words():
+        return _reply(name, request)
 
 
 def _reply(name: str, request: Request) -> dict[str, Any]:

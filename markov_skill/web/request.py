@@ -18,7 +18,7 @@ from markov_skill.questions.asking.subject import Given, Subject
 from markov_skill.registry import QUESTIONS
 from markov_skill.storage import within_limit
 
-FILE_NAME = "this challenge.toml"
+FILE_NAME = "this challenge"
 """Messages call a challenge by its file's name."""
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from markov_skill import language
 from markov_skill.language.library import STARTERS
+from markov_skill.questions.catalogue import catalogue
 from markov_skill.rules import Party
 from markov_skill.web.draft import keys_of
 from markov_skill.web.party_grid import party_in
@@ -13,7 +14,8 @@ from markov_skill.web.request import Request
 
 
 def starters(request: Request) -> dict[str, object]:
-    return {"starters": _shipped()}
+    """All that ships: games, house rules and starters."""
+    return {**catalogue().to_dict(), "starters": _shipped()}
 
 
 @cache

@@ -14,7 +14,7 @@ from markov_skill.output.answer import Answer
 from markov_skill.output.document import Document, Grid, Paragraph
 from markov_skill.output.formats import format_for
 from markov_skill.output.markup import html_fragment
-from markov_skill.questions.compare import comparison_of
+from markov_skill.output.numbers import points
 from markov_skill.questions.party import Roster
 from markov_skill.questions.solve import rival_lines, solve
 from markov_skill.questions.table import Table, as_labelled
@@ -75,13 +75,14 @@ def before_and_after(request: Request) -> Data:
             setup = language.load(part_of(keys, ("title", "extends", "with", "obstacle", *PARTY_KEYS)), paths=False)
             settings = {name: value for name, value in after.setup.settings.items() if name in setup.parameters()}
             before = replace(after, setup=replace(setup, settings=settings))
-            return comparison_of([before, after], in_dc=False).to_page()
-    return {"after": request.ask("solve").to_page()}
+            old, new = solve(before), solve(after)
+            return {"before": old.to_page(), "after": new.to_page(), "points": points(new.win - old.win)}
+    return {"after": solve(after).to_page()}
 
 
 def claims(request: Request) -> Data:
     request.subject()
-    return request.ask("verify").to_page() if "claim" in keys_of(request.file) else {"claims": []}
+    return request.ask("verify").to_dict() if "claim" in keys_of(request.file) else {"claims": []}
 
 
 def words(request: Request) -> Data:

@@ -155,7 +155,7 @@ def test_an_interval_astride_a_wants_end_is_settled_exactly(sign, meets):
 
 
 def test_a_figure_is_shown_to_enough_places_to_be_seen_to_miss():
-    assert "7.44%" in ms.challenge("classic").tune("dc=20", "win=7%..7.4%").to_page()["rows"][0]["figures"]
+    assert "7.44%" in ms.challenge("classic").tune("dc=20", "win=7%..7.4%").to_page()["rows"][0]["cells"]
 
 
 def test_a_wide_range_astride_a_wants_end_is_undecided(monkeypatch):
@@ -215,5 +215,5 @@ def test_the_page_gets_rows_to_adopt():
     body = {"challenge": "classic", "vary": ["dc_shift=-9..-5", "successes"], "want": ["win=70%..80%"]}
     answer = reply("tune", json.dumps(body).encode(), Effort())["answer"]
     row = answer["rows"][0]
-    assert answer["met"] and row["labels"][0].endswith(f"(DC {20 + int(row['settings']['dc_shift'])})")
-    assert row["figures"] == [f"{ms.challenge('classic', **row['settings']).solve().win:.1%}"]
+    assert answer["met"] and row["cells"][0].endswith(f"(DC {20 + int(row['settings']['dc_shift'])})")
+    assert row["cells"][2:3] == [f"{ms.challenge('classic', **row['settings']).solve().win:.1%}"]

@@ -127,7 +127,7 @@ def test_no_message_names_a_file_that_the_page_does_not_show():
     party = 'party = """\nname,modifier,guidance\nAnn,9,yes (at will)\n"""\n'
     assert replied("solve", file='format = 1\nextends = "5e"\n' + party)["error"].startswith("Ann's guidance")
     unused = CLASSIC + '[[rule]]\nwhen = "success"\nif = "natural == 21"\ndo = "worth += 1"\n'
-    assert ask("solve", file=unused)["warnings"][0].startswith("Line ")
+    assert ask("solve", file=unused)["warnings"][0].startswith("this challenge, line ")
 
 
 def test_the_grid_keeps_a_mistake_where_it_was_typed():

@@ -9,6 +9,6 @@ let isAsked = false;
 export async function loadCatalogue() {
   if (isAsked) return;
   isAsked = true;
-  for (const { answer } of await Promise.all([ask("list", {}), ask("starters", {})])) Object.assign(shipped, answer);
+  Object.assign(shipped, (await ask("starters", {})).answer);
   redraw();
 }

@@ -1,6 +1,6 @@
 // The small parts that every view is made of.
 
-import { h } from "./dom.js";
+import { h, sentence } from "./dom.js";
 
 export const button = (attributes, ...children) => h("button", { type: "button", ...attributes }, ...children);
 export const link = (text, onclick, attributes = {}) => button({ class: "link", onclick, ...attributes }, text);
@@ -8,7 +8,7 @@ export const icon = (sign, label, onclick, disabled = false) =>
   button({ class: "icon", "aria-label": label, title: label, onclick, disabled }, sign);
 
 export const hint = (...children) => h("p", { class: "hint" }, children);
-export const warning = (...children) => h("p", { class: "warning" }, children);
+export const warning = (text, ...more) => h("p", { class: "warning" }, sentence(text), more);
 export const mistake = (text, ...more) => text && h("p", { class: "error", role: "alert" }, text, " ", more);
 export const documentOf = (html) => h("div", { class: "scroll", "data-key": "document", tabindex: 0, html });
 export const fold = (summary, ...children) => h("details", { class: "fold" }, h("summary", {}, summary), children);

@@ -24,8 +24,8 @@ function drawComparison({ before, after, points }) {
 function drawClaims({ claims }) {
   if (!claims.length) return hint("The file makes no claims. Add one from the examples, and it is checked exactly.");
   const verdicts = { true: ["holds", "✓ Holds"], false: ["fails", "✗ Fails"], null: ["open", "? Open"] };
-  const claim = ({ text, holds, why }) =>
-    h("li", { class: verdicts[holds][0] }, h("b", {}, verdicts[holds][1]), h("span", {}, text, h("small", {}, why)));
+  const claim = ({ text, holds, found }) =>
+    h("li", { class: verdicts[holds][0] }, h("b", {}, verdicts[holds][1]), h("span", {}, text, h("small", {}, found)));
   return h("ul", { class: "claims" }, claims.map(claim));
 }
 

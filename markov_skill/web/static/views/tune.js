@@ -27,13 +27,13 @@ function body() {
   return { ...game(), want: orElse(want, [usualWant()]), vary: lists.vary().map(ranged), across: lists.across().map(ranged) };
 }
 
-function draw({ headline, met, columns, figures, rows, notes, warnings }) {
-  const line = ({ settings, labels, figures, meets, note }) => h(
-    "tr", { title: note },
-    [...labels, ...figures].map((text) => h("td", {}, text)),
-    h("td", {}, button({ "aria-label": `Use ${labels.map((label, place) => `${columns[place]} ${label}`).join(", ")}`, onclick: () => set(settings) }, meets ? "✓ Use" : "Use anyway")),
-  );
-  const header = h("tr", {}, [...columns, ...figures].map((label) => h("th", { scope: "col" }, words(label))), h("td"));
+function draw({ headline, met, header: titles, rows, notes, warnings }) {
+  const line = ({ settings, cells, meets }) => {
+    const label = `Use ${Object.keys(settings).map((name, place) => `${words(name)} ${cells[place]}`).join(", ")}`;
+    const use = button({ "aria-label": label, onclick: () => set(settings) }, meets ? "✓ Use" : "Use anyway");
+    return h("tr", { title: cells.at(-1) }, cells.slice(0, -1).map((text) => h("td", {}, text)), h("td", {}, use));
+  };
+  const header = h("tr", {}, titles.map((title) => (title ? h("th", { scope: "col" }, words(title)) : h("td"))));
   return [
     met ? h("p", {}, headline) : warning(headline),
     h("div", { class: "scroll" }, h("table", { class: "results" }, header, rows.map(line))),
