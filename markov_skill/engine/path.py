@@ -299,6 +299,8 @@ class Die(LazySource):
         return self.high < cut
 
     def resolve(self) -> int:
+        if self.links and self.is_unbounded:
+            self.links.condition(self)  # what is known of the same dice may bound it
         if self.is_unbounded:
             raise self.too_high()
         self.reveal(None)
@@ -321,8 +323,9 @@ class Die(LazySource):
             raise AskedAfterChoice(self.path.place.name, cut)
 
     def too_high(self) -> LimitError:
+        name = self.dice.text or "A count among exploding dice"
         return LimitError(
-            f"{self.dice} has no highest total, and a rule tells totals apart past the limit of {self.totals[-1]}. "
+            f"{name} has no highest total, and a rule tells totals apart past the limit of {self.totals[-1]}. "
             "Cap it before it is used, as in min(20, total)."
         )
 

@@ -168,7 +168,7 @@ def test_notations(dice, least, chance):
         ("dice = 2d6>4", "2d6cs>=4"), ("dice = 4d6r1", "ro1 for once, or rr1"), ("dice = d20r1", "ro1 for once"),
         ("dice = 2d6ro<2", "ro<=2 or ro<=1"), ("dice = 5d10cs>7", "cs>=7 or cs>=8"), ("dice = 4d6d1", "dl1"),
         ("dice = 4d6!p", "penetrate"), ("dice = 4d6xo", "one more die"), ("dice = 4d6!3", "highest faces"),
-        ("dice = 5d10cs>=6df1", "showing"), ("dice = 4d6xkh3", "!!"), ("dice = 4d6kh3ro1", "cannot follow"),
+        ("dice = 5d10cs>=6df1", "showing"), ("dice = 4d6xkh3", "!!"), ("dice = 4d6!ro1", "cannot follow"),
         ("dice = [highest 3 of 4d6]", "4d6kh3"), ("dice = 1@3d6", "3d6kh1"), ("dice = {5d6!!}>8", "hits"),
         ("dice = 2d6rr<=6", "for ever"), ("dice = 1d20cs20", "cs>=8"), ("dice = 4d6min2", "bounds"),
         ("dice = die('hit', 1)", "not both"), ("let roll = 3, bonus += roll.matching", "no roll of dice"),

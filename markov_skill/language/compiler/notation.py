@@ -1,7 +1,7 @@
 """What follows a die in the notations of Roll20 and Foundry: `4d6dl1`, `5d10cs>=8`, `2d6ro<=2`.
 
 What the two tools read alike is taken. Where they differ, it is refused with a spelling for each meaning: `r` rerolls
-for ever in Roll20 and once in Foundry, and `>3` takes in the 3 only in Roll20.
+for ever in Roll20 and once in Foundry, and `>3` takes in the 3 only in Roll20. Modifiers apply from left to right.
 """
 
 from __future__ import annotations
@@ -27,6 +27,7 @@ _REFUSED = {
     r"mt?\b|mt?[0-9]": "For dice that match, ask for matching.",
     r"s[ad]?\b": "The order of the dice changes nothing, so leave it out.",
 }
+_MIDDLE = "let middle = roll - roll.highest_die - roll.lowest_die."
 _COUNT_THEM = "Roll the plain dice, and count faces as in showing(6..10) - showing(1)."
 
 
@@ -47,6 +48,8 @@ class Notation(NamedTuple):
     exploding: str = ""
     explodes_on: range | None = None
     keeping: str = ""
+    keeps_first: bool = False
+    """True if only the dice that are kept are rerolled or explode."""
     counting: range | None = None
     doubt: Doubt | None = None
 
@@ -55,9 +58,10 @@ def read_modifiers(text: str, at: int, notation: Notation) -> tuple[Notation, st
     """From an offset: the notation, the number of dice kept or dropped as it is written, and the offset after it."""
     amount = ""
     while found := _BANG.match(text, at) or _KEEP.match(text, at) or _WORD.match(text, at):
-        word, is_plain = found["word"] or found["apart"], notation == Notation(notation.fate)
-        if notation.keeping or notation.counting or not (is_plain or word == "cs" or found.re is _KEEP):
-            raise InputError(f"{found[0].strip()} cannot follow here. Reroll or explode dice, and then keep or count.")
+        word = found["word"] or found["apart"]
+        if advice := _cannot_follow(word, notation):
+            raise InputError(f"{found[0].strip()} cannot follow here. {advice}")
+        notation = notation._replace(keeps_first=bool(notation.keeping))
         if found.re is _KEEP:
             if notation.exploding == "x":
                 raise InputError("Dice that x adds cannot be kept one by one. To keep whole totals, write 4d6!!kh3.")
@@ -77,6 +81,24 @@ def read_modifiers(text: str, at: int, notation: Notation) -> tuple[Notation, st
         advice = next((advice for start, advice in _REFUSED.items() if re.match(start, other[0])), _COUNT_THEM)
         raise InputError(f"Dice cannot be followed by {other[0][:30]!r}. {advice}")
     return notation, amount, at
+
+
+def _cannot_follow(word: str, earlier: Notation) -> str | None:
+    """The way out, if this modifier cannot come after the earlier ones."""
+    keeps, rerolls, explodes = word[0] in "kd", word[0] == "r", word[0] in "!x"
+    if earlier.counting:
+        return "cs counts the dice as they lie at last, so it comes last, as in 5d10ro1cs>=8."
+    if earlier.keeping and keeps:
+        return "Dice are kept or dropped only once. For the middle of three: let roll = 3d20, " + _MIDDLE
+    if earlier.keeping and word == "cs":
+        return "Of 5d10kh3, the hits are min(3, hits(5d10, 8)). Of 5d10kl3, they are max(0, hits(5d10, 8) - 2)."
+    if earlier.keeping and (earlier.rerolling or earlier.exploding):
+        return "Dice are rerolled and explode before they are kept, as in 6d10ro1!!kh3, or do one of the two after it."
+    if earlier.exploding and rerolls:
+        return "To reroll before any die explodes, write as in 4d6ro1!. To reroll after, use the effect reroll(1)."
+    if (earlier.rerolling and rerolls) or (earlier.exploding and explodes):
+        return "Name all the faces at once, as in 4d6ro<=2 or 5d10x>=9."
+    return None
 
 
 def _rerolled(found: re.Match[str]) -> range:
@@ -104,7 +126,7 @@ def _faces(found: re.Match[str]) -> range:
 
 def doubt(written: str, rest: str, notation: Notation, count: object, sides: object) -> Doubt | None:
     """For dice that are `written` so, with the `rest` of the formula after them. Counts and sides may be unknown."""
-    if notation.exploding == "!" and notation.keeping and count != 1:
+    if notation.exploding == "!" and notation.keeping and not notation.keeps_first and count != 1:
         return Doubt(
             f"{written} adds up each die's explosions before any is kept, which Roll20 does not. "
             "Write !! to say that this is meant.",

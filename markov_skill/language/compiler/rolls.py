@@ -15,6 +15,7 @@ from markov_skill.language.compiler.syntax import Node
 from markov_skill.language.compiler.terms import Term, tested
 from markov_skill.language.source import placed
 from markov_skill.rules import Dice, d, exploding, highest, keep, lowest
+from markov_skill.rules.dice.after_keeping import keep_then_roll
 from markov_skill.rules.dice.kinds import constant, counting, exploding_hits, marked, rerolling, twice, with_symbols
 
 POOLING: dict[str, Callable[..., Dice]] = {"max": highest, "min": lowest}
@@ -139,28 +140,41 @@ def _notation(notation: Notation, scope: Scope, has_target: bool = False) -> Cal
         die = _single(notation, sides, last if has_target else None)
         if not notation.keeping:
             return _several(count, die)
-        if notation.keeping[0] == "k":
-            return keep(die, _not_negative(count), last, notation.keeping == "kh")
-        return keep(die, _not_negative(count), max(0, count - last), notation.keeping == "dl")
+        kept = last if notation.keeping[0] == "k" else max(0, count - last)
+        best = notation.keeping in ("kh", "dl")
+        if notation.keeps_first:
+            return _keep_first(notation, sides, _not_negative(count), kept, best)
+        return keep(die, _not_negative(count), kept, best)
 
     return make
+
+
+def _keep_first(notation: Notation, sides: int, count: int, kept: int, best: bool) -> Dice:
+    """Only the dice that are kept explode, or are rerolled."""
+    plain, treated = _single(Notation(notation.fate), sides, None), _single(notation, sides, None)
+    text = keep(plain, count, kept, best).text + treated.text.removeprefix(plain.text)
+    if notation.rerolling:
+        new_roll = plain if notation.once else treated
+        return keep_then_roll(text, plain, count, kept, best, notation.rerolling, new_roll, replaces=True)
+    faces = notation.explodes_on or range(sides, sides + 1)
+    return keep_then_roll(text, plain, count, kept, best, faces, treated, replaces=False)
 
 
 def _single(notation: Notation, sides: int, target: int | None) -> Dice:
     """One die of a pool. With a `target`, or with cs, it is worth 1 for a hit."""
     hits = notation.counting
+    die = marked((-1, 0, 1)) if notation.fate else d(sides)
+    if notation.rerolling:
+        die = rerolling(die, notation.rerolling, notation.once)
     if notation.exploding:
         least = notation.explodes_on.start if notation.explodes_on else None
         if (notation.explodes_on and sides not in notation.explodes_on) or (hits and sides >= hits.stop):
             raise InputError(f"A d{sides} explodes on its highest faces, and counts those. Write as in 5d10x>=9cs>=8.")
         if (target := hits.start if hits else target) is None:
-            return exploding(sides, least)
+            return exploding(sides, least, die)
         if notation.exploding == "!!":
-            return exploding(sides, least).scored(((target, 1),))
-        return exploding_hits(sides, target, least)
-    die = marked((-1, 0, 1)) if notation.fate else d(sides)
-    if notation.rerolling:
-        die = rerolling(die, notation.rerolling, notation.once)
+            return exploding(sides, least, die).scored(((target, 1),))
+        return exploding_hits(sides, target, least, die)
     return counting(die, hits) if hits else die if target is None else die.scored(((target, 1),))
 
 

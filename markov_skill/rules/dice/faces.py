@@ -96,13 +96,12 @@ def _require_no_explosions(dice: Dice) -> None:
 
 
 def dice_to_reroll(scene: Scene, roll: Roll, faces: Faces) -> Dice:
-    """Those of the dice that show one of these faces."""
-    _require_no_explosions(first_dice(roll))
-    counts = {
-        die: int(read(scene, roll, taken_up(die, faces)))
-        for die in single_dice(first_dice(roll))
-        if any(faces.on(side.face) for side in sides_of(die))
-    }
+    """Those of the dice that show one of these faces, with those that explosions added. They explode no more."""
+    kinds = [die for die in single_dice(first_dice(roll)) if any(faces.on(side.face) for side in sides_of(die))]
+    for die in kinds:
+        if die.worths and faces.on(max(die.worths)):
+            raise RuleError(f"A {die} has exploded on a {max(die.worths)}, so that face stays. Reroll only lower ones.")
+    counts = {die.unexploded: int(read(scene, roll, taken_up(die.unexploded, faces))) for die in kinds}
     pools = [die.times(count) for die, count in counts.items() if count]
     return reduce(Dice.__add__, pools) if pools else constant(0)
 

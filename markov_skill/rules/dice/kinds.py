@@ -61,6 +61,10 @@ class Dice:
         """For a die that shows no numbers: the words on each of its sides."""
         self.worths: dict[int, int] = {}
         """For a die whose top face adds another die: what each face adds to its total."""
+        self.unexploded = self
+        """For such a die: the same one, if its top face added nothing."""
+        self.hides_single_dice = False
+        """True if only its total can be asked about."""
 
     def __repr__(self) -> str:
         return self.text
@@ -197,20 +201,23 @@ def _negated(dice: Dice) -> Dice:
 
 
 @cache
-def exploding(sides: int, least: int | None = None) -> Dice:
-    """A die that is rolled again and added whenever it shows its top face, or `least` or more, without limit."""
-    return _exploding(sides, least or sides, None)
+def exploding(sides: int, least: int | None = None, first: Dice | None = None) -> Dice:
+    """A die that is rolled again and added whenever it shows its top face, or `least` or more, without limit.
+
+    `first` takes the plain die's place for the first roll, as one whose 1s are rerolled does.
+    """
+    return _exploding(sides, least or sides, None, first or d(sides))
 
 
 @cache
-def exploding_hits(sides: int, target: int, least: int | None = None) -> Dice:
+def exploding_hits(sides: int, target: int, least: int | None = None, first: Dice | None = None) -> Dice:
     """How many faces reach `target`, where a top face adds another die. A higher target is met by their sum."""
     if target > sides:
-        return exploding(sides, least).scored(((target, 1),))
-    return _exploding(sides, least or sides, target)
+        return exploding(sides, least, first).scored(((target, 1),))
+    return _exploding(sides, least or sides, target, first or d(sides))
 
 
-def _exploding(sides: int, least: int, target: int | None) -> Dice:
+def _exploding(sides: int, least: int, target: int | None, first: Dice) -> Dice:
     """Each face counts for itself, or with a `target` for 1 if it reaches that."""
     if sides < 2:
         raise InputError(
@@ -226,24 +233,31 @@ def _exploding(sides: int, least: int, target: int | None) -> Dice:
     cut = (HORIZON // sides + 1) * sides + 1 if target is None else MOST_HITS
 
     def roll(rng: Random) -> int:
-        faces = [die.roll(rng)]
+        faces = [first.roll(rng)]
         while faces[-1] >= least:
             faces.append(die.roll(rng))
         return Rolled.of(sum(worth[face] for face in faces), faces)
 
     def pmf() -> Pmf:
-        whole = sides ** -(-cut // worth[least])
+        later_rolls = -(-cut // worth[least]) - 1
+        whole = sum(first.pmf.weights) * sides**later_rolls
         weights: Counter[int] = Counter()
-        rolling = Counter({0: whole})  # by the total so far, the weight of rolling once more
+        rolling: Counter[int] = Counter()  # by the total so far, the weight of rolling once more
+        for face, weight in zip(first.pmf.totals, first.pmf.weights, strict=True):
+            (rolling if face >= least else weights)[worth[face]] += weight * sides**later_rolls
         for total in range(cut):
             for face in worth if rolling[total] else ():
                 (rolling if face >= least else weights)[total + worth[face]] += rolling[total] // sides
         weights[cut] += whole - weights.total()
         return Pmf.of(weights, cut)
 
-    text = f"d{sides}!" if least == sides else f"d{sides}x>={least}"
+    text = f"{first}!" if least == sides else f"{first}x>={least}"
     dice = Dice(text if target is None else f"{text}cs>={target}", roll, pmf)
-    dice.worths = worth if least == sides else {}
+    if least == sides and first is die:
+        dice.worths = worth
+        dice.unexploded = die if target is None else die.scored(((target, 1),))
+    else:
+        dice.hides_single_dice = True
     return dice
 
 

@@ -67,8 +67,8 @@ class Pmf:
         return Pmf.of(weights, min(unsure, default=None))
 
 
-def kept_pmf(die: Pmf, count: int, kept: int, best: bool) -> Pmf:
-    """Of the sum of the `kept` highest (or lowest) of `count` dice.
+def kept_pmf(die: Pmf, count: int, kept: int, best: bool, worth: Callable[[int], int] = int) -> Pmf:
+    """Of the sum of the `kept` highest (or lowest) of `count` dice, each counted for the `worth` of its face.
 
     It goes through the faces, those kept first, deciding how many of the dice show each.
     """
@@ -76,7 +76,7 @@ def kept_pmf(die: Pmf, count: int, kept: int, best: bool) -> Pmf:
         return Pmf((0,), (1,))
     if kept == count and die.open:
         return _open_sum(die, count)
-    if kept == count:
+    if kept == count and worth is int:
         half = kept_pmf(die, count // 2, count // 2, best)
         return half.combine(half, add).combine(die, add) if count % 2 else half.combine(half, add)
     ways: dict[tuple[int, int], int] = {(0, 0): 1}  # by dice placed and their sum
@@ -90,9 +90,9 @@ def kept_pmf(die: Pmf, count: int, kept: int, best: bool) -> Pmf:
             enough = (weight + later) ** left
             for showing in range(wanted):
                 these = comb(left, showing) * weight**showing
-                onward[placed + showing, total + showing * face] += number * these
+                onward[placed + showing, total + showing * worth(face)] += number * these
                 enough -= these * later ** (left - showing)
-            weights[total + wanted * face] += number * enough
+            weights[total + wanted * worth(face)] += number * enough
         ways = onward
     return Pmf.of(weights, die.totals[-1] + (kept - 1) * die.totals[0] if die.open else None)
 

@@ -114,7 +114,7 @@ def held(score: Score, rerolled: Faces) -> Score:
 def taken_up(die: Dice, rerolled: Faces) -> Score:
     """How many dice of this kind show a face that is rerolled."""
     text = f"Dice to reroll ({die} showing {rerolled})"
-    return Score(text, lambda side: int(side.die is die and rerolled.on(side.face) > 0))
+    return Score(text, lambda side: int(side.die.unexploded is die and rerolled.on(side.face) > 0))
 
 
 @cache
@@ -123,7 +123,7 @@ def sides_of(dice: Dice) -> dict[Side, int]:
     if dice.reading is None:
         if dice.worths:
             return {Side(dice, worth, face): 1 for face, worth in dice.worths.items()}
-        if dice.pmf.open:
+        if dice.pmf.open or dice.hides_single_dice:
             raise unlisted(dice)
         shown = () if dice.rethrown else zip(dice.pmf.totals, dice.pmf.weights, strict=True)
         return {Side(dice, face, face): weight for face, weight in shown}
@@ -138,9 +138,11 @@ def sides_of(dice: Dice) -> dict[Side, int]:
 
 
 def unlisted(dice: Dice) -> RuleError:
+    if not dice.pmf.open and dice.hides_single_dice:
+        return RuleError(f"{dice} is rerolled after keeping, so no single die can be asked about. Ask about its total.")
     return RuleError(
-        f"{dice} explodes, so only showing can ask about its single dice, and only in a sum or in hits of dice that "
-        "explode on their top face. Ask about its total instead."
+        f"{dice} explodes, so only showing and reroll can reach its single dice, and only in a sum or in hits of plain "
+        "dice that explode on their top face. Ask about its total instead."
     )
 
 
