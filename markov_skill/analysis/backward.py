@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from markov_skill.analysis.precision import Figures, figures_of, on_typical_chain, wanted_of
 from markov_skill.analysis.solving import ranges, under_best_play
 from markov_skill.chain import Chain
 from markov_skill.engine.model import Model
 from markov_skill.errors import LimitError
+from markov_skill.evaluation.precision import Figures, figures_of, on_typical_chain, wanted_of
 from markov_skill.rules import WIN
 
 
@@ -25,7 +25,7 @@ def figures_by_start(model: Model, codes: Sequence[int], names: Sequence[str]) -
 
 
 def _under_best_play(model: Model, codes: Sequence[int], names: Sequence[str]) -> list[Figures]:
-    from markov_skill.analysis.optimal import Planner, in_lane, planners
+    from markov_skill.mdp.factored.policy import Planner, in_lane, planners
 
     found: list[Figures] = []
     for planner in planners(model, codes):

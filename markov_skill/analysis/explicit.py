@@ -24,7 +24,7 @@ def explicit_model(
 
     def found() -> Chain:
         if model.optimal and not every_option:
-            from markov_skill.analysis.optimal import best_chain
+            from markov_skill.mdp.factored.policy import best_chain
 
             return best_chain(model)
         explorer = model.explorer()

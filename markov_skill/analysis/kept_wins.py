@@ -12,13 +12,13 @@ from fractions import Fraction
 
 import numpy as np
 
-from markov_skill.analysis.precision import chances_everywhere
 from markov_skill.arrays import Array
 from markov_skill.engine.explore import Explorer
 from markov_skill.engine.model import Model
 from markov_skill.engine.numbering import Numbering
 from markov_skill.engine.reductions import Reduction
 from markov_skill.engine.successors import Successors
+from markov_skill.evaluation.precision import chances_everywhere
 from markov_skill.number import Number
 from markov_skill.rules import WIN
 from markov_skill.solver.bounds import between

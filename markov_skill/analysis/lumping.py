@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markov_skill.analysis.precision import outcome_of
 from markov_skill.analysis.tally_chain import played_chain
 from markov_skill.arrays import Array, distinct, pair_keys
 from markov_skill.chain import Chain, Labels
 from markov_skill.engine.model import model_of
 from markov_skill.errors import LimitError
+from markov_skill.evaluation.precision import outcome_of
 from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.rules import NEVER, Play, Setup

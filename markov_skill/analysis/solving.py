@@ -7,17 +7,17 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from markov_skill.analysis.precision import is_narrow, on_typical_chain, outcome_of
 from markov_skill.analysis.results import Solution
 from markov_skill.chain import Chain
 from markov_skill.engine.model import Model, model_of
 from markov_skill.errors import LimitError
+from markov_skill.evaluation.precision import is_narrow, on_typical_chain, outcome_of
 from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.rules import NEVER, WIN, Play, Setup, Situation
 
 if TYPE_CHECKING:
-    from markov_skill.analysis.optimal import Best
+    from markov_skill.mdp.factored.policy import Best
 
 SMALL = 5_000
 ONLY_A_RANGE = (
@@ -49,7 +49,7 @@ def solutions(model: Model, codes: Sequence[int], or_ranges: bool = True) -> lis
     """One for each start. Optimal play that is past a limit is refused, unless ranges will do."""
     if not model.has_choices(codes):
         return [on_typical_chain(model, [code], lambda chain: _solution(model, chain)) for code in codes]
-    from markov_skill.analysis.optimal import Planner, planners
+    from markov_skill.mdp.factored.policy import Planner, planners
 
     try:
         planner = next(planners(model, codes))

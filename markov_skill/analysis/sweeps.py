@@ -20,10 +20,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from markov_skill.analysis.backward import figures_by_start
 from markov_skill.analysis.parallel import run_tasks
-from markov_skill.analysis.precision import Figures, may_be_round
 from markov_skill.analysis.solving import solved
 from markov_skill.engine.model import RULE_FAULTS, Model, model_of, start_of
 from markov_skill.errors import LimitError
+from markov_skill.evaluation.precision import Figures, may_be_round
 from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.rules import Play, Setup

@@ -11,12 +11,12 @@ from math import inf
 
 import numpy as np
 
-from markov_skill.analysis.precision import axes_from, outcome_of
 from markov_skill.analysis.results import Solution
 from markov_skill.arrays import Array, EdgesBySource, closure
 from markov_skill.chain import BYTES_AN_EDGE, Chain
 from markov_skill.engine.model import Model, model_of
 from markov_skill.errors import LimitError
+from markov_skill.evaluation.precision import axes_from, outcome_of
 from markov_skill.limits import Effort
 from markov_skill.rules import NEVER, Ending, Play, Setup
 
@@ -60,7 +60,7 @@ class TallyChain:
 def played_chain(model: Model, pools: bool = False) -> Chain:
     """The chain that play follows: under optimal play, that of the best choices. With `pools`, these may be axes."""
     if model.optimal:
-        from markov_skill.analysis.optimal import best_chain
+        from markov_skill.mdp.factored.policy import best_chain
 
         return best_chain(model)
     return model.explore(axes_from=axes_from(model.effort) if pools else inf).chain()

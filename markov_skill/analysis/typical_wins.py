@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from markov_skill.analysis.kept_wins import KeptWins
-from markov_skill.analysis.precision import Wanted, axes_from, figures_of
 from markov_skill.engine.explore import Explorer
 from markov_skill.engine.model import Model
+from markov_skill.evaluation.precision import Wanted, axes_from, figures_of
 from markov_skill.number import Number
 from markov_skill.rules import WIN
 from markov_skill.solver.rewards import Imprecise

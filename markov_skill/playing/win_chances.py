@@ -17,8 +17,8 @@ from markov_skill.number import Number
 from markov_skill.rules import WIN, Play, Setup
 
 if TYPE_CHECKING:
-    from markov_skill.analysis.optimal import Planner
-    from markov_skill.analysis.pool_play import PoolPlanner
+    from markov_skill.mdp.factored.policy import Planner
+    from markov_skill.mdp.pools.policy import PoolPlanner
 
 
 class WinChances:
@@ -63,7 +63,7 @@ class WinChances:
 
     def _best(self, codes: list[int]) -> list[Number]:
         """The first pass is kept for as long as it holds the states asked about."""
-        from markov_skill.analysis.optimal import planners
+        from markov_skill.mdp.factored.policy import planners
 
         try:
             if not (self._planner and all(map(self._planner.holds, codes))):

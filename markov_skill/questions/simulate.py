@@ -12,12 +12,12 @@ from random import Random, SystemRandom
 from typing import NamedTuple
 
 from markov_skill import analysis
-from markov_skill.analysis import strategy
 from markov_skill.analysis.results import Solution
 from markov_skill.diagnostics.context import Context, context_of
 from markov_skill.diagnostics.notices import noticing_context
 from markov_skill.errors import InputError, LimitError
 from markov_skill.limits import Effort
+from markov_skill.mdp import strategy
 from markov_skill.number import Number
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import context_data, footer, heading

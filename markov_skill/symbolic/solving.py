@@ -7,10 +7,10 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from markov_skill.analysis.precision import wanted_of
 from markov_skill.chain import Chain
 from markov_skill.engine.model import Model, start_of
 from markov_skill.errors import LimitError
+from markov_skill.evaluation.precision import wanted_of
 from markov_skill.limits import Effort
 from markov_skill.rules import Setup
 from markov_skill.solver.exact import Exact

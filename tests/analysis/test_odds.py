@@ -13,9 +13,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from markov_skill import analysis
-from markov_skill.analysis import strategy
 from markov_skill.errors import LimitError
 from markov_skill.limits import Effort, Limits
+from markov_skill.mdp import strategy
 from markov_skill.playing import choices
 from markov_skill.rules import LOSS, WIN, Flag, HouseRule, Party, Setup, Situation, System, Track, Whole, then
 from markov_skill.simulator.game import Game
@@ -198,7 +198,7 @@ def test_the_interval_reaches_the_best_even_if_floating_point_picks_the_second_b
         def settle(self, scene, edge):
             return WIN if scene.chance(Fraction(1, 3) + edge) else LOSS
 
-    with patch("markov_skill.analysis.optimal.best_play", side_effect=TooLong):
+    with patch("markov_skill.mdp.factored.policy.best_play", side_effect=TooLong):
         win = analysis.solve(Setup(Close, party=Party.of([0])), "optimal").chance("win")
         (swept,) = analysis.sweep([Setup(Close, party=Party.of([0]))], "optimal")
     assert swept.low <= Fraction(1, 3) + Fraction(1, 10**25) <= swept.high

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 
 from markov_skill import analysis
 from markov_skill.analysis import backward as starts
-from markov_skill.analysis import precision
 from markov_skill.engine import model
 from markov_skill.engine.trace import Trace
 from markov_skill.errors import LimitError, RuleError
+from markov_skill.evaluation import precision
 from markov_skill.limits import Effort
 from markov_skill.rules import LOSS, WIN, Count, Party, Scene, Setup, System, Track, Whole, exploding
 from markov_skill.solver import exact

@@ -9,9 +9,9 @@ from random import Random
 import pytest
 
 import markov_skill as ms
-from markov_skill.analysis.strategy import policy
 from markov_skill.errors import InputError, MarkovSkillError
 from markov_skill.language import load
+from markov_skill.mdp.strategy import policy
 from markov_skill.simulator.game import Game
 from tests.language.helpers import BASIC, CLASSIC, figures, rule, setup_of
 

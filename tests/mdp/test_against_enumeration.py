@@ -7,9 +7,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 
 from markov_skill import analysis
-from markov_skill.analysis import optimal
 from markov_skill.limits import Effort, Limits
 from markov_skill.mdp.budget import OverBudget
+from markov_skill.mdp.factored import policy as optimal
 from tests import naive
 from tests.engine import random_rules
 from tests.mdp import random_tables

@@ -7,12 +7,12 @@ import pytest
 
 import markov_skill as ms
 from markov_skill import analysis
-from markov_skill.analysis import optimal
 from markov_skill.analysis.solving import NOT_CHEAPEST, ONLY_A_RANGE
 from markov_skill.errors import LimitError
 from markov_skill.limits import Effort, Limits
 from markov_skill.mdp.budget import OverBudget
 from markov_skill.mdp.factored import planning
+from markov_skill.mdp.factored import policy as optimal
 from markov_skill.playing import choices
 from markov_skill.rules import LOSS, WIN, Flag, Party, Setup, System, Track
 from markov_skill.systems.parties import LEVEL_4

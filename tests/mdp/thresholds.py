@@ -3,8 +3,8 @@
 from contextlib import contextmanager
 from unittest.mock import patch
 
-from markov_skill.analysis import optimal
 from markov_skill.mdp.factored import backup, graph, planning, tables
+from markov_skill.mdp.factored import policy as optimal
 from markov_skill.mdp.pools import graph as pool_graph
 from tests.heuristics import heuristics
 

@@ -12,8 +12,8 @@ import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from markov_skill.analysis.precision import Wanted, figures_of, outcome_of
 from markov_skill.chain import PoolAxes
+from markov_skill.evaluation.precision import Wanted, figures_of, outcome_of
 from markov_skill.limits import Effort, Limits
 from markov_skill.number import Number
 from markov_skill.solver import field

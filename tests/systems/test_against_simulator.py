@@ -7,8 +7,8 @@ from random import Random
 import pytest
 
 from markov_skill import analysis
-from markov_skill.analysis import strategy
 from markov_skill.limits import Effort
+from markov_skill.mdp import strategy
 from markov_skill.rules import HouseRule, System
 from markov_skill.simulator.game import Game
 from markov_skill.simulator.sample import sample

@@ -18,13 +18,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markov_skill.analysis.pool_play import PoolPlanner, pool_planner
-from markov_skill.analysis.precision import Wanted, figures_of, may_be_round
 from markov_skill.arrays import Array
 from markov_skill.chain import Chain
 from markov_skill.engine.explore import Explorer
 from markov_skill.engine.model import Model
 from markov_skill.engine.reductions import Reduction, live_fields
+from markov_skill.evaluation.precision import Wanted, figures_of, may_be_round
 from markov_skill.limits import Effort, Limits
 from markov_skill.mdp.budget import Budget, OverBudget
 from markov_skill.mdp.factored.graph import Graph
@@ -33,6 +32,7 @@ from markov_skill.mdp.factored.pruning import Pruner
 from markov_skill.mdp.factored.symmetry import Symmetry
 from markov_skill.mdp.factored.tables import Tables
 from markov_skill.mdp.objectives import objectives_of
+from markov_skill.mdp.pools.policy import PoolPlanner, pool_planner
 from markov_skill.number import Number
 from markov_skill.solver.field import TooLong
 from markov_skill.solver.policy import Objective, best_play, first_play

@@ -8,13 +8,13 @@ from functools import cached_property
 
 import numpy as np
 
-from markov_skill.analysis.precision import axes_from
-from markov_skill.analysis.results import Solution
 from markov_skill.arrays import Array
 from markov_skill.chain import Chain
 from markov_skill.engine.explore import Explorer
 from markov_skill.engine.model import Model
 from markov_skill.errors import LimitError
+from markov_skill.evaluation.precision import axes_from
+from markov_skill.evaluation.solution import Solution
 from markov_skill.mdp.budget import Budget, work_limit
 from markov_skill.mdp.factored.planning import WORK_AN_EDGE
 from markov_skill.mdp.objectives import objectives_of

@@ -48,7 +48,7 @@ def policy(setup: Setup, effort: Effort | None = None) -> Callable[[Then, tuple[
 
 def _leaves_taken(model: Model) -> Callable[[int], list[int]]:
     """By state, leaves of its best option."""
-    from markov_skill.analysis.optimal import planners
+    from markov_skill.mdp.factored.policy import planners
 
     codes = model.codes()
     return next(planners(model, codes)).choices(codes) if model.has_choices(codes) else lambda _: []
