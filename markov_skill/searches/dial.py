@@ -1,13 +1,12 @@
 """The simplest search, of one dial for one target: the settings on either side of it, assuming no direction.
 
-A short range is tried whole. A long one is probed outwards from the present setting until the target is passed, and the
-gap is then narrowed until it closes. Both aim where the figures so far point. If the figure may both rise and fall,
-the settings within `REACH` of the present one and of each crossing are tried too.
+A short range is tried whole. A long one is probed outwards from the present setting, at doubling distances, until the
+target is passed. The gap is then closed by bisection. If the figure may both rise and fall, the settings within `REACH`
+of the present one and of each crossing are tried too.
 """
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import pairwise
@@ -26,8 +25,6 @@ from markov_skill.searches.measure import Meter, Want, totals_of
 from markov_skill.searches.search import Search, Steps, run
 
 REACH = 30
-AIMED_STEPS = 3
-LONGEST_LEAP = 8
 WINNABLE = Fraction(1, 20)
 """A length is not worth having at a lower win chance than this, unless the challenge is as hard already."""
 CONVERGING, CONVERGED = Fraction(1, 10**3), Fraction(1, 10**9)
@@ -136,19 +133,17 @@ class DialSearch(Search[int]):
         return bool(self.variant.setup.build().rules) and is_small(*self.variant, self.meter.effort)
 
     def _walk(self, start: int, end: int) -> Steps:
-        """Toward one end of the dial, by aim for the first few steps, and then doubling the distance."""
-        side, distance, path = 1 if end > start else -1, 0, [start]
+        """Toward one end of the dial, doubling the distance, until the target is passed."""
+        side = 1 if end > start else -1
+        distance = 1
+        path = [start]
         while not self._crossings() and path[-1] != end:
             if side > 0 and not self.dial.like_a_dc and self._is_hopeless(path):
                 self.highest = path[-1]
                 return
-            outermost = sorted(self.seen)[::side][-2:]
-            aim = self._aim(*outermost) if self.dial.like_a_dc and len(outermost) == 2 else None
-            leap = 0 if aim is None or len(path) > AIMED_STEPS else math.ceil(side * (aim - start))
-            aimed = leap > distance
-            distance = min(leap, distance + LONGEST_LEAP) if aimed else max(1, 2 * distance)
             path.append(start + side * min(distance, abs(end - start)))
-            yield from self.trying([path[-1], path[-1] - side] if aimed else path[-1:])
+            yield from self.trying(path[-1:])
+            distance *= 2
 
     def _is_hopeless(self, path: list[int]) -> bool:
         """Whether a count's last three probes each led away from the target, or the figure has converged short of it.
@@ -166,15 +161,6 @@ class DialSearch(Search[int]):
         converged = 0 < last < min(before, CONVERGED) and before < CONVERGING
         return converged and (creeps or abs(self.target.low - figures[-1].low) > 1000 * last)
 
-    def _aim(self, one: int, other: int) -> float | None:
-        """Where the straight line through two settings meets the target. For a chance, it is drawn in log-odds."""
-        first, second, target = (
-            _height(figure, self.want.is_chance) for figure in (self.seen[one], self.seen[other], self.target)
-        )
-        if first is None or second is None or target is None or abs(first - second) < CONVERGED:
-            return None
-        return one + (other - one) * (target - first) / (second - first)
-
     def _sides(self) -> tuple[int, int]:
         """First the side on which the figure seems to near the target. The other follows if that fails."""
         falls = 1 not in self.directions()
@@ -184,16 +170,13 @@ class DialSearch(Search[int]):
         return [(left, right) for left, right in pairwise(sorted(self.seen)) if self.meets(left) != self.meets(right)]
 
     def _close_gaps(self) -> Steps:
-        while inside := [setting for gap in self._crossings() for setting in self._inside(*gap)]:
-            yield from self.trying(inside)
+        while middles := [setting for gap in self._crossings() for setting in self._middle(*gap)]:
+            yield from self.trying(middles)
 
-    def _inside(self, left: int, right: int) -> list[int]:
-        """The two settings around the aim, or else the middle one. An aim keeps clear of the ends, lest it crawl."""
-        aim, margin = self._aim(left, right), (right - left) // 4
-        centre = (left + right) / 2 if aim is None else min(max(aim, left + margin), right - margin)
+    def _middle(self, left: int, right: int) -> list[int]:
+        """The untried setting nearest to the middle of a gap, if there is one."""
         untried = (setting for setting in range(left + 1, right) if setting not in self.refused)
-        nearest = sorted(untried, key=lambda setting: abs(setting - centre))
-        return nearest[:1] + [setting for setting in nearest[1:2] if aim is not None and abs(setting - centre) <= 1]
+        return sorted(untried, key=lambda setting: abs(left + right - 2 * setting))[:1]
 
     def _choose(self) -> tuple[int | None, int | None]:
         """Of equals, `best` is the hardest: the farthest in the direction in which the figure falls overall."""
@@ -231,13 +214,6 @@ class DialSearch(Search[int]):
             yield from edge._close_gaps()
             yield from self.trying(edge.seen)
             self.next = self._choose()[1]
-
-
-def _height(figure: Figure, is_chance: bool) -> float | None:
-    if figure is None or not is_chance:
-        return None if figure is None or figure.high > 10**100 else figure.value
-    for_, against = figure.low.numerator, figure.low.denominator - figure.low.numerator
-    return math.log(for_) - math.log(against) if min(for_, against) > 0 else None
 
 
 def least_win(variant: Variant, meter: Meter) -> Number:

@@ -167,8 +167,8 @@ def test_a_count_is_followed_to_a_target_that_is_very_near_certainty():
 
 
 @pytest.mark.parametrize("percent", [5, 25, 50, 75, 95])
-def test_aiming_finds_the_dc_in_few_tries(percent):
-    assert len(ms.challenge("complication").dc_for(f"{percent}%").tried) <= 8
+def test_bisection_finds_the_dc_in_few_tries(percent):
+    assert len(ms.challenge("complication").dc_for(f"{percent}%").tried) <= 10
 
 
 def test_an_ending_that_peaks_between_the_dcs_is_sought_on_both_sides():
