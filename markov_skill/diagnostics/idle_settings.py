@@ -1,113 +1,43 @@
 """Settings that were given and that change nothing.
 
-A setting is compared with its default by running the rules under both, side by side, which tells most apart within a
-few steps. Where that finds no difference but has not seen every state, both are solved.
+The challenge is solved with the setting and with its default, and the fractions are compared. A few plays with the same
+dice come first: they tell most settings apart at once, and spare the second solve.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import zip_longest
-from typing import Any
+from random import Random
 
 from markov_skill.analysis.results import Solution
-from markov_skill.diagnostics.branching import Position, first_position
-from markov_skill.diagnostics.survey import Surveyor
-from markov_skill.errors import MarkovSkillError
-from markov_skill.rules import Check, Dice, Ending, Play, Setup
-from markov_skill.rules.dice.roll import Roll
-from markov_skill.rules.dice.scores import Score
+from markov_skill.errors import LimitError, MarkovSkillError
+from markov_skill.rules import Play, Setup
 from markov_skill.rules.parameters import Bounded
+from markov_skill.rules.text import setting_text
+from markov_skill.simulator.game import Game
 
 Solve = Callable[[Setup], Solution | None]
 """None if the challenge is past a limit."""
 FAR = 5
-UNLUCKY_STEPS = 60
-
-
-class _Transcriber(Surveyor):
-    """Writes down all that bears on the odds, and each check's DC."""
-
-    __slots__ = ("_events", "_ways")
-
-    def transcript(self) -> Iterator[object]:
-        """An entry for one play, and then for each state visited."""
-        self._ways: list[object] = []
-        self._play_unluckily()
-        yield self._ways
-        self._ways = []
-        for position, _ in self.survey():
-            yield self._comparable(position), self._ways
-            self._ways = []
-
-    def _play_unluckily(self) -> None:
-        """With the lowest rolls, which come soonest to the limits that a survey would reach late."""
-        position: Position | Ending = first_position(self.system)
-        with suppress(MarkovSkillError):
-            while isinstance(position, Position) and self.runs < UNLUCKY_STEPS:
-                position = next(self.ways(position))
-
-    def ways(self, position: Position) -> Iterator[Position | Ending]:
-        self._events: list[object] = []
-        for onward in super().ways(position):
-            rolls = [(roll.low, roll.high) for roll in self.rolls]
-            self._ways.append((self._comparable(onward), self._events, rolls, self._counts))
-            self._events = []
-            yield onward
-
-    def roll(self, dice: Dice) -> Any:
-        self._events.append(dice.pmf)
-        return super().roll(dice)
-
-    def score(self, terms: Sequence[tuple[Roll, Score]]) -> Any:
-        self._events.append([(roll.dice, score) for roll, score in terms])
-        return super().score(terms)
-
-    def chance(self, chance: Fraction) -> bool:
-        self._events.append(chance)
-        return super().chance(chance)
-
-    def _natural(self, check: Check) -> int:
-        self._events.append((check.who, int(check.dc), int(check.modifier)))
-        return super()._natural(check)
-
-    def _tally(self, name: str, amount: int) -> None:
-        self._events.append((name, int(amount)))
-
-    def _comparable(self, onward: Position | Ending) -> object:
-        """A setting may add a variable that then stays at 0."""
-        if isinstance(onward, Ending):
-            return onward
-        values = [(slot.name, slot.key, value) for slot, value in zip(self._slots, onward.values, strict=True) if value]
-        return onward.step.step.__qualname__, onward.step.arguments, values
+PLAYS = 60
+STEPS = 3_000
+"""So many plays are compared, or as many as take so many steps."""
 
 
 def idle_setting(name: str, setups: Sequence[Setup], play: Play, solve: Solve) -> str | None:
-    """A notice, if the setting changes nothing in any of these setups."""
+    """A notice, if the setting is proven to change nothing in any of these setups."""
     pairs = []
     for setup in setups:
         other = _otherwise(setup, name)
-        if other is None or other.build().facts() != setup.build().facts():
+        if other is None or other.build().facts() != setup.build().facts() or _play_differently(setup, other):
             return None
         pairs.append((setup, other))
-    typical = []
-    for pair in pairs:
-        typical.append(_run_alike(*pair, free=False))
-        if typical[-1] is False:
-            return None
-    any_play = [_run_alike(*pair, free=True) for pair in pairs]
-    if play == "optimal" and False in any_play:
+    if not all(_solve_alike(setup, other, solve) for setup, other in pairs):
         return None
-    for pair, proven in zip(pairs, typical if play == "typical" else any_play, strict=True):
-        if not proven and not _solve_alike(*pair, solve):
-            return None
-    given, instead = (f"{name}={_value_text(setup.values()[name])}" for setup in pairs[0])
-    if False in any_play:
-        return f"The setting {given} changes nothing in typical play, which never takes the options that it bears on."
-    return f"The setting {given} changes nothing here: the odds are the same with {instead}."
+    given, instead = (setting_text(name, _value_text(setup.values()[name])) for setup in pairs[0])
+    return f"The setting {given} changes nothing in {play} play: the odds are the same with {instead}."
 
 
 def _otherwise(setup: Setup, name: str) -> Setup | None:
@@ -129,18 +59,39 @@ def _otherwise(setup: Setup, name: str) -> Setup | None:
     return other
 
 
-def _run_alike(one: Setup, other: Setup, free: bool) -> bool | None:
-    """Whether the rules do the same in both setups. None if an incomplete survey found no difference."""
-    scenes = [_Transcriber.of(setup.build(), free=free) for setup in (one, other)]
-    if any(mine != theirs for mine, theirs in zip_longest(*(scene.transcript() for scene in scenes))):
-        return False
-    return True if all(scene.complete for scene in scenes) else None
+def _play_differently(one: Setup, other: Setup) -> bool:
+    """Whether the same dice are seen to lead to other endings or totals, in typical play."""
+    mine, theirs = (Game.of(setup.build(), Random(0)) for setup in (one, other))
+    steps = 0
+    try:
+        for _ in range(PLAYS):
+            if mine.play(STEPS) != theirs.play(STEPS) or mine.totals != theirs.totals:
+                return True
+            steps += mine.steps
+            if steps >= STEPS:
+                break
+    except MarkovSkillError:
+        return True
+    return False
 
 
 def _solve_alike(one: Setup, other: Setup, solve: Solve) -> bool:
-    mine = solve(one)
-    theirs = mine and solve(other)
-    return bool(mine and theirs and (mine.endings, mine.totals) == (theirs.endings, theirs.totals))
+    """Intervals prove no equality, so only fractions will do."""
+    mine = _fractions(solve(one))
+    return mine is not None and mine == _fractions(solve(other))
+
+
+def _fractions(solution: Solution | None) -> dict[object, Fraction | None] | None:
+    """Every ending and total, with None for an infinite one. None unless all are exact."""
+    if solution is None or any(chance.exact is None for chance in solution.endings.values()):
+        return None
+    try:
+        figures = [*solution.endings.items(), *solution.totals.items()]
+    except LimitError:
+        return None
+    if any(figure is not None and figure.exact is None for _, figure in figures):
+        return None
+    return {name: None if figure is None else figure.exact for name, figure in figures}
 
 
 def _value_text(value: object) -> str:

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from markov_skill.analysis.figures import Figure, rows_alike
-from markov_skill.analysis.sweeps import sweep_variants
-from markov_skill.diagnostics.context import Context, best_first, context_of, ending_names
+from markov_skill.diagnostics.context import Context
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import changes_nothing, context_data, footer, heading, value_text
 from markov_skill.output.document import Cell, Document, Grid
@@ -20,8 +19,8 @@ from markov_skill.questions.asking.question import Option, Question
 from markov_skill.questions.asking.subject import Subject
 from markov_skill.rules.text import words
 from markov_skill.searches.axis import Axis
-from markov_skill.searches.grid import any_axis, fitted, idle_axes, labelled, noticed_among, points_of
-from markov_skill.searches.measure import one_of_each_kind, totals_of
+from markov_skill.searches.grid import Cells, any_axis, labelled
+from markov_skill.searches.measure import figure_names
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -60,15 +59,14 @@ def sweep(subject: Subject, /, over: object = None, *, executor: Executor | None
     own, taken = split_keywords(subject.setup.parameters(), over=over, executor=executor)
     given = one_by_one([own["over"], taken | axes])
     along = [any_axis(subject.setup, axis, subject.read_party) for axis in given]
-    points = points_of(along, subject.effort)
-    cells = [fitted(subject.variant(), along, point) for point in points]
-    kinds = one_of_each_kind([cell.setup for cell in cells])
-    endings = best_first(dict.fromkeys(name for setup in kinds for name in ending_names(setup)))
-    totals = list(dict.fromkeys(name for setup in kinds for name in totals_of(setup)))
-    found = dict(zip(points, sweep_variants(cells, endings + totals, subject.effort, own["executor"]), strict=True))
-    context = noticed_among(context_of(*subject.variant()), cells, subject.effort)
-    context = context.with_notices(changes_nothing(name, "figures") for name in idle_axes(along, found, rows_alike))
-    rows = [SweepRow(labelled(along, at), dict(zip(endings + totals, found[at], strict=True))) for at in points]
+    cells = Cells(subject.variant(), along, subject.effort)
+    endings, totals = figure_names(cells.kinds())
+    found = cells.figures(endings + totals, own["executor"])
+    context = cells.context().with_notices(changes_nothing(name, "figures") for name in cells.idle(found, rows_alike))
+    rows = [
+        SweepRow(labelled(along, point), dict(zip(endings + totals, figures, strict=True)))
+        for point, figures in zip(cells.points, found, strict=True)
+    ]
     return Sweep(context, along, endings, totals, rows)
 
 

@@ -1,19 +1,16 @@
-"""One parameter against another, showing a chance, a total, or the setting for a target."""
+"""A sweep along two axes, laid out as a grid of one figure, or of the setting that meets a target."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import chain, product
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from markov_skill.analysis.figures import Figure, all_alike
-from markov_skill.analysis.sweeps import sweep_variants
 from markov_skill.diagnostics.context import Context
 from markov_skill.diagnostics.dcs import difficulty_dial
 from markov_skill.errors import InputError, suggest
-from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import (
@@ -41,16 +38,21 @@ from markov_skill.questions.asking.question import Option, Question
 from markov_skill.questions.asking.subject import Subject
 from markov_skill.questions.dc_for import target_text
 from markov_skill.rules.text import words
-from markov_skill.searches.axis import Axis
+from markov_skill.searches.axis import Axis, dcs_along
 from markov_skill.searches.dial import dial_of
-from markov_skill.searches.grid import labelled
-from markov_skill.searches.measure import Meter, figure_or_sum_named, one_of_each_kind, totals_of, usual_figure
-from markov_skill.searches.sides import FoundSetting, Sides, find_settings
-from markov_skill.searches.targets import Target, default_dial, read_target
+from markov_skill.searches.grid import Cells, any_axis, labelled
+from markov_skill.searches.measure import (
+    Meter,
+    figure_names,
+    figure_or_sum_named,
+    usual_figure,
+)
+from markov_skill.searches.targets import FoundSetting, Target, default_dial, find_settings, read_target
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+T = TypeVar("T")
 MOST_PLACES = 30
 ROUNDED_PLACES = 3
 """Up to so many, an interval that does not decide them all is worked out again."""
@@ -165,56 +167,87 @@ def tables(
     executor: Executor | None = None,
 ) -> list[Table]:
     """The same grid for several figures, or for several targets for one figure, whose searches then share work."""
-    setup, effort = subject.setup, subject.effort
+    setup = subject.setup
     shows = [usual_figure([setup]) if show is None else show for show in shows]
-    sides_along = partial(Sides, subject.variant(), effort, subject.read_party, rows, columns)
     if _is_name(shows[0]):
         if vary is not None:
             raise InputError("vary goes with a target, such as 75%. To set a table's sides, use rows and columns.")
-        return _of_figures(sides_along(difficulty_dial(setup)), effort, list(map(str, shows)), executor)
+        return _of_figures(_sides(subject, rows, columns, difficulty_dial(setup)), shows, executor)
     targets = [read_target(setup, show) for show in shows]
     name, settings = read_axis(default_dial(setup, targets[0]) if vary is None else vary)
     name = dial_of(setup, name, settings).name
-    sides = sides_along("level" if "level" in setup.parameters() else "party_bonus", name)
-    results = find_settings(targets, name, settings, sides.cells, Meter(effort, executor))
-    made, context = [], sides.context()
-    for target, searched in zip(targets, zip(*results, strict=True), strict=True):
-        found = [cell for cell, _ in searched]
-        cells = sides.shaped([None if cell is None else Number.of(cell.setting) for cell in found])
-        answer = Table(context, sides.rows, sides.columns, target.of, False, cells, target, name, sides.shaped(found))
-        if all(is_flat for _, is_flat in searched):
-            answer = _noting(answer, [name], figure_label(target.of, target.is_chance))
-        elif any(found):
-            idle = sides.idle([cell and (cell.setting, cell.dcs) for cell in found], _all_equal)
-            answer = _noting(answer, idle, name)
-        made.append(answer)
-    return made
-
-
-def _all_equal(cells: Sequence[object]) -> bool:
-    return all(cell == cells[0] for cell in cells)
-
-
-def _noting(answer: Table, idle: Sequence[str], figure: str) -> Table:
-    return replace(answer, context=answer.context.with_notices(changes_nothing(name, figure) for name in idle))
+    cells = _sides(subject, rows, columns, "level" if "level" in setup.parameters() else "party_bonus", name)
+    return _of_targets(cells, targets, name, settings, executor)
 
 
 def _is_name(show: object) -> bool:
     return isinstance(show, str) and show.strip()[:1].isalpha() and "=" not in show
 
 
-def _of_figures(sides: Sides, effort: Effort, shows: list[str], executor: Executor | None) -> list[Table]:
-    variety = one_of_each_kind([cell.setup for cell in sides.cells])
-    names = [figure_or_sum_named(variety, show) for show in shows]
-    totals = {total for setup in variety for total in totals_of(setup)}
-    context, (row_dcs, column_dcs) = sides.context(), sides.dcs()
+def _sides(subject: Subject, rows: object, columns: object, first: str, vary: str = "") -> Cells:
+    """By default the rows are the dial `first`, and the columns the size dial."""
+    setup, size = subject.setup, subject.setup.build().size_dial
+    if rows is None and columns is None and size not in (first, vary):
+        columns = size
+    axes = [] if columns is None else [any_axis(setup, columns, subject.read_party)]
+    if rows is None:
+        rows = size if axes and axes[0].name == first else first
+    axes.insert(0, any_axis(setup, rows, subject.read_party))
+    if any(axis.name == vary for axis in axes):
+        raise InputError(
+            f"Each cell shows the {vary} that meets the target, so {vary} cannot be a side too. "
+            "Choose other rows or columns, or vary another parameter."
+        )
+    return Cells(subject.variant(), axes, subject.effort)
+
+
+def _in_rows(cells: Cells, values: Sequence[T]) -> list[list[T]]:
+    width = len(values) // len(cells.axes[0].values)
+    return [list(values[start : start + width]) for start in range(0, len(values), width)]
+
+
+def _table(cells: Cells, context: Context, of: str, is_chance: bool, figures: Sequence[Figure]) -> Table:
+    rows, *columns = cells.axes
+    return Table(context, rows, columns[0] if columns else None, of, is_chance, _in_rows(cells, figures))
+
+
+def _of_figures(cells: Cells, shows: Sequence[object], executor: Executor | None) -> list[Table]:
+    kinds, context = cells.kinds(), cells.context()
+    names = [figure_or_sum_named(kinds, show) for show in shows]
+    _, totals = figure_names(kinds)
+    setups = _in_rows(cells, [variant.setup for variant in cells.variants])
+    row_dcs = dcs_along(cells.axes[0].name, setups)
+    column_dcs = dcs_along(cells.axes[1].name, list(zip(*setups, strict=True))) if cells.axes[1:] else None
     made = []
-    by_cell = sweep_variants(sides.cells, names, effort, executor)
-    for name, figures in zip(names, zip(*by_cell, strict=True), strict=True):
-        answer = Table(context, sides.rows, sides.columns, name, name not in totals, sides.shaped(figures))
-        answer = replace(answer, row_dcs=row_dcs, column_dcs=column_dcs)
-        made.append(_noting(answer, sides.idle(figures, all_alike), figure_label(name, answer.is_chance)))
+    for name, figures in zip(names, zip(*cells.figures(names, executor), strict=True), strict=True):
+        label = figure_label(name, name not in totals)
+        notices = [changes_nothing(idle, label) for idle in cells.idle(figures, all_alike)]
+        answer = _table(cells, context.with_notices(notices), name, name not in totals, figures)
+        made.append(replace(answer, row_dcs=row_dcs, column_dcs=column_dcs))
     return made
+
+
+def _of_targets(
+    cells: Cells, targets: list[Target], vary: str, settings: list[object] | None, executor: Executor | None
+) -> list[Table]:
+    results = find_settings(targets, vary, settings, cells.variants, Meter(cells.effort, executor))
+    made, context = [], cells.context()
+    for target, searched in zip(targets, zip(*results, strict=True), strict=True):
+        found = [cell for cell, _ in searched]
+        notices = []
+        if all(is_flat for _, is_flat in searched):
+            notices = [changes_nothing(vary, figure_label(target.of, target.is_chance))]
+        elif any(found):
+            idle = cells.idle([cell and (cell.setting, cell.dcs) for cell in found], _all_equal)
+            notices = [changes_nothing(name, vary) for name in idle]
+        figures = [None if cell is None else Number.of(cell.setting) for cell in found]
+        answer = _table(cells, context.with_notices(notices), target.of, False, figures)
+        made.append(replace(answer, target=target, vary=vary, found=_in_rows(cells, found)))
+    return made
+
+
+def _all_equal(values: Sequence[object]) -> bool:
+    return all(value == values[0] for value in values)
 
 
 # How it reads

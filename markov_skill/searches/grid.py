@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import product
 from math import prod
 from os import PathLike
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from markov_skill.diagnostics.context import Context
+from markov_skill.analysis.figures import Figure
+from markov_skill.analysis.sweeps import sweep_variants
+from markov_skill.diagnostics.context import Context, context_of
 from markov_skill.diagnostics.notices import noticed
 from markov_skill.errors import InputError
 from markov_skill.limits import Effort
@@ -17,6 +19,10 @@ from markov_skill.rules import Party, Play, Setup
 from markov_skill.rules.text import setting_text
 from markov_skill.rules.variant import PLAYS, Variant, read_play
 from markov_skill.searches.axis import Axis, axis_of, within_cell_limit
+from markov_skill.searches.measure import one_of_each_kind
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 T = TypeVar("T")
 Point = tuple[object, ...]
@@ -104,6 +110,29 @@ def fitted(variant: Variant, axes: Sequence[Axis], point: Point) -> Variant:
         where = ", ".join(setting_text(name, value) for name, value in labelled(axes, point).items())
         raise InputError(f"At {where}: {error}" if where else str(error)) from None
     return cell
+
+
+class Cells:
+    """The variant at every combination of the axes' values. The last axis runs fastest."""
+
+    def __init__(self, variant: Variant, axes: Sequence[Axis], effort: Effort) -> None:
+        self.base, self.axes, self.effort = variant, axes, effort
+        self.points = points_of(axes, effort)
+        self.variants = [fitted(variant, axes, point) for point in self.points]
+
+    def kinds(self) -> list[Setup]:
+        """A few setups that have between them every ending and every total."""
+        return one_of_each_kind([variant.setup for variant in self.variants])
+
+    def figures(self, names: Sequence[str], executor: Executor | None = None) -> list[Sequence[Figure]]:
+        """For each cell, those endings and totals."""
+        return list(sweep_variants(self.variants, names, self.effort, executor))
+
+    def context(self) -> Context:
+        return noticed_among(context_of(*self.base), self.variants, self.effort)
+
+    def idle(self, values: Sequence[T], alike: Callable[[Sequence[T]], bool]) -> list[str]:
+        return idle_axes(self.axes, dict(zip(self.points, values, strict=True)), alike)
 
 
 def idle_axes(axes: Sequence[Axis], cells: Mapping[Point, T], alike: Callable[[Sequence[T]], bool]) -> list[str]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from markov_skill.analysis.figures import Figure, is_wide
 from markov_skill.analysis.solving import solve
 from markov_skill.analysis.sweeps import AND, sweep_variants
-from markov_skill.diagnostics.context import ending_names
+from markov_skill.diagnostics.context import best_first, ending_names
 from markov_skill.errors import InputError, suggest
 from markov_skill.limits import Effort, quiet
 from markov_skill.number import Number
@@ -67,6 +67,12 @@ def usual_figure(setups: Sequence[Setup]) -> str:
 def one_of_each_kind(setups: Sequence[Setup]) -> list[Setup]:
     """A few of them that have between them every ending and every total."""
     return list({(setup.outline().endings, setup.outline().tallies): setup for setup in setups}.values())
+
+
+def figure_names(setups: Sequence[Setup]) -> tuple[list[str], list[str]]:
+    """The endings and the totals that any of them has."""
+    endings = best_first(dict.fromkeys(name for setup in setups for name in ending_names(setup)))
+    return endings, list(dict.fromkeys(name for setup in setups for name in totals_of(setup)))
 
 
 def totals_of(setup: Setup) -> tuple[str, ...]:

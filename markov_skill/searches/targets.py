@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from fractions import Fraction
 from typing import NamedTuple
 
 from markov_skill.analysis.figures import Figure, surely_below
-from markov_skill.diagnostics.dcs import difficulty_dial
+from markov_skill.diagnostics.dcs import dcs_of, difficulty_dial
 from markov_skill.diagnostics.obstacles import obstacles_of
 from markov_skill.errors import InputError
 from markov_skill.number import Number
@@ -17,8 +18,10 @@ from markov_skill.rules import LOSS, WIN, Pool, Setup, Track
 from markov_skill.rules.course import shift_name
 from markov_skill.rules.parameters import Bounded
 from markov_skill.rules.text import plain
-from markov_skill.searches.dial import DialSearch
-from markov_skill.searches.measure import Want, figure_or_sum_named, totals_of
+from markov_skill.rules.variant import Variant
+from markov_skill.searches.dial import DialSearch, dial_of, winnable
+from markov_skill.searches.measure import Meter, Want, figure_or_sum_named, totals_of
+from markov_skill.searches.search import run
 
 MOST_FINER = 4
 
@@ -60,6 +63,36 @@ def default_dial(setup: Setup, target: Target) -> str:
         return "extra_needs"
     sized = target.is_length and isinstance(setup.parameter(system.size_dial), Bounded)
     return system.size_dial if sized else difficulty_dial(setup)
+
+
+class FoundSetting(NamedTuple):
+    """The hardest setting that meets a target, the DCs that it means, and what it gives."""
+
+    setting: int
+    dcs: dict[str, int]
+    value: Figure
+
+
+def find_settings(
+    targets: list[Target], vary: str, settings: list[object] | None, cells: list[Variant], meter: Meter
+) -> list[list[tuple[FoundSetting | None, bool]]]:
+    """For each cell and target, what was found, and whether turning the dial changed nothing."""
+    dials = [dial_of(cell.setup, vary, settings) for cell in cells]
+    searches = [
+        [DialSearch(cell, dial, target.of, Number.of(target.amount), meter) for target in targets]
+        for cell, dial in zip(cells, dials, strict=True)
+    ]
+    run([search for cell in searches for search in cell])
+    if targets[0].is_length and settings is None:
+        searches = [[search if search.best is None else winnable(search) for search in cell] for cell in searches]
+    like = dcs_of(cells[0].setup)
+    return [[(_found(search, like), search.is_flat()) for search in cell] for cell in searches]
+
+
+def _found(search: DialSearch, like: Collection[str]) -> FoundSetting | None:
+    if search.best is None:
+        return None
+    return FoundSetting(search.best, dcs_of(search.at(search.best).setup, like), search.seen[search.best])
 
 
 def finer_settings(search: DialSearch) -> list[tuple[int, dict[str, int]]]:

@@ -33,7 +33,7 @@ def shipped(name, **settings):
 @pytest.mark.parametrize("play", ["typical", "optimal"])
 def test_a_setting_that_changes_nothing_is_said_to(setup, idle, play):
     (notice,) = notices(setup, play)
-    assert notice.startswith(f"The setting {idle} changes nothing here")
+    assert notice.startswith(f"The setting {idle} changes nothing in {play} play")
 
 
 @pytest.mark.parametrize(
@@ -66,9 +66,12 @@ def test_a_setting_that_matters_is_never_said_not_to(setup):
 
 
 def test_a_setting_may_matter_to_optimal_play_alone():
-    setup = shipped("complication", size="minor", party=[5, 5], aid=True)
-    (notice,) = notices(setup)
-    assert "aid=true changes nothing in typical play" in notice
+    setup = setup_of(
+        "[parameters]\naid = { default = false }\n"
+        + rule("before roll", "bonus += 2", "aid", more='ask = "Aid?"\ntypical = false'),
+        aid=True,
+    )
+    assert "aid=true changes nothing in typical play" in notices(setup)[-1]
     assert notices(setup, "optimal") == ()
 
 
