@@ -7,19 +7,17 @@ nothing that happens there lasts.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from fractions import Fraction
-from math import prod
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from markov_skill.errors import LimitError
 from markov_skill.rules import Check, Dice, Scene, System
 from markov_skill.rules.attributes import with_variables
-from markov_skill.rules.overlay import Overlay
 from markov_skill.rules.scene import Over
+from markov_skill.rules.walker import Walker
 
-T = TypeVar("T")
 MOST_WAYS = 20_000
 ByReads = dict[tuple[int, ...], dict[tuple[int, ...], Fraction]]
 """Chances, by the addresses that were read and by their values."""
@@ -69,35 +67,30 @@ def _are_plain(values: tuple[object, ...]) -> bool:
     return all(value is None or isinstance(value, int | str | Dice | frozenset) for value in values)
 
 
-class _Trial(Overlay):
-    """Takes the branches of chance in turn."""
+class _Trial(Walker):
+    """Reads the variables of another scene, and keeps its writes to itself."""
 
-    __slots__ = ("_forks", "_taken", "_watch", "read")
+    __slots__ = ("_scene", "_watch", "_written", "read")
 
     def __init__(self, scene: Scene, watch: Watch | None) -> None:
-        super().__init__(scene, {})
-        self._watch = watch
+        super().__init__(scene.system, scene._slots)
+        self._scene, self._watch = scene, watch
         self.read: set[int] = set()
         """The addresses at which it has read the other scene."""
-        self._taken: list[int] = []
-        """The branch that this way takes at each fork."""
 
     def share_passed(self, play: Callable[[Scene], None]) -> Fraction:
-        passing: Counter[int] = Counter()  # numerators, by their denominator
-        for _ in range(MOST_WAYS):
-            self._own = {}
-            self._forks: list[Sequence[int]] = []
+        passing = Fraction(0)
+        for _ in self._runs():
+            if self.runs > MOST_WAYS:
+                raise LimitError(
+                    f"To find chance, a check is past the limit of {MOST_WAYS:,} ways to go. Use another habit."
+                )
+            self._written: dict[int, int] = {}
             self._changed.clear()
             self._old_values = None
             if self._passes(play):
-                weight = prod(weights[taken] for weights, taken in zip(self._forks, self._taken, strict=True))
-                passing[prod(map(sum, self._forks))] += weight
-            while self._taken and self._taken[-1] + 1 == len(self._forks[len(self._taken) - 1]):
-                self._taken.pop()
-            if not self._taken:
-                return sum((Fraction(weight, whole) for whole, weight in passing.items()), Fraction(0))
-            self._taken[-1] += 1
-        raise LimitError(f"To find chance, a check is past the limit of {MOST_WAYS:,} ways to go. Use another habit.")
+                passing += self.chance_of_way()
+        return passing
 
     def _passes(self, play: Callable[[Scene], None]) -> bool:
         try:
@@ -108,23 +101,6 @@ class _Trial(Overlay):
             pass
         return False
 
-    def _fork(self, weights: Sequence[int]) -> int:
-        if len(self._forks) == len(self._taken):
-            self._taken.append(0)
-        self._forks.append(weights)
-        return self._taken[len(self._forks) - 1]
-
-    def roll(self, dice: Dice) -> int:
-        return dice.pmf.totals[self._fork(dice.pmf.weights)]
-
-    def pick(self, options: Sequence[T]) -> T:
-        return options[self._fork([1] * len(options))]
-
-    def chance(self, chance: Fraction) -> bool:
-        if not 0 < chance < 1:
-            return chance >= 1
-        return bool(self._fork([chance.denominator - chance.numerator, chance.numerator]))
-
     def may(self, ask: str, **_: Any) -> bool:
         return False
 
@@ -134,10 +110,18 @@ class _Trial(Overlay):
             self._watch(self, check)
         return check
 
-    def _load(self, address: int) -> int:
-        if address not in self._own:
-            self.read.add(address)
-        return super()._load(address)
+    @property
+    def dc_shift(self) -> int:
+        return self._scene.dc_shift
 
-    def _is_free(self) -> bool:
-        return False
+    def _load(self, address: int) -> int:
+        if address in self._written:
+            return self._written[address]
+        self.read.add(address)
+        return self._scene._load(address)
+
+    def _store(self, address: int, value: int) -> None:
+        self._written[address] = value
+
+    def _origin(self, address: int) -> int:
+        return self._scene._origin(address)

@@ -95,7 +95,7 @@ def test_a_face_that_exploded_is_not_rerolled():
         ("1d6ro1ro2", "4d6ro<=2", "if d6ro<=2 >= 3", F(8, 9)),
         ("2d6kh1ro1!", "6d10ro1!!kh3", "if 2d6ro1!!kh1 >= 7", 1 - F(29, 36) ** 2),
         (
-            "d6xo", "let first = d6, let roll = first + (if first == 6 then d6 else 0)",
+            "1d6xo", "let first = d6, let roll = first + (if first == 6 then d6 else 0)",
             "let first = d6, let roll = first + (if first == 6 then d6 else 0), if roll >= 12", F(1, 36),
         ),
         ("2d6min2", "copies(4, max(d6, 2))", "if copies(2, max(d6, 2)) == 4", F(1, 9)),
