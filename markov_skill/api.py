@@ -93,7 +93,7 @@ def challenge(
     party: PartySource | None = None,
     *,
     rules: RuleSource | Sequence[RuleSource] = (),
-    play: str = "typical",
+    play: str | None = None,
     exact: bool = False,
     limits: Mapping[str, object] | None = None,
     progress: Progress | int = quiet,
@@ -108,7 +108,8 @@ def challenge(
     >>> challenge("clocks", progress=3).parameters["progress"]
     3
     """
-    made = Challenge(subject_of(source).setup)
+    subject = subject_of(source)
+    made = Challenge(subject.setup, subject.setup.usual_play)
     if meant_for(made.setup.parameters(), rules=rules):
         settings["rules"], rules = rules, ()
     made = made.with_rules(rules or ())

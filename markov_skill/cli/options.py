@@ -23,7 +23,8 @@ SHARED = {
         "A parameter, such as dc=15; the show command lists them.", "NAME=VALUE", "texts", completes="setting"
     ),
     "play": Option(
-        "How choices are made: by fixed habits (the default), or for the best chance to win.", choices=PLAYS
+        "How choices are made: by fixed habits (unless the file says otherwise), or for the best chance to win.",
+        choices=PLAYS,
     ),
     "with": Option("A house rule: a shipped name or a file.", "RULE", "texts", completes="rule"),
     "exact": Option("A fraction however long it takes, never an interval.", kind="flag"),
@@ -60,4 +61,4 @@ def given_in(typed: dict[str, Any]) -> Given:
     progress = bar() if sys.stderr and sys.stderr.isatty() else quiet
     effort = Effort(typed.get("exact", False), read_limits(read_assignments(typed.get("limit", ()))), progress)
     settings = read_assignments(typed.get("set", ()))
-    return Given(typed.get("party", ()), settings, typed.get("play", "typical"), typed.get("with", ()), effort)
+    return Given(typed.get("party", ()), settings, typed.get("play"), typed.get("with", ()), effort)

@@ -52,6 +52,7 @@ SETTING = Shape("string integer number boolean array", "a number, true, false, a
 SETTINGS = Named(SETTING, "dc = 15")
 PARTY = Many(Shape("integer string", "a modifier or a party file's name"))
 RANGE = Shape("string integer number", 'a range in quotes, such as "70%..80%"')
+PLAY = Word(["typical", "optimal"])
 WHEN = Many(Word(list(EVENTS)))
 PER = Many(Word(["character", "skill", "round"])), "kept apart for each character or skill, or begun anew each round"
 
@@ -179,7 +180,7 @@ VARIANT_KEYS: dict[str, tuple[Shape, str]] = {
     "without": (Many(TEXT), "house rules, or named rules, actions and endings, to leave out"),
     "set": (SETTINGS, "parameters to change"),
     "party": (PARTY, "another party"),
-    "play": (Word(["typical", "optimal"]), "how choices are made"),
+    "play": (PLAY, "how choices are made"),
 }
 VARIANT = TableShape("a variant", VARIANT_KEYS)
 ALONG = Named(SETTING, 'dc = "10..30"')
@@ -218,6 +219,7 @@ FILE = TableShape("a challenge file", {
     "lacks": (Named(TEXT, 'd20 = "it rolls pools of d6s"'), "what the game has no place for, each with the reason"),
     "has": (Many(TEXT), "what it has that a game can have only once, such as criticals; a second is refused"),
     "set": (SETTINGS, "values for parameters"),
+    "play": (PLAY, "how choices are made, unless a question says otherwise; typical, if left out"),
     "party": (PARTY, "modifiers, or party files"),
     "party_level": (WHOLE, "the party's own level, if it is to keep pace with the parameter level"),
     "party_growth": (FORMULA, "that pace: what level adds to a modifier, in a skill that is proficient or not"),

@@ -25,6 +25,7 @@ from markov_skill.systems import SYSTEMS, system_named
 
 MOST_FILES = 20
 ONLY_IN_CHALLENGES = (
+    "play",
     "party",
     "party_level",
     "character",
@@ -70,7 +71,8 @@ class Reader(NamedTuple):
         base = placed(document.place.at("extends"), reader.challenge)(document["extends"])
         party, party_paths = reader.party_in(document)
         system = system_class(base.system, document.place.text, (*paths, *party_paths), party)
-        return reader.adjusted(replace(base, system=system), document)
+        play = document.get("play", base.usual_play)
+        return reader.adjusted(replace(base, system=system, usual_play=play), document)
 
     def house_rule(self, source: Source) -> type[HouseRule]:
         return self._house_rule(self.find(source, "rules"))

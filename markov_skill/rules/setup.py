@@ -38,6 +38,8 @@ class Setup:
     party: Party | None = None
     implied: frozenset[str] = frozenset()
     """The settings that nobody gave, but that follow from a file."""
+    usual_play: Play = field(default="typical", compare=False)
+    """The kind of play that its file asks for. It holds where a question names none."""
 
     def parameters(self) -> dict[str, Parameter[Any]]:
         parameters = self.system.parameters()

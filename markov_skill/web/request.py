@@ -70,7 +70,7 @@ class Request:
 
     def given(self) -> Given:
         party = (self.text("party"),) if self.text("party") else ()
-        settings, play = self.named_texts("settings"), self.text("play", "typical")
+        settings, play = self.named_texts("settings"), self.text("play") or None
         return Given(party, settings, play, tuple(self.texts("rules")), self.effort, paths=False)
 
     def subject(self) -> Subject:

@@ -112,7 +112,7 @@ class Given:
 
     party: tuple[str, ...] = ()
     settings: Mapping[str, str] = field(default_factory=dict)
-    play: str = "typical"
+    play: str | None = None
     rules: tuple[str, ...] = ()
     effort: Effort = Effort()  # noqa: RUF009 - it is frozen
     paths: bool = True
@@ -125,7 +125,7 @@ class Given:
         if self.party:
             setup = replace(setup, party=self.read_party(self.party))
         setup, additions = setup.with_settings(self.settings), Additions(self.party, _as_typed(self.rules))
-        return Subject(setup, read_play(self.play), self.effort, self.read_party, additions)
+        return Subject(setup, setup.usual_play, self.effort, self.read_party, additions).with_play(self.play)
 
     def read_party(self, who: str | Sequence[str]) -> Party:
         from markov_skill.parties.reading import party_from_text, read_party
@@ -144,7 +144,8 @@ def subject_of(source: Subject | ChallengeSource) -> Subject:
     if isinstance(source, type) and issubclass(source, System):
         return Subject(Setup(source))
     if isinstance(source, language.Source | PathLike):
-        return Subject(language.load(named_or_written(source)))
+        setup = language.load(named_or_written(source))
+        return Subject(setup, setup.usual_play)
     raise InputError(f"{str(source)[:60]!r} is no challenge. Give a shipped name, a path, its TOML or a System class.")
 
 
