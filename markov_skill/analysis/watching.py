@@ -49,7 +49,7 @@ class Failures(_Blame):
         return {}
 
     def counted(self, scene: Scene, check: Check) -> None:
-        if not check and check.failures:
+        if not check and check.failures and not check.is_group_result:
             scene.tally(blame_tally(check.who), int(check.failures))
 
 

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from markov_skill.diagnostics.branching import Position
 from markov_skill.diagnostics.survey import Surveyor
 from markov_skill.rules import Check, Dice, Ending, Scene, Setup, System
-from markov_skill.rules.course import Course
 from markov_skill.rules.parameters import Bounded
 from markov_skill.rules.variables import Slot
 
@@ -77,23 +76,18 @@ class _Recorder(Surveyor):
         return super().ways(position)
 
     def _note_given(self, scene: Scene, check: Check) -> None:
-        self._before = self._name_of(check), int(check.dc) - self.dc_shift, (self.branches_taken(), len(self.rolls))
+        name = self.system.dc_name(self, check)
+        self._before = name, int(check.dc) - self.dc_shift, (self.branches_taken(), len(self.rolls))
         self._dice.clear()
 
     def roll(self, dice: Dice) -> Any:
         self._dice.append(str(dice))
         return super().roll(dice)
 
-    def _name_of(self, check: Check) -> str:
-        """An obstacle has a DC for each skill."""
-        if isinstance(course := self.system, Course) and check.name == (obstacle := course.at_hand(self)).name:
-            return obstacle.dc_name(check.skill or "")
-        return check.name
-
     def _natural(self, check: Check) -> int:
         if not check.rerolled:
             given_name, given, moment = self._before
-            name, dc = self._name_of(check), int(check.dc) - self.dc_shift
+            name, dc = self.system.dc_name(self, check), int(check.dc) - self.dc_shift
             source = _CheckKind(name, check.kind, given, given_name)
             self.rolled[source][dc] = None
             if self._dc_by_branches.setdefault(moment, dc) != dc and self._dice:
@@ -150,7 +144,7 @@ def _main(setup: Setup) -> DC | None:
 @lru_cache(64)
 def _search(setup: Setup, free: bool, wanted: tuple[str, ...]) -> tuple[DC, ...]:
     system = setup.checked()
-    if isinstance(system, Course) and not any(rule.moves_dcs() for rule in system.rules):
+    if system.has_obstacles and not any(rule.moves_dcs() for rule in system.rules):
         return tuple(DC(name, dc, dc, dc) for name, dc in _shifted(system).items())
     recorder, declared, known = _Recorder.of(system, free=free), system.dcs(), 0
     for _ in recorder.survey():

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple, TypeVar
 from markov_skill.diagnostics.branching import Branching, Position, first_position
 from markov_skill.number import Number
 from markov_skill.rules import WIN, Dice, Ending, HouseRule, Scene, Setup, then
-from markov_skill.rules.course import Course, Obstacle
 from markov_skill.rules.dice.roll import Roll
 from markov_skill.rules.dice.scores import Score
+from markov_skill.rules.obstacle import Obstacle
 
 T = TypeVar("T")
 
@@ -52,7 +52,7 @@ def _likeliest(prospects: Sequence[Prospect]) -> Prospect | None:
 
 def obstacles_of(setup: Setup) -> list[Obstacle]:
     """With `dc_shift` in their DCs. Empty for a challenge that has none."""
-    if not isinstance(course := setup.checked(), Course):
+    if not (course := setup.checked()).has_obstacles:
         return []
     return [
         obstacle._replace(dcs={skill: dc + course.dc_shift for skill, dc in obstacle.dcs.items()})
@@ -62,13 +62,13 @@ def obstacles_of(setup: Setup) -> list[Obstacle]:
 
 def approaches(setup: Setup) -> list[Approaches]:
     """For each obstacle, if there are any. The chances come from the rules as they run, but nothing is solved."""
-    if not isinstance(course := setup.checked(), Course):
+    if not (course := setup.checked()).has_obstacles:
         return []
     scene = _Alone.of(course)
     openings, found = scene.openings(), []
     for number, obstacle in enumerate(obstacles_of(setup), 1):
         pairs = [(who, skill) for who in course.everyone for skill in course.skills_at(obstacle, who)]
-        prospects = tuple(scene.prospect(openings, number, who, skill) for who, skill in pairs)
+        prospects = tuple(filter(None, (scene.prospect(openings, number, who, skill) for who, skill in pairs)))
         found.append(Approaches(obstacle.name, obstacle.needs, obstacle.group, dict(obstacle.dcs), prospects))
     return found
 
@@ -77,7 +77,6 @@ class _Alone(Branching):
     """A scene in which the players say no to every offer. It knows the chance of each way through a step."""
 
     __slots__ = ("_chances", "_dice")
-    system: Course
 
     def openings(self) -> Mapping[tuple[int, ...], Fraction]:
         """The variables as the first turn comes, with their chances."""
@@ -91,14 +90,20 @@ class _Alone(Branching):
                 waiting += [(onward, chance * share) for onward, share in self._weighed_ways(position)]
         return found or {first_position(self.system).values: Fraction(1)}
 
-    def prospect(self, openings: Mapping[tuple[int, ...], Fraction], number: int, who: int, skill: str) -> Prospect:
-        passing, dcs = Fraction(0), set()
+    def prospect(
+        self, openings: Mapping[tuple[int, ...], Fraction], number: int, who: int, skill: str
+    ) -> Prospect | None:
+        """None if a rule forbids him the skill."""
+        passing, dcs, is_open = Fraction(0), set(), False
         for values, chance in openings.items():
             for ending, share in self._weighed_ways(Position(then(self._attempt, number, who, skill), values)):
                 assert isinstance(ending, Ending)
                 details = dict(ending.details)
                 passing += chance * share * details.get("passed", ending.name == "win")
                 dcs.add(details.get("dc"))
+                is_open |= ending.name != "forbidden"
+        if not is_open:
+            return None
         listed = self.system.obstacles[number - 1].dcs[skill] + self.dc_shift
         dc = dcs.pop() if len(dcs) == 1 else None
         character, chance = self.system.party[who], passing / sum(openings.values())
@@ -106,6 +111,8 @@ class _Alone(Branching):
 
     def _attempt(self, _: Scene, number: int, who: int, skill: str) -> Ending:
         self.obstacle, obstacle = number, self.system.obstacles[number - 1]
+        if not (obstacle.group or self.allows(who, skill)):
+            return Ending("forbidden")
         kind = "group" if obstacle.group else "turn"
         check = self.check(who, obstacle.dcs[skill], skill, kind=kind, counted=not obstacle.group, name=obstacle.name)
         check.successes = check.failures = 1
@@ -159,14 +166,13 @@ class ByObstacle(HouseRule):
     name = "by obstacle"
     reads = ()
     only_watches = True
-    system: Course
 
     def tallies(self) -> tuple[str, ...]:
         numbers = range(1, len(self.system.obstacles) + 1)
-        return tuple(f"{what} at {number}" for number in numbers for what in ("cleared", "lost", "checks"))
+        return tuple(f"{what} at {number}" for number in numbers for what in ("arrived", "lost", "checks"))
 
-    def cleared(self, scene: Scene) -> None:
-        scene.tally(f"cleared at {int(scene.obstacle)}")
+    def arrived(self, scene: Scene) -> None:
+        scene.tally(f"arrived at {int(scene.obstacle)}")
 
     def tallied(self, scene: Scene, name: str, amount: int) -> None:
         if name == "checks":
@@ -180,10 +186,9 @@ class ByObstacle(HouseRule):
 
 def obstacle_odds(setup: Setup, totals: Mapping[str, Number | None]) -> tuple[ObstacleOdds, ...]:
     """From the totals of a solve that `ByObstacle` watched."""
-    found, reached = [], Number.of(1)
+    found = []
     for number, obstacle in enumerate(obstacles_of(setup), 1):
-        cleared, lost, checks = (totals[f"{what} at {number}"] for what in ("cleared", "lost", "checks"))
-        assert cleared is not None and lost is not None
-        found.append(ObstacleOdds(obstacle.name, reached, lost, checks))
-        reached = cleared
+        arrived, lost, checks = (totals[f"{what} at {number}"] for what in ("arrived", "lost", "checks"))
+        assert arrived is not None and lost is not None
+        found.append(ObstacleOdds(obstacle.name, arrived if number > 1 else Number.of(1), lost, checks))
     return tuple(found)

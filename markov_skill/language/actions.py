@@ -23,7 +23,6 @@ from markov_skill.language.foresight import Foresight, Judged
 from markov_skill.language.shapes import Entry
 from markov_skill.language.source import placed
 from markov_skill.rules import Check, Scene, System, Then, d20
-from markov_skill.rules.course import Course
 from markov_skill.rules.text import name_key
 
 
@@ -128,7 +127,7 @@ class Action:
     def shape(self, moment: Moment) -> None:
         """Gives the check this action's name, DC and bonus."""
         check = moment.check
-        if self.entry.keys() & {"name", "skills"} and not (check.name and isinstance(moment.scene.system, Course)):
+        if self.entry.keys() & {"name", "skills"} and not (check.name and moment.scene.system.has_obstacles):
             check.name = self.title
         for dc in (self.dc, self.then_dc if self.then_dc and self.spent(moment) else None):
             if dc:
@@ -184,7 +183,7 @@ class Actions:
         """Each action, with each of its skills that is worth weighing."""
         options = []
         for action in (action for action in self.actions if action.can_be_taken):
-            if isinstance(system, Course):  # its obstacle's skill is a choice of its own, which follows
+            if system.has_obstacles:  # its obstacle's skill is a choice of its own, which follows
                 skills: Sequence[str] = action.skills
                 weighed: Sequence[str | None] = skills
             else:
@@ -205,7 +204,7 @@ class Actions:
             moment.skill = option.skill
             if not option.action.is_open(moment):
                 return False
-            if isinstance(scene.system, Course) and option.action.rolls:
+            if scene.system.has_obstacles and option.action.rolls:
                 return _fits_obstacle(scene.system, scene, who, option)
             return option.skill is None or self.allows(moment)
 
@@ -259,7 +258,7 @@ class Actions:
         usual = [option for option in strongest if option.action.counts and not option.action.typical]
         if any(option.action.dc or option.action.bonus or option.action.then_dc for option in usual) and usual[1:]:
             usual = [option for option in options if option in usual]
-            usual = list(filter(is_open, usual)) if isinstance(moment.scene.system, Course) else usual
+            usual = list(filter(is_open, usual)) if moment.scene.system.has_obstacles else usual
             usual.sort(key=lambda option: self._ease(moment, option), reverse=True)
         return next(filter(is_open, [*usual, *options]))
 
@@ -273,34 +272,34 @@ class Actions:
         return check.modifier + check.bonus - check.dc
 
 
-def _fits_obstacle(course: Course, scene: Scene, who: int, option: ActionOption) -> bool:
+def _fits_obstacle(system: System, scene: Scene, who: int, option: ActionOption) -> bool:
     """A counted action needs one of the obstacle's skills, unless it has skills and a DC of its own."""
     action, skill = option
     if skill is None:
-        return bool(course.favourite(scene, who) if action.counts else course.skills_at_hand(scene, who))
-    if not (action.dc or skill in course.at_hand(scene).dcs):
+        return bool(system.favourite(scene, who) if action.counts else system.skills_at_hand(scene, who))
+    if not (action.dc or skill in system.at_hand(scene).dcs):
         return False
-    return course.party[who].knows(skill) and course.is_open_to(scene, who, skill)
+    return system.party[who].knows(skill) and system.is_open_to(scene, who, skill)
 
 
 def _skill(scene: Scene, who: int, option: ActionOption) -> str | None:
     """The option's own, or else the one that he would typically take against the obstacle."""
-    if option.skill or not isinstance(course := scene.system, Course):
+    if option.skill or not (system := scene.system).has_obstacles:
         return option.skill
     if option.action.counts:
-        return course.favourite(scene, who)
-    return max(course.skills_at_hand(scene, who), key=course.party[who].modifier)
+        return system.favourite(scene, who)
+    return max(system.skills_at_hand(scene, who), key=system.party[who].modifier)
 
 
 def _modifier(scene: Scene, who: int, option: ActionOption) -> int:
     character = scene.system.party[who]
-    if isinstance(scene.system, Course) and not (option.skill and character.knows(option.skill)):
+    if scene.system.has_obstacles and not (option.skill and character.knows(option.skill)):
         return 0
     return character.modifier(option.skill) if option.action.rolls else 0
 
 
 def _main_dc(scene: Scene, action: Action, skill: str | None) -> int:
-    if isinstance(system := scene.system, Course):
+    if (system := scene.system).has_obstacles:
         return system.at_hand(scene).dc_for(skill)
     dc = next(iter(system.dcs().values()), None)
     if dc is None and action.dc is None:

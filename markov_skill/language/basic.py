@@ -1,7 +1,6 @@
 """The systems for games that a file describes from nothing."""
 
 from markov_skill.rules import WIN, Names, Next, Party, Scene, System, Whole
-from markov_skill.rules.course import Course
 
 
 class Basic(System):
@@ -24,7 +23,7 @@ class Basic(System):
         return {"costly_misses": "no count of failures loses it, so the cost would be nothing"}
 
     def can_be_won(self: System) -> bool:
-        return isinstance(self, Course) or any(WIN in rule.endings() for rule in self.rules)
+        return self.has_obstacles or any(WIN in rule.endings() for rule in self.rules)
 
     def turn(self, scene: Scene, who: int) -> Next:
         scene.count(scene.check(who, self.dc, scene.skill(who)))

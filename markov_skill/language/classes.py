@@ -25,7 +25,6 @@ from markov_skill.language.shapes import Entry, Written
 from markov_skill.language.source import Text
 from markov_skill.rules import AnyVariable, Ending, HouseRule, Party, Scene, System
 from markov_skill.rules.check import Reads
-from markov_skill.rules.course import Course
 from markov_skill.rules.parameters import Configured, Parameter
 from markov_skill.rules.text import name_key
 
@@ -202,7 +201,7 @@ def _is_users(base: type[System]) -> bool:
 def _keeps_rules(base: type[System], document: Entry) -> bool:
     """Whether the file only sets a scene, so that its game's description holds for it."""
     keys = {"format", "title", "author", "extends", "with", "set", "party", "party_level", "character", "claim"}
-    return set(document) <= (keys | {"obstacle"} if issubclass(base, Course) else keys)
+    return set(document) <= (keys | {"obstacle"} if base.has_obstacles else keys)
 
 
 def _with_obstacles(base: type[System], document: Entry) -> type[System]:
@@ -210,8 +209,8 @@ def _with_obstacles(base: type[System], document: Entry) -> type[System]:
     bases = course_bases(base, document)
     own: dict[str, Any] = {"entries": document["obstacle"], "__doc__": base.__doc__}
     own |= obstacle_parameters(base, document["obstacle"])
-    if not issubclass(base, Course):
-        own |= {"own_rules": (*Course.own_rules, *base.own_rules), "has": (*Course.has, *base.has)}
+    if not base.has_obstacles:
+        own["has"] = (*bases[0].has, *base.has)
     return cast("type[System]", FromFile(base.__name__, bases, own))
 
 

@@ -18,7 +18,8 @@ from markov_skill.language.declarations import nodes_in
 from markov_skill.language.shapes import Entry, Written, no_number
 from markov_skill.language.source import Place
 from markov_skill.rules import Check, Scene, System, Whole, d20
-from markov_skill.rules.course import Course, Obstacle, shift_name
+from markov_skill.rules.course import Course
+from markov_skill.rules.obstacle import Obstacle, shift_name
 from markov_skill.rules.text import name_key
 
 MOST_OBSTACLES = 50
@@ -98,10 +99,13 @@ class FileCourse(Course):
                         f"Nobody in the party has the skill {typed[:60]!r}. {advice} Or add it to the party."
                     )
 
-    def ease(self, scene: Scene, who: int, skill: str, dc: int) -> Any:
+    def preference(self, scene: Scene, who: int, skill: str) -> Any:
+        return self.ease(scene, who, skill) if "ease" in self.habits else super().preference(scene, who, skill)
+
+    def ease(self, scene: Scene, who: int, skill: str) -> Any:
         if "ease" not in self.habits:
-            return super().ease(scene, who, skill, dc)
-        key = who, skill, dc + int(scene.dc_shift)
+            return super().ease(scene, who, skill)
+        key = who, skill, self.at_hand(scene).dcs[skill] + int(scene.dc_shift)
         if key not in self._eases:
             check = Check(who, key[2], skill, "turn", True, self.party[who].modifier(skill), 0, d20)
             self._eases[key] = exact(self._ease.run(Moment(scene, who, check)))

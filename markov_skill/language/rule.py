@@ -9,6 +9,7 @@ from markov_skill.language.actions import Limit
 from markov_skill.language.compiler.counters import Moment
 from markov_skill.language.compiler.effects import ROLLING, effects
 from markov_skill.language.compiler.formulas import condition, constant, formula
+from markov_skill.language.compiler.names import OF_THE_ROLL
 from markov_skill.language.compiler.scope import Scope
 from markov_skill.language.compiler.syntax import Node
 from markov_skill.language.compiler.terms import tested
@@ -70,12 +71,16 @@ class Rule:
         rerolls = not scope.used.isdisjoint({"reroll", "reroll lowest"})
         self.first_roll_only = rerolls and "times_rerolled" not in scope.used and not isinstance(limit, CheckLimit)
         self.judges = "passed =" in scope.used
+        self.reads_roll = "roll" in scope.sees and not scope.used.isdisjoint(OF_THE_ROLL)
+        """If so, it passes over a group's result, which has no dice of its own."""
         counts_rolls = not scope.used.isdisjoint({"rerolled", "times_rerolled"})
         adds = "else" not in entry and all(_only_adds(line.node) for line in entry["do"])
         if scope.event == "after roll" and adds and not (limit or counts_rolls):
             self.limit = CheckLimit(1)  # a reroll keeps what was added
 
     def apply(self, moment: Moment) -> None:
+        if self.reads_roll and moment.check.is_group_result:
+            return
         if (self.first_roll_only and moment.check.rerolled) or (self.limit and self.limit.reached(moment)):
             return
         if (self.holds is None or self.holds(moment)) and (not self.ask or self.agreed(moment)):

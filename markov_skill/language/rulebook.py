@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -25,8 +25,8 @@ from markov_skill.language.powers import Powers
 from markov_skill.language.rule import AfterRoll, CheckLimit, Rule
 from markov_skill.language.shapes import Entry, Written
 from markov_skill.language.source import Place, placed
-from markov_skill.rules import LOSS, AnyVariable, Check, Ending, Next, Scene, System, then
-from markov_skill.rules.course import Course
+from markov_skill.rules import AnyVariable, Check, Ending, Next, Scene, System, then
+from markov_skill.rules.counting import settle, stop_if_over
 from markov_skill.rules.dice.kinds import twice
 from markov_skill.rules.dice.throws import note_throw
 
@@ -39,7 +39,7 @@ class Rulebook:
     def __init__(self, system: System, documents: Sequence[Entry], read_elsewhere: set[str] | None) -> None:
         self.system, self.documents = system, documents
         self.words = words = declare(system, documents)
-        words.stop_if_over, words.chance_at, words.judge = self._stop_if_over, self._chance_at, self._judge
+        words.stop_if_over, words.chance_at, words.judge = stop_if_over, self._chance_at, self._judge
         self.rules: dict[str, list[Rule]] = {event: [] for event in EVENTS}
         self.endings: list[tuple[Callable[[Moment], bool], Ending, Place]] = []
         self.awaited: list[tuple[Ending, Callable[[Moment], bool]]] = []
@@ -86,7 +86,7 @@ class Rulebook:
     def _finish(self, read_elsewhere: set[str] | None) -> None:
         """Settles what depends on all the rules at once."""
         self.rules = {event: [rule for rule in rules if not rule.is_off] for event, rules in self.rules.items()}
-        words, has_obstacles = self.words, isinstance(self.system, Course)
+        words, has_obstacles = self.words, self.system.has_obstacles
         self.counts = {name: counter for name in COUNTS if (counter := words.counters.get(name))}
         counts_worth = has_obstacles or self.counts or "worth" in words.used or words.borrowed.keys() & COUNTS
         if words.worth_set and not counts_worth:
@@ -137,8 +137,9 @@ class Rulebook:
             "allows": rules["skill choice"],
             "before_check": rules["before roll"] or actions,
             "counting": any(rules[event] for event in COUNTING) or actions,
-            "counted": rules["after check"] or self.counts or self.endings,
+            "counted": rules["after check"] or self.counts or words.used & ONWARD.keys(),
             "cleared": rules["obstacle cleared"],
+            "endings_due": self.endings,
             "turn_end": rules["turn end"] or words.counters.keys() & {"what follows", "turn of"},
             "round_end": rules["round end"],
             "step_end": self.endings,
@@ -160,18 +161,17 @@ class Rulebook:
             if moment.order:
                 return
 
-    def _test_endings(self, scene: Scene) -> None:
-        if self.endings:
-            moment = Moment(scene)
-            for holds, ending, place in self.endings:
-                if holds(moment):
-                    scene.system.fired.add(place)
-                    scene.end(ending)
+    def endings_due(self, scene: Scene) -> Iterator[Ending]:
+        moment = Moment(scene)
+        for holds, ending, place in self.endings:
+            if holds(moment):
+                scene.system.fired.add(place)
+                yield ending
 
     def _happen(self, event: str, moment: Moment) -> None:
         if self.rules[event]:
             self._apply(event, moment)
-            self._test_endings(moment.scene)
+            settle(moment.scene)
 
     def start(self, scene: Scene) -> None:
         if not scene.get("has begun"):
@@ -185,26 +185,19 @@ class Rulebook:
         moment, system = Moment(scene, who), scene.system
         if self.rules["turn start"]:
             self._apply("turn start", moment)
-            self._stop_if_over(scene)
+            stop_if_over(scene)
         if moment.who != who and not scene.get("turn of"):
             scene.put("turn of", who + 1)
         goes_on = not moment.order
         if self.actions and goes_on:
             goes_on = self.actions.take(moment)
             if not goes_on:
-                self._test_endings(scene)
+                settle(scene)
         elif self.actions:
             scene.put(CHOSEN, 0)
         if not goes_on:
             return system.next_turn(scene, moment.who)
         return None if moment.who == who else system.turn(scene, moment.who)
-
-    def _stop_if_over(self, scene: Scene) -> None:
-        """Between two things in one step, since no roll may follow a limit that a rule has brought about."""
-        for name, counter in self.words.borrowed.items():
-            if counter.toward and scene.has_changed(name) and scene.left(name) <= 0:
-                scene.end(LOSS)  # the limit's own ending comes first
-        self._test_endings(scene)
 
     def skill(self, scene: Scene, who: int) -> str | None:
         return self.actions.chosen_skill(scene) if self.actions else None
@@ -286,7 +279,8 @@ class Rulebook:
         if counter := self.counts.get("successes" if check else "failures"):
             counter.write(moment, counter.read(moment))
         self._apply("after check", moment)
-        self._test_endings(scene)
+        if check.is_group_result and "what follows" in self.words.counters:
+            scene.put("what follows", 0)  # it is nobody's turn, and the round ends anyway
 
     def cleared(self, scene: Scene) -> None:
         self._apply("obstacle cleared", Moment(scene))
@@ -310,7 +304,7 @@ class Rulebook:
     def step_end(self, scene: Scene) -> None:
         """For what changes between the events: by the system's own rules, or at a check that is not counted."""
         if any(map(scene.has_changed, self.watched)):
-            self._test_endings(scene)
+            settle(scene)
 
     def tallied(self, scene: Scene, name: str, amount: int) -> None:
         if name in self.words.shadows:

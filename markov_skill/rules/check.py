@@ -58,6 +58,11 @@ class Check:
         """0 if the total just meets the DC, and negative under it."""
         return self.natural + (self.modifier + self.bonus - self.dc)
 
+    @property
+    def is_group_result(self) -> bool:
+        """Whether it stands for a whole group's rolls, and so has no dice of its own."""
+        return self.kind == "group" and self.counted
+
     def __bool__(self) -> bool:
         return self.margin >= 0 if self.verdict is None else self.verdict
 

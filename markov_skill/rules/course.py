@@ -2,69 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any
 
-from markov_skill.rules.check import Check, Reads
+from markov_skill.rules.check import Check
+from markov_skill.rules.counting import count_group, ending_due
 from markov_skill.rules.flow import LOSS, WIN, Next, then
-from markov_skill.rules.house import HouseRule
+from markov_skill.rules.obstacle import Obstacle, shift_name
 from markov_skill.rules.parameters import OneOf
-from markov_skill.rules.scene import Scene
+from markov_skill.rules.scene import Over, Scene
 from markov_skill.rules.system import System
 from markov_skill.rules.text import title_case
 from markov_skill.rules.variables import AnyVariable, Count, Flag
 
+__all__ = ["MOVING_ON", "Course", "Obstacle", "shift_name"]
 
-class Obstacle(NamedTuple):
-    """`dcs` holds each skill's, before `dc_shift`. At a `group` obstacle all roll, and half of them must pass."""
-
-    name: str
-    needs: int
-    dcs: Mapping[str, int]
-    group: bool = False
-
-    def dc_for(self, skill: str | None) -> int:
-        """An action may roll a skill that is not listed, and then starts from the lowest DC."""
-        return self.dcs.get(skill or "", min(self.dcs.values()))
-
-    def dc_name(self, skill: str) -> str:
-        return f"{self.name}: {title_case(skill)}"
-
-
-def shift_name(number: int) -> str:
-    """The parameter, in a file's scene, that moves the DCs of one obstacle. They count from 1."""
-    return f"dc_shift_{number}"
-
-
-class ObstacleProgress(HouseRule):
-    """Counts successes toward the obstacle at hand. It comes before all other rules, so a win comes before a loss."""
-
-    name = "obstacles"
-    reads = ()
-    reads_skill = False
-    system: Course
-
-    def moves_dcs(self) -> bool:
-        return False
-
-    def check_reads(self) -> Reads:
-        return {}
-
-    def counted(self, scene: Scene, check: Check) -> None:
-        if check and check.successes:
-            scene.progress += check.successes
-        self.step_end(scene)
-
-    def step_end(self, scene: Scene) -> None:
-        if scene.has_changed("progress"):
-            self.system.move_on(scene)
+MOVING_ON = "moving on"
+"""A variable that a rule may declare, and set while a check is counted, to leave the obstacle behind uncleared."""
 
 
 class Course(System):
     """Obstacles are met in order, and to clear the last one wins. Progress beyond an obstacle's needs is lost."""
 
-    own_rules = (ObstacleProgress,)
+    has_obstacles = True
     has = ("limit_on_skills",)
     difficulty_dial = "dc_shift"
 
@@ -77,9 +38,9 @@ class Course(System):
     def obstacles(self) -> Sequence[Obstacle]:
         raise NotImplementedError
 
-    def ease(self, scene: Scene, who: int, skill: str, dc: int) -> Any:
-        """Typically a character takes the skill for which this is highest. The DC is without `dc_shift`."""
-        return self.party[who].modifier(skill) - dc
+    def preference(self, scene: Scene, who: int, skill: str) -> Any:
+        """Typically a character takes the skill for which this is highest."""
+        return self.party[who].modifier(skill) - self.at_hand(scene).dcs[skill]
 
     def variables(self) -> dict[str, AnyVariable]:
         last = len(self.obstacles)
@@ -100,6 +61,10 @@ class Course(System):
     def dcs(self) -> dict[str, int]:
         return {obstacle.dc_name(skill): dc for obstacle in self.obstacles for skill, dc in obstacle.dcs.items()}
 
+    def dc_name(self, scene: Scene, check: Check) -> str:
+        obstacle = self.at_hand(scene)
+        return obstacle.dc_name(check.skill or "") if check.name == obstacle.name else check.name
+
     def lacks(self) -> dict[str, str]:
         return super().lacks() | {"main_dc": "each obstacle has its own DCs"}
 
@@ -118,23 +83,51 @@ class Course(System):
 
     # The obstacle at hand
 
-    def at_hand(self, scene: Scene) -> Obstacle:
-        return self.obstacles[int(scene.obstacle) - 1]
+    def pass_obstacles(self, scene: Scene) -> None:
+        """Progress that is given as one obstacle is cleared may clear the next in turn."""
+        if scene.has_changed(MOVING_ON) and scene.get(MOVING_ON):
+            scene.put(MOVING_ON, 0)
+            if not self._has_enough(scene):
+                if ending := ending_due(scene):
+                    scene.end(ending)
+                scene.say("The party leaves {} behind.", self.at_hand(scene).name)
+                self._go_to_next(scene, head_start=0)
+        while self._has_enough(scene):
+            self._go_to_next(scene, head_start=self._clear(scene))
 
-    def move_on(self, scene: Scene) -> None:
-        """To the next obstacle, if this one is cleared."""
-        obstacle = self.at_hand(scene)
-        if scene.progress < obstacle.needs:
-            return
-        scene.say("{} is cleared.", obstacle.name)
-        for hook in self.hooks["cleared"]:
-            hook(scene)
-        if scene.obstacle == len(self.obstacles):
-            scene.progress = obstacle.needs
+    def _clear(self, scene: Scene) -> int:
+        """Runs the rules for a cleared obstacle, and returns the progress that they give."""
+        scene.say("{} is cleared.", self.at_hand(scene).name)
+        earned = scene.progress
+        try:
+            for hook in self.hooks["cleared"]:
+                hook(scene)
+        except Over:
+            scene.progress = 0  # or the last obstacle's win would overrule this ending
+            raise
+        given = max(0, int(scene.progress) - int(earned)) if self.hooks["cleared"] else 0
+        scene.progress = self.at_hand(scene).needs
+        return given
+
+    def has_passed_obstacles(self, scene: Scene) -> bool:
+        return self._has_enough(scene) and scene.obstacle == len(self.obstacles)
+
+    def _has_enough(self, scene: Scene) -> bool:
+        return scene.has_changed("progress") and scene.progress >= self.at_hand(scene).needs
+
+    def _go_to_next(self, scene: Scene, head_start: int) -> None:
+        """The endings see the party at the next obstacle. If one of them holds, it never gets there."""
+        number, progress = int(scene.obstacle), scene.progress
+        if number == len(self.obstacles):
             scene.end(WIN)
-        scene.obstacle, scene.progress = int(scene.obstacle) + 1, 0
+        scene.obstacle, scene.progress = number + 1, head_start
+        if ending := ending_due(scene):
+            scene.obstacle, scene.progress = number, progress
+            scene.end(ending)
         if self.skill_limit != "none":
-            self._forget_uses(scene, obstacle)
+            self._forget_uses(scene, self.obstacles[number - 1])
+        for hook in self.hooks["arrived"]:
+            hook(scene)
 
     def _forget_uses(self, scene: Scene, cleared: Obstacle) -> None:
         """Of the skills that no later obstacle has, since they would only tell states apart."""
@@ -143,18 +136,12 @@ class Course(System):
             for who in self.everyone if skill not in later else ():
                 scene.used[self._use(who, skill)] = False
 
-    def skills_at(self, obstacle: Obstacle, who: int) -> list[str]:
-        """Those of its skills that the character has."""
-        return [skill for skill in obstacle.dcs if self.party[who].knows(skill)]
-
     def skills_at_hand(self, scene: Scene, who: int) -> Sequence[str]:
         return self.skills_at(self.at_hand(scene), who)
 
     def by_habit(self, scene: Scene, who: int) -> Sequence[str]:
         """His skills at the obstacle at hand, open or not, from the one that he likes best."""
-        obstacle = self.at_hand(scene)
-        skills = self.skills_at(obstacle, who)
-        return sorted(skills, key=lambda skill: self.ease(scene, who, skill, obstacle.dcs[skill]), reverse=True)
+        return sorted(self.skills_at_hand(scene, who), key=partial(self.preference, scene, who), reverse=True)
 
     def _use(self, who: int, skill: str) -> str | tuple[int, str]:
         return skill if self.skill_limit == "party" else (who, skill)
@@ -170,7 +157,6 @@ class Course(System):
         return self.is_unused(scene, who, skill) and scene.allows(who, skill)
 
     def favourite(self, scene: Scene, who: int) -> str | None:
-        """The skill that he would typically roll; None if none is open to him."""
         return next((skill for skill in self.by_habit(scene, who) if self.is_open_to(scene, who, skill)), None)
 
     def skill_against(self, scene: Scene, who: int) -> str | None:
@@ -184,7 +170,7 @@ class Course(System):
 
     def take_turn(self, scene: Scene, who: int) -> Next:
         if any(obstacle.group for obstacle in self.obstacles) and self.at_hand(scene).group:
-            return then(self.group_roll, 0, 0)
+            return then(self.group_roll, 0, 0, None)
         return super().take_turn(scene, who)
 
     def turn(self, scene: Scene, who: int) -> Next:
@@ -207,20 +193,26 @@ class Course(System):
         """What the game's own rules add to his check."""
         return 0
 
-    def group_roll(self, scene: Scene, who: int, passes: int) -> Next:
+    def group_roll(self, scene: Scene, who: int, passes: int, first_to_miss: int | None) -> Next:
         """All roll, even once the result is settled. No skill is used up."""
         scene.announce_no_turn()
-        obstacle = self.at_hand(scene)
+        obstacle, passed = self.at_hand(scene), False
         if skills := self.by_habit(scene, who):
             skill = scene.choose(skills, ask=f"Which skill does {self.name_of(who)} use?", label=title_case)
             check = scene.check(who, obstacle.dcs[skill], skill, kind="group", counted=False, name=obstacle.name)
-            passes += bool(check)
+            passed = bool(check)
+        if passed:
+            passes += 1
+        elif first_to_miss is None:
+            first_to_miss = who
         if who + 1 < len(self.party):
-            return then(self.group_roll, who + 1, passes)
+            return then(self.group_roll, who + 1, passes, first_to_miss)
+        return then(self.group_result, passes, first_to_miss)
+
+    def group_result(self, scene: Scene, passes: int, first_to_miss: int | None) -> Next:
+        scene.announce_no_turn()
         scene.say("{} of {} pass the group check.", passes, len(self.party))
-        if 2 * passes >= len(self.party):
-            scene.progress += 1
-        scene.add_to_count("successes" if 2 * passes >= len(self.party) else "failures")
+        count_group(scene, 2 * passes >= len(self.party), first_to_miss, self.at_hand(scene).name)
         return self.last_turn_over(scene)
 
     # The order of play

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from markov_skill.rules.attack import Attack
@@ -26,6 +26,8 @@ EVENTS = (
     "counting",
     "counted",
     "cleared",
+    "arrived",
+    "endings_due",
     "chose",
     "power_damage",
     "attacks",
@@ -142,10 +144,17 @@ class HouseRule(Configured):
         """After the system's own rerolls and recoveries. May change the verdict and what the check is worth."""
 
     def counted(self, scene: Scene, check: Check) -> None:
-        """After the successes or failures have been added."""
+        """After the successes or failures have been added, and before an obstacle is cleared or an ending tested."""
 
     def cleared(self, scene: Scene) -> None:
-        """As the obstacle at hand is cleared, before the party moves on."""
+        """As the obstacle at hand is cleared, before the party moves on. Progress given here goes to the next."""
+
+    def arrived(self, scene: Scene) -> None:
+        """When the party has come to a further obstacle, and the challenge goes on."""
+
+    def endings_due(self, scene: Scene) -> Iterable[Ending]:
+        """Those of its endings that hold now, in their order. It is asked once a check is wholly counted."""
+        return ()
 
     def chose(self, scene: Scene, option: str) -> None:
         """When the players take one of the `options` of some rule."""

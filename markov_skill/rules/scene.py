@@ -7,12 +7,13 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from markov_skill.errors import RuleError, suggest
+from markov_skill.rules import counting
 from markov_skill.rules.check import Check, Kept
 from markov_skill.rules.dice.kinds import Dice, d20, with_pmf
 from markov_skill.rules.dice.roll import Roll
 from markov_skill.rules.dice.scores import Score, sides_shown
 from markov_skill.rules.flow import Ending, Next, Then
-from markov_skill.rules.variables import Flag, Pool, Slot, Track
+from markov_skill.rules.variables import Flag, Slot, Track
 
 if TYPE_CHECKING:
     from markov_skill.rules.system import System
@@ -33,7 +34,7 @@ class Scene:
     and applies the result to every state that would go the same way.
     """
 
-    __slots__ = ("_addresses", "_changed", "_hooks", "_keyed", "_old_values", "_slots", "system")
+    __slots__ = ("_addresses", "_changed", "_hooks", "_is_counting", "_keyed", "_old_values", "_slots", "system")
 
     if TYPE_CHECKING:
 
@@ -45,6 +46,7 @@ class Scene:
         self._addresses = {slot.name: address for address, slot in enumerate(slots) if slot.variable.each is None}
         self._keyed = {(slot.name, slot.key): address for address, slot in enumerate(slots)}
         self._changed: set[int] = set()
+        self._is_counting = False
         self._old_values: list[tuple[int, int]] | None = None
         """Once this step has had a roll judged: each address that is written to, with what it held before."""
 
@@ -191,15 +193,7 @@ class Scene:
     def count(self, check: Check, successes: int = 1, failures: int = 1) -> bool:
         """Adds the check to the `successes` or the `failures`, if the system keeps that count. True if it passed."""
         check.successes, check.failures = successes, failures
-        for hook in self._hooks["counting"]:
-            hook(self, check)
-        passed = bool(check)
-        name, amount = ("successes", check.successes) if passed else ("failures", check.failures)
-        if name in self._addresses and amount:
-            setattr(check, name, self.add(name, amount))
-        for hook in self._hooks["counted"]:
-            hook(self, check)
-        return passed
+        return counting.count(self, check)
 
     def keep(self, check: Check) -> Kept:
         """The check as a step's argument, to be counted there as `Check(*kept)`."""
@@ -222,13 +216,6 @@ class Scene:
         self._note_change(address)
         self._store(address, self._load(address) + amount)
         return amount
-
-    def add_to_count(self, name: str) -> None:
-        """One more of the `successes` or the `failures` that no single check brings, if the system keeps that count."""
-        if name in self._addresses:
-            most = getattr(self._slots[self._addresses[name]].variable, "high", None)
-            if most is None or self.get(name) < most:
-                self.add(name, 1)
 
     def left(self, name: str) -> int:
         """How far a track or a pool is from ending the challenge."""
@@ -263,18 +250,17 @@ class Scene:
         """Runs one step, then tests the limits of the tracks and pools that it changed, in their declared order."""
         self._changed.clear()
         self._old_values = None
+        self._is_counting = False
         try:
             onward = step.step(self, *step.arguments)
-            for hook in self._hooks["step_end"]:
-                if isinstance(onward, Then):
+            if isinstance(onward, Then):
+                if self.system.has_obstacles and self.has_changed("progress"):
+                    counting.settle(self)
+                for hook in self._hooks["step_end"]:
                     hook(self)
         except Over as over:
             onward = over.args[0]
-        for address in sorted(self._changed):
-            slot = self._slots[address]
-            if isinstance(slot.variable, (Track, Pool)) and self._left(address) < 1:
-                onward = self.system.reached(self, slot.name, slot.variable.ending)
-                break
+        onward = counting.end_of_step(self, onward)
         if isinstance(onward, Ending):
             for hook in self._hooks["ending"]:
                 onward = hook(self, onward)

@@ -10,10 +10,11 @@ from functools import cached_property, partial
 from typing import Any, ClassVar, Self
 
 from markov_skill.errors import InputError
-from markov_skill.rules.check import Reads
+from markov_skill.rules.check import Check, Reads
 from markov_skill.rules.flow import LOSS, WIN, Ending, Next, Then, then
 from markov_skill.rules.house import EVENTS, HouseRule
 from markov_skill.rules.judging import after_roll
+from markov_skill.rules.obstacle import Obstacle
 from markov_skill.rules.parameters import Configured, Names, Settings, Whole
 from markov_skill.rules.party import MOST_CHARACTERS, Character, Party, level_bonus
 from markov_skill.rules.scene import Scene
@@ -40,6 +41,7 @@ class System(Configured):
     """What it has of its own, such as "criticals". A house rule that brings the same is refused."""
     has_party: ClassVar[bool] = True
     """False if nobody takes turns, so that answers say nothing of a party."""
+    has_obstacles: ClassVar[bool] = False
 
     skills = Names((), "the skills allowed where the challenge names none; each character takes his best")
     dc_shift = Whole(0, -100, 100, "added to every DC")
@@ -142,6 +144,42 @@ class System(Configured):
     def skills_at_hand(self, scene: Scene, who: int) -> Sequence[str]:
         """Those among which a character takes his best for a check that names none."""
         return self.skills
+
+    def dc_name(self, scene: Scene, check: Check) -> str:
+        """What this check's DC goes by in `dcs`, if it has one of its own."""
+        return check.name
+
+    # Obstacles, of which only a `Course` has any
+
+    @cached_property
+    def obstacles(self) -> Sequence[Obstacle]:
+        return ()
+
+    def at_hand(self, scene: Scene) -> Obstacle:
+        return self.obstacles[int(scene.obstacle) - 1]
+
+    def skills_at(self, obstacle: Obstacle, who: int) -> list[str]:
+        """Those of its skills that the character has."""
+        return [skill for skill in obstacle.dcs if self.party[who].knows(skill)]
+
+    def is_open_to(self, scene: Scene, who: int, skill: str) -> bool:
+        """Whether he may roll this skill now."""
+        return scene.allows(who, skill)
+
+    def favourite(self, scene: Scene, who: int) -> str | None:
+        """The skill that he would typically roll at the obstacle at hand; None if none is open to him."""
+        return None
+
+    def ease(self, scene: Scene, who: int, skill: str) -> Any:
+        """How easy the obstacle at hand is for him in this skill: by default, his modifier less the DC."""
+        return self.party[who].modifier(skill) - self.at_hand(scene).dcs[skill] - scene.dc_shift
+
+    def pass_obstacles(self, scene: Scene) -> None:
+        """Clears the obstacle at hand if it has what it needs, and moves on."""
+
+    def has_passed_obstacles(self, scene: Scene) -> bool:
+        """Whether this step has given the last obstacle what it needs, and so won."""
+        return False
 
     # Its steps
 

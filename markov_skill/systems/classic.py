@@ -21,6 +21,7 @@ from markov_skill.rules import (
     Whole,
     then,
 )  # fmt: skip
+from markov_skill.rules.counting import count_group
 from markov_skill.systems.deeds import Deed, choose_deed
 from markov_skill.systems.editions import DIFFICULTIES, EDITIONS, monster_xp, printed_dc, skill_dc
 
@@ -110,6 +111,7 @@ class Classic(System):
             variables["helped_by"] = Count(low=0, each=self.everyone, shown="")
         if self.group_checks != "none":
             variables["group_passes"] = Count(low=0, per_round=True, shown="Passes in the group check: {value}")
+            variables["first_to_miss"] = Count(low=0, per_round=True, told=False, shown="")  # counting from 1
             variables["group_done"] = Flag(shown="")
         return variables
 
@@ -304,6 +306,8 @@ class Classic(System):
             who, self.group_dc, scene.choose_skill(who, self.skills), kind="group", counted=False, name="Group check"
         ):
             scene.group_passes += 1
+        elif (self.hooks["counting"] or self.hooks["counted"]) and not scene.first_to_miss:
+            scene.first_to_miss = who + 1
         return self.next_turn(scene, who)
 
     def is_group_round(self, scene: Scene) -> bool:
@@ -313,6 +317,7 @@ class Classic(System):
         """Aid lapses, and after the last turn a group check is settled, even if a house rule took the turn away."""
         self.end_aid(scene, who)
         if who == len(self.party) - 1 and self.is_group_round(scene):
-            scene.add("successes" if scene.group_passes >= self.group_needs else "failures", 1)
             scene.group_done = True
+            first_to_miss = int(scene.first_to_miss) - 1 if scene.first_to_miss else None
+            count_group(scene, bool(scene.group_passes >= self.group_needs), first_to_miss, "Group check")
         return super().after_turn(scene, who)

@@ -58,6 +58,6 @@ class ClassicCourse(Course, Classic):
     def by_strength(self, scene: Scene) -> list[int]:
         def strength(who: int) -> tuple[bool, int]:
             skill = self.favourite(scene, who)
-            return (True, self.ease(scene, who, skill, self.at_hand(scene).dcs[skill])) if skill else (False, 0)
+            return (True, self.preference(scene, who, skill)) if skill else (False, 0)
 
         return sorted(self.everyone, key=strength, reverse=True)

@@ -15,3 +15,7 @@ def scene(game, body=WALL, party="[3]", rules=(), **settings):
 
 def character(name="Ann", more="", modifier=3):
     return f'[[character]]\nname = "{name}"\nskills = {{ athletics = {modifier} }}\n{more}\n'
+
+
+def obstacle(name, dc, needs=1, group="false"):
+    return f'[[obstacle]]\nname = "{name}"\nneeds = {needs}\ngroup = {group}\nskills = {{ athletics = {dc} }}\n'

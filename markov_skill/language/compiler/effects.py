@@ -22,7 +22,6 @@ from markov_skill.language.compiler.texts import text_number
 from markov_skill.language.shapes import Written
 from markov_skill.language.source import placed
 from markov_skill.rules import Check, Ending
-from markov_skill.rules.course import Course
 from markov_skill.rules.text import name_key
 
 Effect = Callable[[Moment], None]
@@ -219,7 +218,9 @@ def _change(node: Node, scope: Scope) -> Effect:
         return changing(change, sign, effect, None)
     texts = words.counters[name].texts if name in words.counters else ()
     amount = text_number(name, texts, sign, node.parts[1], scope) if texts else numeric(value, scope)
-    if isinstance(words.system, Course) and name in ("successes", "obstacle"):
+    if name == "progress" and sign == "=" and scope.event == "obstacle cleared":
+        sign = "+="  # what is given here goes to the next obstacle, which has none yet
+    if words.system.has_obstacles and name in ("successes", "obstacle"):
         return _change_progress(name, sign, amount, scope)
     if counter := words.counter(name, scope.place):
         if target.kind == "name":

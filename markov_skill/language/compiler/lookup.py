@@ -11,7 +11,6 @@ from markov_skill.language.compiler.overwriting import reading_check, reading_co
 from markov_skill.language.compiler.scope import Scope
 from markov_skill.language.compiler.terms import Term
 from markov_skill.language.compiler.vocabulary import CHOSEN, COUNTS, OWN_CHECKS
-from markov_skill.rules.course import Course
 
 
 def named_term(name: str, scope: Scope) -> Term:
@@ -31,7 +30,7 @@ def named_term(name: str, scope: Scope) -> Term:
     if name == "action":
         return action_term(scope)
     if name == "obstacles" and not words.is_own_name(name):
-        return Term.of(len(words.system.obstacles) if isinstance(words.system, Course) else 0)
+        return Term.of(len(words.system.obstacles) if words.system.has_obstacles else 0)
     if name in words.names and not words.is_own_name(name) and not (name == "dc" and "check" not in scope.sees):
         known = words.names[name]
         if name in OF_THROWS and scope.event != "after roll":

@@ -9,10 +9,10 @@ from markov_skill.language.compiler.arithmetic import Value
 from markov_skill.language.compiler.counters import Moment
 from markov_skill.language.compiler.terms import Run
 from markov_skill.rules import Scene
-from markov_skill.rules.course import Course
 from markov_skill.rules.dice import faces
 from markov_skill.rules.dice.roll import Roll
 from markov_skill.rules.dice.throws import lowest_throw, reroll_could_pass
+from markov_skill.rules.obstacle import Obstacle
 from markov_skill.rules.text import name_key
 
 NO_SKILL = -1000
@@ -32,7 +32,7 @@ def best_modifier(scene: Scene, who: int) -> int:
     character = scene.system.party[who]
     if skills := scene.system.skills_at_hand(scene, who):
         return max(map(character.modifier, skills))
-    return NO_SKILL if isinstance(scene.system, Course) else character.modifier()
+    return NO_SKILL if scene.system.has_obstacles else character.modifier()
 
 
 def _modifier(moment: Moment) -> Value:
@@ -57,21 +57,23 @@ def _of_dice(ask: Callable[[Scene, Roll], int]) -> Run:
     return lambda moment: ask(moment.scene, faces.roll_of(moment.check))
 
 
-def _course(moment: Moment) -> Course:
-    assert isinstance(moment.scene.system, Course)
-    return moment.scene.system
+def _obstacle(moment: Moment) -> Obstacle:
+    return moment.scene.system.at_hand(moment.scene)
+
+
+def _favourite(moment: Moment) -> str | None:
+    return moment.scene.system.favourite(moment.scene, moment.who)
 
 
 def _ease(moment: Moment) -> Value:
-    course, scene = _course(moment), moment.scene
-    skill = course.favourite(scene, moment.who)
-    return course.ease(scene, moment.who, skill, course.at_hand(scene).dcs[skill]) if skill else NO_SKILL
+    skill = _favourite(moment)
+    return moment.scene.system.ease(moment.scene, moment.who, skill) if skill else NO_SKILL
 
 
 OF_OBSTACLES = {
-    "obstacle_name": Name("play", lambda moment: name_key(_course(moment).at_hand(moment.scene).name), is_text=True),
-    "needs": Name("play", lambda moment: _course(moment).at_hand(moment.scene).needs, nonnegative=True),
-    "can_roll": Name("character", lambda moment: _course(moment).favourite(moment.scene, moment.who) is not None, True),
+    "obstacle_name": Name("play", lambda moment: name_key(_obstacle(moment).name), is_text=True),
+    "needs": Name("play", lambda moment: _obstacle(moment).needs, nonnegative=True),
+    "can_roll": Name("character", lambda moment: _favourite(moment) is not None, True),
     "ease": Name("character", _ease),
 }
 """The names that only a challenge with obstacles has."""

@@ -18,7 +18,6 @@ from markov_skill.language.shapes import Written
 from markov_skill.language.source import Place
 from markov_skill.rules import Check, Names, OneOf, Scene, System
 from markov_skill.rules.check import Reads
-from markov_skill.rules.course import Course
 from markov_skill.rules.text import name_key
 
 COUNTS = ("successes", "failures")
@@ -33,8 +32,8 @@ class Vocabulary:
     def __init__(self, system: System, tallies: Iterable[str] = ()) -> None:
         self.system, self.own_tallies = system, tuple(tallies)
         self.owners = {name: owner for owner in (system, *system.rules) for name in owner.parameters()}
-        self.names = NAMES | OF_OBSTACLES if isinstance(system, Course) else NAMES
-        self.counts_for_files = isinstance(system, Basic | Course)
+        self.names = NAMES | OF_OBSTACLES if system.has_obstacles else NAMES
+        self.counts_for_files = isinstance(system, Basic) or system.has_obstacles
         """Whether `successes` and `failures` are kept, where the system has none, as soon as a formula names them."""
         self.counters: dict[str, Counter] = {}
         self.shadows: dict[str, Counter] = {}
@@ -142,7 +141,7 @@ class Vocabulary:
 
     def options(self, name: str) -> list[str]:
         """The texts that a name can be; none if that cannot be told."""
-        if name == "obstacle_name" and isinstance(self.probe, Course):
+        if name == "obstacle_name" and self.probe.has_obstacles:
             return [name_key(obstacle.name) for obstacle in self.probe.obstacles]
         if name == "name":
             return [name_key(character.name) for character in (*self.probe.listed_party, *self.probe.party)]
