@@ -67,22 +67,22 @@ def asked(node: Node, scope: Scope, numeric: Numeric) -> Term | None:
     """The term for a formula that is about single dice, and None for any other."""
     if node.kind in ("+", "-") and not scope.unshifted:
         return _sum(node, scope, numeric)
-    if _pool_shown(node) is not None:
+    if _roll_shown(node) is not None:
         return _counts([(1, node)], scope, numeric)
-    pool, _, word = node.value.rpartition(".") if node.kind in ("name", "call") else ("", "", "")
-    if not pool or (word not in QUESTIONS and pool not in scope.names):
+    roll_name, _, word = node.value.rpartition(".") if node.kind in ("name", "call") else ("", "", "")
+    if not roll_name or (word not in QUESTIONS and roll_name not in scope.names):
         return None
-    key = named_roll(pool, scope).key
+    key = named_roll(roll_name, scope).key
     if node.kind == "call" or word not in QUESTIONS:
-        known = ", ".join(f"{pool}.{each}" for each in ("showing(6)", *QUESTIONS))
+        known = ", ".join(f"{roll_name}.{each}" for each in ("showing(6)", *QUESTIONS))
         raise InputError(f"{node.value} cannot be asked in this way. Write one of: {known}.")
     return Term(lambda moment: QUESTIONS[word](moment.scene, moment.names[key]), nonnegative=word == "matching")
 
 
-def _pool_shown(node: Node) -> str | None:
+def _roll_shown(node: Node) -> str | None:
     """For a call of showing, the name of its roll, which is empty for the check's."""
-    pool, _, word = node.value.rpartition(".") if node.kind == "call" else ("", "", "")
-    return pool if word == "showing" else None
+    roll_name, _, word = node.value.rpartition(".") if node.kind == "call" else ("", "", "")
+    return roll_name if word == "showing" else None
 
 
 def faces_given(parts: Sequence[Node], scope: Scope, numeric: Numeric) -> Callable[[Moment], Faces]:
@@ -114,19 +114,19 @@ def faces_given(parts: Sequence[Node], scope: Scope, numeric: Numeric) -> Callab
 
 def _counts(calls: Sequence[Summand], scope: Scope, numeric: Numeric) -> Term:
     """A sum of calls of showing, all on one roll."""
-    if pool := _pool_shown(calls[0][1]):
-        key = named_roll(pool, scope).key
+    if roll_name := _roll_shown(calls[0][1]):
+        key = named_roll(roll_name, scope).key
     else:
         scope.require("showing", "roll")
     given = [(sign, faces_given(call.parts, scope, numeric)) for sign, call in calls]
 
     def run(moment: Moment) -> int:
         scores = tuple((sign, showing(each(moment))) for sign, each in given)
-        roll = moment.names[key] if pool else faces.roll_of(moment.check)
+        roll = moment.names[key] if roll_name else faces.roll_of(moment.check)
         return faces.read(moment.scene, roll, combined(scores) if scores[1:] else scores[0][1])
 
     nonnegative = all(sign > 0 for sign, _ in calls)
-    if pool:
+    if roll_name:
         return Term(run, nonnegative=nonnegative)
     return note_roll_read("showing", Term(reading_check("showing", run), nonnegative=nonnegative), scope)
 
@@ -142,17 +142,19 @@ def _summands(node: Node, sign: int = 1) -> Iterator[Summand]:
 def _sum(node: Node, scope: Scope, numeric: Numeric) -> Term | None:
     """None unless two or more of its parts can be asked as one number."""
     summands = list(_summands(node))
-    pools = [_pool_shown(part) for _, part in summands]
+    roll_names = [_roll_shown(part) for _, part in summands]
     dice = [_one_die_in(part, scope) for _, part in summands]
-    pool = next((pool for pool in pools if pool is not None and pools.count(pool) > 1), None)
-    if pool is not None:
-        is_joined = [each == pool for each in pools]
+    roll_name = next(
+        (roll_name for roll_name in roll_names if roll_name is not None and roll_names.count(roll_name) > 1), None
+    )
+    if roll_name is not None:
+        is_joined = [each == roll_name for each in roll_names]
     elif len(set(filter(None, dice))) > 1:
         is_joined = [die is not None for die in dice]
     else:
         return None
     joined = [summand for summand, is_in in zip(summands, is_joined, strict=True) if is_in]
-    terms = [(1, _worths(joined, scope, numeric) if pool is None else _counts(joined, scope, numeric))]
+    terms = [(1, _worths(joined, scope, numeric) if roll_name is None else _counts(joined, scope, numeric))]
     terms += [
         (sign, numeric(part, scope)) for (sign, part), is_in in zip(summands, is_joined, strict=True) if not is_in
     ]

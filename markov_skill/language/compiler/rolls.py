@@ -18,7 +18,7 @@ from markov_skill.rules import Dice, d, exploding, highest, keep, lowest
 from markov_skill.rules.dice.after_keeping import keep_then_roll
 from markov_skill.rules.dice.kinds import constant, counting, exploding_hits, marked, rerolling, twice, with_symbols
 
-POOLING: dict[str, Callable[..., Dice]] = {"max": highest, "min": lowest}
+EXTREMES: dict[str, Callable[..., Dice]] = {"max": highest, "min": lowest}
 TWICE = {"better": True, "worse": False}
 FUNCTIONS = ("hits", "die", "copies", *TWICE)
 
@@ -31,7 +31,7 @@ class Handful:
 
 
 def is_dice(node: Node) -> bool:
-    if node.kind == "call" and node.value in POOLING:
+    if node.kind == "call" and node.value in EXTREMES:
         return bool(node.parts) and all(map(is_dice, node.parts))
     if node.kind == "+":
         return is_dice(node.parts[1]) and is_dice(node.parts[0])
@@ -90,8 +90,8 @@ def handful(node: Node, scope: Scope, numeric: Numeric) -> Handful:
             (handful(p, scope, numeric) for p in node.parts[1:]),
         )
         return Handful(lambda moment: (chosen if holds(moment) else other).run(moment))
-    if node.kind == "call" and node.value in POOLING and node.parts:
-        return _made(POOLING[node.value], [handful(part, scope, numeric) for part in node.parts])
+    if node.kind == "call" and node.value in EXTREMES and node.parts:
+        return _made(EXTREMES[node.value], [handful(part, scope, numeric) for part in node.parts])
     if node.kind == "call" and node.value in TWICE:
         if len(node.parts) != 1:
             raise InputError(f"{node.value} takes the dice that are thrown twice, as in {node.value}(2d6).")
@@ -161,7 +161,7 @@ def _keep_first(notation: Notation, sides: int, count: int, kept: int, best: boo
 
 
 def _single(notation: Notation, sides: int, target: int | None) -> Dice:
-    """One die of a pool. With a `target`, or with cs, it is worth 1 for a hit."""
+    """One of the dice. With a `target`, or with cs, it is worth 1 for a hit."""
     hits = notation.counting
     die = marked((-1, 0, 1)) if notation.fate else d(sides)
     if notation.rerolling:
@@ -196,7 +196,7 @@ def _copies(node: Node, scope: Scope, numeric: Numeric) -> Handful:
 
 def _is_die(node: Node, scope: Scope) -> bool:
     """Dice may be bounded or raised by plain numbers. Other arithmetic would be done once, on a single roll."""
-    if node.kind in ("+", "-") or (node.kind == "call" and node.value in POOLING):
+    if node.kind in ("+", "-") or (node.kind == "call" and node.value in EXTREMES):
         return all(part.kind == "number" or is_pool(part, scope) for part in node.parts)
     return is_pool(node, scope)
 
@@ -222,15 +222,15 @@ def _hits(node: Node, scope: Scope, numeric: Numeric) -> Handful:
 
 
 @within_limits
-def _hits_among(pool: Node, scope: Scope, numeric: Numeric, target: Term) -> Handful:
-    if pool.kind == "+":
-        return _made(Dice.__add__, [_hits_among(part, scope, numeric, target) for part in pool.parts])
-    if pool.kind == "name" and pool.value in scope.words.values:
-        written, inner = expanded(pool.value, scope)
+def _hits_among(dice: Node, scope: Scope, numeric: Numeric, target: Term) -> Handful:
+    if dice.kind == "+":
+        return _made(Dice.__add__, [_hits_among(part, scope, numeric, target) for part in dice.parts])
+    if dice.kind == "name" and dice.value in scope.words.values:
+        written, inner = expanded(dice.value, scope)
         return _hits_among(written.node, inner, numeric, target)
-    if pool.kind != "dice" or pool.value.keeping or pool.value.counting:
+    if dice.kind != "dice" or dice.value.keeping or dice.value.counting:
         raise InputError(_HITS)
-    return _made(_notation(pool.value, scope, has_target=True), [*_dice_numbers(pool, scope, numeric), target])
+    return _made(_notation(dice.value, scope, has_target=True), [*_dice_numbers(dice, scope, numeric), target])
 
 
 _HITS = (

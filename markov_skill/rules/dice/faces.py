@@ -14,16 +14,16 @@ from markov_skill.rules.dice.scores import (
     Face,
     Faces,
     Score,
+    among_unrerolled,
+    distance_from,
     faces_on,
-    farthest,
-    held,
-    is_one_pool,
+    is_one_set,
+    number_rerolled,
     parts_of,
     showing,
     sides_of,
     single_dice,
-    taken_up,
-    unlisted,
+    single_dice_unknown,
 )
 from markov_skill.rules.scene import Scene
 
@@ -44,7 +44,7 @@ def read(scene: Scene, roll: Roll, score: Score) -> int:
     if not roll.earlier:
         return roll.known[score]
     earlier, rerolled = roll.earlier
-    return score.join(int(read(scene, earlier, held(score, rerolled))), roll.known[score])
+    return score.join(int(read(scene, earlier, among_unrerolled(score, rerolled))), roll.known[score])
 
 
 def first_dice(roll: Roll) -> Dice:
@@ -58,18 +58,18 @@ def count_showing(scene: Scene, roll: Roll, faces: Faces) -> int:
 
 def highest_die(scene: Scene, roll: Roll) -> int:
     start = min(0, _numbers(first_dice(roll))[0])
-    return start + read(scene, roll, farthest(start, 1))
+    return start + read(scene, roll, distance_from(start, 1))
 
 
 def lowest_die(scene: Scene, roll: Roll) -> int:
     start = _numbers(first_dice(roll))[-1]
-    return start - read(scene, roll, farthest(start, -1))
+    return start - read(scene, roll, distance_from(start, -1))
 
 
 def matching(scene: Scene, roll: Roll) -> int:
     """The most dice that show one face."""
     faces = _numbers(first_dice(roll))
-    if not roll.earlier and is_one_pool(roll.dice):
+    if not roll.earlier and is_one_set(roll.dice):
         return read(scene, roll, MATCHING)
     most, left = 1, single_dice(first_dice(roll)).total()
     for face in faces:
@@ -91,24 +91,26 @@ def _numbers(dice: Dice) -> list[int]:
 
 
 def _require_no_explosions(dice: Dice) -> None:
-    if any(die.worths for die in single_dice(dice)):
-        raise unlisted(dice)
+    if any(die.face_values for die in single_dice(dice)):
+        raise single_dice_unknown(dice)
 
 
 def dice_to_reroll(scene: Scene, roll: Roll, faces: Faces) -> Dice:
     """Those of the dice that show one of these faces, with those that explosions added. They explode no more."""
     kinds = [die for die in single_dice(first_dice(roll)) if any(faces.on(side.face) for side in sides_of(die))]
     for die in kinds:
-        if die.worths and faces.on(max(die.worths)):
-            raise RuleError(f"A {die} has exploded on a {max(die.worths)}, so that face stays. Reroll only lower ones.")
-    counts = {die.unexploded: int(read(scene, roll, taken_up(die.unexploded, faces))) for die in kinds}
-    pools = [die.times(count) for die, count in counts.items() if count]
-    return reduce(Dice.__add__, pools) if pools else constant(0)
+        if die.face_values and faces.on(max(die.face_values)):
+            raise RuleError(
+                f"A {die} has exploded on a {max(die.face_values)}, so that face stays. Reroll only lower ones."
+            )
+    counts = {die.unexploded: int(read(scene, roll, number_rerolled(die.unexploded, faces))) for die in kinds}
+    sets = [die.times(count) for die, count in counts.items() if count]
+    return reduce(Dice.__add__, sets) if sets else constant(0)
 
 
 def total_held(scene: Scene, roll: Roll, faces: Faces) -> int:
     """What the roll comes to without the dice that show one of these faces."""
-    return _added(first_dice(roll)) + int(read(scene, roll, held(TOTAL, faces)))
+    return _added(first_dice(roll)) + int(read(scene, roll, among_unrerolled(TOTAL, faces)))
 
 
 @cache

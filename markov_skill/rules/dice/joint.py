@@ -15,7 +15,17 @@ from operator import add
 from markov_skill.errors import LimitError
 from markov_skill.rules.dice.kinds import MOST_HITS, Dice
 from markov_skill.rules.dice.pmf import Pmf
-from markov_skill.rules.dice.scores import TOTAL, Faces, Score, Side, faces_on, showing, sides_of, single_dice, unlisted
+from markov_skill.rules.dice.scores import (
+    TOTAL,
+    Faces,
+    Score,
+    Side,
+    faces_on,
+    showing,
+    sides_of,
+    single_dice,
+    single_dice_unknown,
+)
 
 MOST_STEPS = 3_000_000
 JointValues = tuple[int, ...]
@@ -33,17 +43,17 @@ def conditional(rolls: Rolls, numbers: tuple[ScoreTerms, ...], bounds: JointBoun
     weights: dict[int, int] = defaultdict(int)
     for values, weight in _cases(rolls, numbers, bounds):
         weights[values[asked]] += weight
-    return Pmf.of(weights, _open_end(rolls, numbers[asked])) if weights else None
+    return Pmf.of(weights, _cut_off(rolls, numbers[asked])) if weights else None
 
 
-def _open_end(rolls: Rolls, terms: ScoreTerms) -> int | None:
+def _cut_off(rolls: Rolls, terms: ScoreTerms) -> int | None:
     """Where exploding dice give a number no highest value: that from which on its values are listed as one."""
     number, score = terms[0]  # a sum over several rolls has no exploding dice
     dice = dict(rolls)[number]
     if score is TOTAL:
         return dice.pmf.totals[-1] if dice.pmf.open else None
     kinds = single_dice(dice)
-    tops = [points for die in kinds if die.worths and (points := score.points([*sides_of(die)][-1]))]
+    tops = [points for die in kinds if die.face_values and (points := score.points([*sides_of(die)][-1]))]
     if any(points < 0 for points in tops):
         raise LimitError(f"The top faces of {dice} have no limit, so they cannot be taken away. Turn the sum round.")
     least = sum(count * min(0, *map(score.points, sides_of(die))) for die, count in kinds.items())
@@ -58,7 +68,7 @@ def _cases(rolls: Rolls, numbers: tuple[ScoreTerms, ...], bounds: JointBounds) -
         if bounds[-1] is None:
             return cases
         low, high = bounds[-1]
-        if (end := _open_end(rolls, numbers[place])) is not None and high >= end:
+        if (end := _cut_off(rolls, numbers[place])) is not None and high >= end:
             return [case for case in cases if min(low, end) <= case[0][place]]
         return [case for case in cases if low <= case[0][place] <= high]
     weights: JointWeights = {(0,) * len(numbers): 1}
@@ -69,7 +79,7 @@ def _cases(rolls: Rolls, numbers: tuple[ScoreTerms, ...], bounds: JointBounds) -
         own: JointWeights = defaultdict(int)
         for values, weight in joint(dice, single, TOTAL in scores).items():
             own[tuple([values[place] for place in places])] += weight
-        weights = _paired(dice, weights, own, [add] * len(numbers))
+        weights = _convolved(dice, weights, own, [add] * len(numbers))
     return list(weights.items())
 
 
@@ -78,7 +88,7 @@ def joint(dice: Dice, scores: tuple[Score, ...], totalled: bool) -> JointWeights
     """The weight of each total together with the scores' values. Unless `totalled`, every total is taken as 0."""
     if dice.rethrown:
         return _better_throw(dice, *dice.rethrown, scores, totalled)
-    if dice.worths:
+    if dice.face_values:
         return _exploded(dice, dice, 1, scores, totalled)
     weights: JointWeights = defaultdict(int)
     if sides := sides_of(dice):
@@ -89,14 +99,14 @@ def joint(dice: Dice, scores: tuple[Score, ...], totalled: bool) -> JointWeights
     parts, read = dice.reading
     if not parts:
         return {(read(()) if totalled else 0, *(0 for _ in scores)): 1}
-    if dice.keeping and parts[0].worths:
+    if dice.keeping and parts[0].face_values:
         return _exploded(dice, parts[0], len(parts), scores, totalled)
     each = [joint(part, scores, totalled) for part in parts]
     if dice.keeping:
-        return _pooled(dice, each[0], len(parts), *dice.keeping, scores)
+        return _like_dice(dice, each[0], len(parts), *dice.keeping, scores)
     if len(parts) == 2:
         total = add if dice.is_sum else lambda one, other: read((one, other))
-        return _paired(dice, each[0], each[1], [total, *(score.join for score in scores)])
+        return _convolved(dice, each[0], each[1], [total, *(score.join for score in scores)])
     for (part_total, *values), weight in each[0].items():
         weights[read([part_total]) if totalled else 0, *values] += weight
     return weights
@@ -112,7 +122,7 @@ def _joiner(joins: Sequence[Callable[[int, int], int]]) -> Callable[[JointValues
     return lambda one, other: tuple([join(*pair) for join, *pair in zip(joins, one, other, strict=True)])
 
 
-def _paired(
+def _convolved(
     dice: Dice, one: JointWeights, other: JointWeights, joins: Sequence[Callable[[int, int], int]]
 ) -> JointWeights:
     _check_steps(dice, len(one) * len(other))
@@ -124,7 +134,9 @@ def _paired(
     return weights
 
 
-def _pooled(dice: Dice, die: JointWeights, count: int, kept: int, best: bool, scores: Sequence[Score]) -> JointWeights:
+def _like_dice(
+    dice: Dice, die: JointWeights, count: int, kept: int, best: bool, scores: Sequence[Score]
+) -> JointWeights:
     """Goes through the die's outcomes, those kept first, deciding how many of the dice show each."""
     joined, steps = _joiner([add, *(score.join for score in scores)]), 0
     by_placed: dict[int, JointWeights] = {0: {(0,) * (1 + len(scores)): 1}}
@@ -148,18 +160,18 @@ def _pooled(dice: Dice, die: JointWeights, count: int, kept: int, best: bool, sc
 def _exploded(dice: Dice, die: Dice, count: int, scores: Sequence[Score], totalled: bool) -> JointWeights:
     """Each die ends on a face under its top one, however many top faces come up in all. Past so many, they are one."""
     *others, top = (_values(side, scores, totalled) for side in sides_of(die))
-    sides, most = len(die.worths), max(MOST_HITS, die.pmf.totals[-1] // die.worths[len(die.worths)] + 1)
+    sides, most = len(die.face_values), max(MOST_HITS, die.pmf.totals[-1] // die.face_values[len(die.face_values)] + 1)
     shares = [comb(count + tops - 1, tops) * (sides - 1) ** count * sides ** (most - tops) for tops in range(most)]
     by_tops: JointWeights = Counter()
     for tops, share in enumerate([*shares, sides ** (count + most) - sum(shares)]):
         by_tops[tuple(tops * points for points in top)] += share
-    return _paired(dice, _pooled(dice, Counter(others), count, count, True, scores), by_tops, [add] * len(top))
+    return _convolved(dice, _like_dice(dice, Counter(others), count, count, True, scores), by_tops, [add] * len(top))
 
 
 def _better_throw(both: Dice, dice: Dice, best: bool, scores: tuple[Score, ...], totalled: bool) -> JointWeights:
     """Throws rank by their total and then by how many dice show each face, from the top, as far as a score can tell."""
     if dice.pmf.open:
-        raise unlisted(both)
+        raise single_dice_unknown(both)
     sides = [side for die in single_dice(dice) for side in sides_of(die)]
     faces = list(faces_on(dice))
     counts = []
@@ -180,5 +192,5 @@ def _check_steps(dice: Dice, steps: int) -> None:
     if steps > MOST_STEPS:
         raise LimitError(
             f"What the rules ask of {dice} is past the limit of {MOST_STEPS:,} steps. Ask about fewer things at once: "
-            "the total of a large pool is the dearest."
+            "the total of many dice takes longest."
         )

@@ -17,15 +17,15 @@ MOST_DICE = 100
 MOST_SIDES = 1000
 MOST_TOTALS = 2000
 MOST_KEEPING = 20_000_000
-"""About the steps that it takes to list dice of which only some are kept."""
+"""The most steps, roughly, to work out the chances of dice of which only some are kept."""
 HORIZON = 400
 """An exploding die's totals from here up are listed as one, which a rule can compare with but not count."""
 MOST_HITS = 100
 """The same for the hits of one exploding die."""
 FARTHEST_EXPLOSION = 10_000
-"""The highest total that is believed of real dice."""
+"""The highest total that a player may report of exploding dice."""
 Reading = tuple[Sequence["Dice"], Callable[[Sequence[int]], int]]
-"""The dice that some dice are made of, and how their totals give one."""
+"""The parts of a compound roll, and the function from the parts' totals to its own."""
 
 
 class Rolled(int):
@@ -54,12 +54,12 @@ class Dice:
         self.rethrown: tuple[Dice, bool] | None = None
         """For one of two whole throws: the dice thrown, and whether the better is kept."""
         self.keeping: tuple[int, bool] | None = None
-        """For a pool of like dice: how many are kept, and whether these are the highest."""
+        """For a set of like dice: how many are kept, and whether these are the highest."""
         self.is_sum = False
         """Whether its parts are simply added up."""
         self.symbols: tuple[str, ...] = ()
         """For a die that shows no numbers: the words on each of its sides."""
-        self.worths: dict[int, int] = {}
+        self.face_values: dict[int, int] = {}
         """For a die whose top face adds another die: what each face adds to its total."""
         self.unexploded = self
         """For such a die: the same one, if its top face added nothing."""
@@ -254,7 +254,7 @@ def _exploding(sides: int, least: int, target: int | None, first: Dice) -> Dice:
     text = f"{first}!" if least == sides else f"{first}x>={least}"
     dice = Dice(text if target is None else f"{text}cs>={target}", roll, pmf)
     if least == sides and first is die:
-        dice.worths = worth
+        dice.face_values = worth
         dice.unexploded = die if target is None else die.scored(((target, 1),))
     else:
         dice.hides_single_dice = True
@@ -318,9 +318,10 @@ def keep(die: Dice, count: int, kept: int, best: bool = True) -> Dice:
     def read(totals: Sequence[int]) -> int:
         return sum(sorted(totals, reverse=best)[:kept])
 
-    pool = made_of(text, [die] * count, read, lambda: kept_pmf(die.pmf, count, kept, best))
-    pool.keeping, pool.is_sum = (kept, best), kept == count
-    return pool
+    dice = made_of(text, [die] * count, read, lambda: kept_pmf(die.pmf, count, kept, best))
+    dice.keeping = kept, best
+    dice.is_sum = kept == count
+    return dice
 
 
 @cache

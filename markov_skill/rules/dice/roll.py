@@ -15,7 +15,7 @@ from markov_skill.rules.dice.scores import TOTAL, Faces, Score, sides_shown, tot
 class Roll:
     """It is `fresh` if `total` is just what `scene.roll` gave in this step, which then knows the single dice.
 
-    After a reroll of some dice, `dice` are those that were taken up, and `earlier` is the roll that they came from,
+    After a reroll of some dice, `dice` are those that were rolled again, and `earlier` is the roll that they came from,
     with the faces that they showed.
     """
 

@@ -44,7 +44,7 @@ class Score:
 
 
 class _Matching(Score):
-    """The most dice that show one face, in one pool of like dice. Its points only tell the faces apart."""
+    """The most dice that show one face, in one set of like dice. Its points only tell the faces apart."""
 
     def repeated(self, points: int, count: int) -> int:
         return count
@@ -79,7 +79,7 @@ def showing(faces: Faces) -> Score:
 
 
 @cache
-def farthest(start: int, way: int) -> Score:
+def distance_from(start: int, way: int) -> Score:
     """How far the highest die lies above `start`, or with a `way` of -1 the lowest below it."""
     if way < 0:
         text = f"The lowest die, taken from {start}"
@@ -104,14 +104,14 @@ def tabulated(points: tuple[tuple[int, int], ...]) -> Score:
 
 
 @cache
-def held(score: Score, rerolled: Faces) -> Score:
+def among_unrerolled(score: Score, rerolled: Faces) -> Score:
     """The same score, of only the dice that stay when those that show these faces are rerolled."""
     text = f"{score.text}, among the dice that stay"
     return Score(text, lambda side: 0 if rerolled.on(side.face) else score.points(side), score.join)
 
 
 @cache
-def taken_up(die: Dice, rerolled: Faces) -> Score:
+def number_rerolled(die: Dice, rerolled: Faces) -> Score:
     """How many dice of this kind show a face that is rerolled."""
     text = f"Dice to reroll ({die} showing {rerolled})"
     return Score(text, lambda side: int(side.die.unexploded is die and rerolled.on(side.face) > 0))
@@ -121,23 +121,23 @@ def taken_up(die: Dice, rerolled: Faces) -> Score:
 def sides_of(dice: Dice) -> dict[Side, int]:
     """The weight of each side of a single die. Empty for anything else."""
     if dice.reading is None:
-        if dice.worths:
-            return {Side(dice, worth, face): 1 for face, worth in dice.worths.items()}
+        if dice.face_values:
+            return {Side(dice, worth, face): 1 for face, worth in dice.face_values.items()}
         if dice.pmf.open or dice.hides_single_dice:
-            raise unlisted(dice)
+            raise single_dice_unknown(dice)
         shown = () if dice.rethrown else zip(dice.pmf.totals, dice.pmf.weights, strict=True)
         return {Side(dice, face, face): weight for face, weight in shown}
     parts, read = dice.reading
     weights: Counter[Side] = Counter()
     if not dice.is_sum and any(part.pmf.open for part in parts):
-        raise unlisted(dice)
+        raise single_dice_unknown(dice)
     if len(parts) == 1 and not dice.is_sum and not dice.keeping:
         for side, weight in sides_of(parts[0]).items():
             weights[_side_of(dice, read([side.total]), side)] += weight
     return weights
 
 
-def unlisted(dice: Dice) -> RuleError:
+def single_dice_unknown(dice: Dice) -> RuleError:
     if not dice.pmf.open and dice.hides_single_dice:
         return RuleError(f"{dice} is rerolled after keeping, so no single die can be asked about. Ask about its total.")
     return RuleError(
@@ -168,20 +168,20 @@ def faces_on(dice: Dice) -> tuple[Face, ...]:
     return tuple(sorted(faces, key=lambda face: (isinstance(face, str), face)))
 
 
-def is_one_pool(dice: Dice) -> bool:
-    """Whether all its dice are in one pool of like ones."""
+def is_one_set(dice: Dice) -> bool:
+    """Whether all its dice are alike, and rolled as one set, as in `5d10`."""
     parts = [part for part in parts_of(dice) if single_dice(part)]
     if dice.keeping and parts and sides_of(parts[0]):
         return True
-    return not dice.rethrown and len(parts) == 1 and is_one_pool(parts[0])
+    return not dice.rethrown and len(parts) == 1 and is_one_set(parts[0])
 
 
 def sides_shown(dice: Dice, total: int) -> list[Side] | None:
     """What the single dice showed, if the total is that of real dice."""
     if dice.rethrown:
         return sides_shown(dice.rethrown[0], total) if isinstance(total, Rolled) or sides_of(dice.rethrown[0]) else None
-    if dice.worths:
-        return [Side(dice, dice.worths[face], face) for face in total.parts] if isinstance(total, Rolled) else None
+    if dice.face_values:
+        return [Side(dice, dice.face_values[face], face) for face in total.parts] if isinstance(total, Rolled) else None
     if dice.reading is None:
         return [Side(dice, total, total)] if sides_of(dice) else None
     if not isinstance(total, Rolled):
