@@ -8,8 +8,10 @@ from markov_skill.analysis import solving
 from markov_skill.analysis.results import Solution
 from markov_skill.diagnostics.context import Context, context_of
 from markov_skill.diagnostics.idle_settings import Solve, idle_setting
+from markov_skill.diagnostics.survey import Surveyor
 from markov_skill.diagnostics.traps import why_endless
 from markov_skill.errors import LimitError
+from markov_skill.language.notices import Unused
 from markov_skill.limits import Effort
 from markov_skill.rules import NEVER, Play, Setup
 
@@ -21,7 +23,7 @@ def noticing_context(setup: Setup, play: Play, effort: Effort, solution: Solutio
     context, solve = context_of(setup, play), _solver(play, effort, (setup, solution))
     if solution is None and setup.build().rules:
         solution = solve(setup)
-    notices = [*(solution.notices if solution else ()), *_idle_settings(context, [setup], solve)]
+    notices = [*_confirmed(solution.notices if solution else (), setup, play), *_idle_settings(context, [setup], solve)]
     if (solution is None or NEVER in solution.endings) and (endless := why_endless(setup, play, bool(solution))):
         notices.append(endless)
     return context._replace(notices=tuple(notices))
@@ -38,7 +40,7 @@ def noticed(context: Context, cells: Sequence[Setup], effort: Effort) -> Context
     solve, last = _solver(context.play, effort), len(cells) - 1
     sampled = dict.fromkeys(last * step // (CELLS_FOR_SETTINGS - 1) for step in range(CELLS_FOR_SETTINGS))
     notices = [
-        *_idle_rules([cells[place] for place in dict.fromkeys((len(cells) // 2, 0, last))], solve),
+        *_idle_rules([cells[place] for place in dict.fromkeys((len(cells) // 2, 0, last))], context.play, solve),
         *_idle_settings(context, [cells[place] for place in sampled], solve),
     ]
     return context._replace(notices=tuple(f"At the settings checked: {notice}" for notice in notices))
@@ -59,13 +61,31 @@ def _solver(play: Play, effort: Effort, known: tuple[Setup, Solution | None] | N
     return solve
 
 
-def _idle_rules(setups: Sequence[Setup], solve: Solve) -> list[str]:
+def _confirmed(notices: Sequence[str], setup: Setup, play: Play) -> list[str]:
+    """A solve sees only what its play looks at. So before a part is called unused, every other play is surveyed."""
+    if not any(isinstance(notice, Unused) for notice in notices):
+        return list(notices)
+    scene = Surveyor.of(setup.build(), free=True)
+    for _ in scene.survey():
+        pass
+    in_any_play = scene.system.notices()
+    confirmed = []
+    for notice in notices:
+        if not isinstance(notice, Unused) or notice in in_any_play:
+            confirmed.append(notice)
+        elif notice.if_avoidable and play == "typical":
+            confirmed.append(notice.if_avoidable)
+    return confirmed
+
+
+def _idle_rules(setups: Sequence[Setup], play: Play, solve: Solve) -> list[str]:
     first, *others = setups
     solution = solve(first) if first.build().rules else None
-    if solution and solution.notices and others:
-        elsewhere = _idle_rules(others, solve)
-        return [notice for notice in solution.notices if notice in elsewhere]
-    return list(solution.notices if solution else ())
+    notices = _confirmed(solution.notices if solution else (), first, play)
+    if notices and others:
+        elsewhere = _idle_rules(others, play, solve)
+        return [notice for notice in notices if notice in elsewhere]
+    return notices
 
 
 def _idle_settings(context: Context, setups: Sequence[Setup], solve: Solve) -> list[str]:

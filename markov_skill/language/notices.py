@@ -13,6 +13,19 @@ from markov_skill.language.shapes import Entry, Written
 from markov_skill.rules.text import name_key
 
 
+class Unused(str):
+    """A notice that some part never came into the play that was solved. Another play may yet bring it about."""
+
+    if_avoidable: str
+    """What is true of typical play in that case. It is empty if nothing is worth saying."""
+
+    @classmethod
+    def of(cls, text: str, if_avoidable: str = "") -> Unused:
+        notice = cls(text)
+        notice.if_avoidable = if_avoidable
+        return notice
+
+
 def unused(book: Rulebook, fired: Container[Hashable], lasting: Mapping[Hashable, int]) -> list[str]:
     """Call it once every way through the challenge has been played. Shipped games are not judged."""
     notices = []
@@ -20,7 +33,7 @@ def unused(book: Rulebook, fired: Container[Hashable], lasting: Mapping[Hashable
         parts = [(kind, entry) for kind in PARTS for entry in document.get(kind, ())]
         idle = [(kind, entry) for kind, entry in parts if entry.place not in fired]
         if not document.place.text.shipped:
-            notices += [f"{entry.place}: {_idle(kind, entry)}" for kind, entry in idle] + _idle_names(document, book)
+            notices += [_idle(kind, entry) for kind, entry in idle] + _idle_names(document, book)
             notices += _new_rolls(document) + _doubtful_dice(document)
         elif "extends" not in document:
             notices += _idle_house_rule(document, [entry for _, entry in parts], [entry for _, entry in idle])
@@ -32,8 +45,10 @@ def unused(book: Rulebook, fired: Container[Hashable], lasting: Mapping[Hashable
 def _overwritten(document: Entry, book: Rulebook, lasting: Mapping[Hashable, int]) -> list[str]:
     text = document.place.text
     return [
-        f"{_house_rule(document) if text.shipped else change.place}: its change to {change.name} is always "
-        "overwritten by a later one, so it changes nothing. Put it after the other, or have that one use +=."
+        Unused.of(
+            f"{_house_rule(document) if text.shipped else change.place}: its change to {change.name} is always "
+            "overwritten by a later one, so it changes nothing. Put it after the other, or have that one use +=."
+        )
         for change in book.words.changes
         if change.place.text == text and lasting.get(change) == 0
     ]
@@ -62,21 +77,25 @@ def _new_rolls(document: Entry) -> list[str]:
 def _idle_house_rule(document: Entry, parts: list[Entry], idle: list[Entry]) -> list[str]:
     """In a shipped house rule, the parts that have names are its point, and the others keep its books."""
     rule = _house_rule(document)
-    named, missing = ([entry["name"] for entry in entries if "name" in entry] for entries in (parts, idle))
-    if missing == named:
-        return [f"{rule} never fires in this challenge, so it changes nothing."]
-    return [f"{rule} applies only in part: {name!r} never fires in this challenge." for name in missing]
+    if len(idle) == len(parts):
+        typically = f"{rule} never fires in typical play. Try optimal play."
+        return [Unused.of(f"{rule} never fires in this challenge, so it changes nothing.", typically)]
+    missing = [entry["name"] for entry in idle if "name" in entry]
+    return [Unused.of(f"{rule} applies only in part: {name!r} never fires in this challenge.") for name in missing]
 
 
-def _idle(kind: str, entry: Entry) -> str:
-    name = f"the {kind} {entry['name']!r}" if "name" in entry else f"this {kind}"
+def _idle(kind: str, entry: Entry) -> Unused:
+    part = f"{entry.place}: the {kind} {entry['name']!r}" if "name" in entry else f"{entry.place}: this {kind}"
     if kind == "rule":
-        return f"{name} never fires, so it changes nothing. Check its when and if."
+        is_lazy = "skill choice" in entry["when"]  # typical play asks only about the skill that it wants
+        typically = "" if is_lazy else f"{part} never fires in typical play. Try optimal play."
+        return Unused.of(f"{part} never fires, so it changes nothing. Check its when and if.", typically)
     if kind == "attack":
-        return f"{name} is never drawn. Check its if and limit."
+        return Unused.of(f"{part} is never drawn. Check its if and limit.")
     if kind == "action":
-        return f"{name} is never taken. Check its if and typical, or try optimal play."
-    return f"{name} is never reached. Check its if."
+        typically = f"{part} is never taken in typical play. Check its typical, or try optimal play."
+        return Unused.of(f"{part} is never taken. Check its if.", typically)
+    return Unused.of(f"{part} is never reached. Check its if.", f"{part} is never reached in typical play.")
 
 
 def _idle_names(document: Entry, book: Rulebook) -> list[str]:

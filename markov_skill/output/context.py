@@ -9,6 +9,7 @@ from markov_skill.output.document import Document, Heading, Paragraph, listing
 from markov_skill.rules import Character, Party
 from markov_skill.rules.text import setting_text, words
 from markov_skill.searches.axis import DC_DIALS, Axis
+from markov_skill.searches.idle import Sameness
 
 PLAYS = {
     "typical": "Play: typical, by fixed habits.",
@@ -151,8 +152,17 @@ def figure_label(of: str, is_chance: bool) -> str:
     return "Win chance" if of == "win" else f"Chance of {words(of)}"
 
 
-def changes_nothing(name: str, figure: str) -> str:
-    return f"{name} changes nothing here: each setting tried gives the same {figure.lower()}. Vary something else."
+def idle_notices(idle: Mapping[str, Sameness | None], figure: str) -> list[str]:
+    """For the settings along which a figure was seen not to move."""
+    return [_idle_notice(name, found, figure) for name, found in idle.items() if found]
+
+
+def _idle_notice(name: str, found: Sameness, figure: str) -> str:
+    if found.all_equal:
+        return f"{name} changes nothing here: each setting tried gives the same figures. Vary something else."
+    how_far = "" if found.shown_equal else " in the digits shown"
+    same = f"Each setting of {name} tried gives the same {figure.lower()}{how_far}."
+    return f"{same} It does change {listing(list(map(words, found.moved)))}." if found.moved else same
 
 
 def value_text(value: object) -> str:
@@ -188,3 +198,7 @@ def _character_data(character: Character) -> dict[str, object]:
     optional = sheet | {"counts": character.counts, "lists": character.lists}
     always = sheet if character.flat is None else {"modifier": character.flat}
     return {"name": character.name, **always, **{key: value for key, value in optional.items() if value}}
+
+
+def changes_nothing(name: str, figure: str) -> str:
+    return f"Each setting of {name} tried gives the same {figure.lower()}."

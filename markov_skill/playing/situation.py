@@ -108,6 +108,9 @@ def _value(system: System, slot: Slot, given: object) -> int:
             if (word := name_key(str(given))) not in words:
                 raise InputError(f"{slot_name(system, slot)} cannot be {str(given)[:60]!r}. {suggest(word, words)}")
             return words.index(word)
+        case Count(shown=str(shown)) if "{position}" in shown:
+            is_nobody = name_key(str(given)) in ("0", "none", "nobody")
+            return 0 if is_nobody else character_called(system, str(given)) + 1
         case Count(low=low, high=high):
             least = LEAST.get(slot.name, -FARTHEST) if low is None or slot.name == "round" else low
             reader = Whole(0, least, FARTHEST if high is None else high, "")

@@ -14,13 +14,13 @@ from markov_skill.number import Number
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import (
     as_dcs,
-    changes_nothing,
     context_data,
     dc_label,
     dcs_text,
     figure_label,
     footer,
     heading,
+    idle_notices,
     settings_text,
 )
 from markov_skill.output.document import Bullets, Cell, Document, Grid, Paragraph
@@ -34,6 +34,7 @@ from markov_skill.rules.course import Obstacle, shift_name
 from markov_skill.rules.text import capitalised, words
 from markov_skill.rules.variant import Variant
 from markov_skill.searches.dial import DialSearch, dial_of, least_win, winnable
+from markov_skill.searches.idle import sameness
 from markov_skill.searches.measure import Meter
 from markov_skill.searches.search import run
 from markov_skill.searches.targets import Target, default_dial, finer_settings, read_target
@@ -117,7 +118,8 @@ def dc_for(subject: Subject, /, target: object, vary: object = None, *, play: st
     finer = tuple(each for each in nearer if not surely_below(each.win, floor))
     context = noticed(context, [search.at(found.setting).setup for found in (best, past) if found], effort)
     if search.is_flat():
-        context = context.with_notices([changes_nothing(dial.name, figure_label(goal.of, goal.is_chance))])
+        idle = {dial.name: sameness([search.tried()], [goal.of], effort)}
+        context = context.with_notices(idle_notices(idle, figure_label(goal.of, goal.is_chance)))
     tried, searched = dict(sorted(search.seen.items())), search.dial
     return Setting(
         context, goal, dial.name, best, past, finer, tried, searched.settings[0], search.highest,
@@ -223,10 +225,9 @@ def headline(answer: Setting) -> str:
         assert answer.next is not None
         if answer.next.meets is None:
             return f"Whether {target} is in reach is undecided. At best, {_gives(answer, answer.next)}."
-        how = f"with {answer.vary} up to {answer.high}" if answer.gave_up else f"by changing {answer.vary}"
+        how = f"with {answer.vary} up to {answer.high}" if answer.gave_up else f"with {_span(answer)}"
         return f"{target} is out of reach {how}{floor}. At best, {_gives(answer, answer.next)}."
-    reach = f" up to {answer.high}" if answer.gave_up else ""
-    none = f"No setting{reach} gives less than the target{floor}."
+    none = f"No {_span(answer)} gives less than the target{floor}."
     after = none if answer.next is None else f"Next, {_gives(answer, answer.next)}."
     return f"For {target}: {_gives(answer, answer.best)}. {after}"
 
@@ -279,8 +280,12 @@ def document(answer: Setting) -> Document:
     return [*blocks, Paragraph(_scope(answer), "note"), *footer(answer.context, [answer.vary])]
 
 
+def _span(answer: Setting) -> str:
+    return f"{answer.vary} from {answer.low} to {answer.high}"
+
+
 def _scope(answer: Setting) -> str:
-    span = f"{answer.vary} from {answer.low} to {answer.high}"
+    span = _span(answer)
     if answer.tried_all:
         return f"Tried {len(answer.tried)} settings of {span}."
     return f"Searched {span}, at {len(answer.tried)} settings; --vary {answer.vary}=A..B tries every one in a range."

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from markov_skill.analysis.figures import Figure, rows_alike
+from markov_skill.analysis.figures import Figure
 from markov_skill.diagnostics.context import Context
 from markov_skill.output.answer import Answer, View
-from markov_skill.output.context import changes_nothing, context_data, footer, heading, value_text
+from markov_skill.output.context import context_data, footer, heading, idle_notices, value_text
 from markov_skill.output.document import Cell, Document, Grid
 from markov_skill.output.figures import figure_cell
 from markov_skill.output.tidy import Records, plain_csv, record
@@ -62,7 +62,7 @@ def sweep(subject: Subject, /, over: object = None, *, executor: Executor | None
     cells = Cells(subject.variant(), along, subject.effort)
     endings, totals = figure_names(cells.kinds())
     found = cells.figures(endings + totals, own["executor"])
-    context = cells.context().with_notices(changes_nothing(name, "figures") for name in cells.idle(found, rows_alike))
+    context = cells.context().with_notices(idle_notices(cells.idle(endings + totals, found), "figures"))
     rows = [
         SweepRow(labelled(along, point), dict(zip(endings + totals, figures, strict=True)))
         for point, figures in zip(cells.points, found, strict=True)

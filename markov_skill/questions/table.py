@@ -7,20 +7,20 @@ from dataclasses import dataclass, replace
 from itertools import chain, product
 from typing import TYPE_CHECKING, TypeVar
 
-from markov_skill.analysis.figures import Figure, all_alike
+from markov_skill.analysis.figures import Figure
 from markov_skill.diagnostics.context import Context
-from markov_skill.diagnostics.dcs import difficulty_dial
+from markov_skill.diagnostics.dcs import dcs_of, difficulty_dial
 from markov_skill.errors import InputError, suggest
 from markov_skill.number import Number
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import (
     SideLabels,
     as_dcs,
-    changes_nothing,
     context_data,
     figure_label,
     footer,
     heading,
+    idle_notices,
     settings_with_dcs,
     side_labels,
     value_text,
@@ -41,13 +41,14 @@ from markov_skill.rules.text import words
 from markov_skill.searches.axis import Axis, dcs_along
 from markov_skill.searches.dial import dial_of
 from markov_skill.searches.grid import Cells, any_axis, labelled
+from markov_skill.searches.idle import sameness
 from markov_skill.searches.measure import (
     Meter,
     figure_names,
     figure_or_sum_named,
     usual_figure,
 )
-from markov_skill.searches.targets import FoundSetting, Target, default_dial, find_settings, read_target
+from markov_skill.searches.targets import FoundSetting, Target, default_dial, find_settings, found_by, read_target
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -79,6 +80,8 @@ class Table(Answer):
     target: Target | None = None
     vary: str | None = None
     found: list[list[FoundSetting | None]] | None = None
+    reach: tuple[int, int] | None = None
+    """The lowest and the highest setting of `vary` that the search covered in every cell."""
     row_dcs: list[dict[str, int]] | None = None
     column_dcs: list[dict[str, int]] | None = None
     places: int | None = None
@@ -220,8 +223,8 @@ def _of_figures(cells: Cells, shows: Sequence[object], executor: Executor | None
     column_dcs = dcs_along(cells.axes[1].name, list(zip(*setups, strict=True))) if cells.axes[1:] else None
     made = []
     for name, figures in zip(names, zip(*cells.figures(names, executor), strict=True), strict=True):
-        label = figure_label(name, name not in totals)
-        notices = [changes_nothing(idle, label) for idle in cells.idle(figures, all_alike)]
+        idle = cells.idle([name], [[figure] for figure in figures])
+        notices = idle_notices(idle, figure_label(name, name not in totals))
         answer = _table(cells, context.with_notices(notices), name, name not in totals, figures)
         made.append(replace(answer, row_dcs=row_dcs, column_dcs=column_dcs))
     return made
@@ -232,22 +235,18 @@ def _of_targets(
 ) -> list[Table]:
     results = find_settings(targets, vary, settings, cells.variants, Meter(cells.effort, executor))
     made, context = [], cells.context()
-    for target, searched in zip(targets, zip(*results, strict=True), strict=True):
-        found = [cell for cell, _ in searched]
+    like = dcs_of(cells.variants[0].setup)
+    for target, searches in zip(targets, zip(*results, strict=True), strict=True):
+        found = [found_by(search, like) for search in searches]
         notices = []
-        if all(is_flat for _, is_flat in searched):
-            notices = [changes_nothing(vary, figure_label(target.of, target.is_chance))]
-        elif any(found):
-            idle = cells.idle([cell and (cell.setting, cell.dcs) for cell in found], _all_equal)
-            notices = [changes_nothing(name, vary) for name in idle]
+        if all(search.is_flat() for search in searches):
+            idle = sameness([search.tried() for search in searches], [target.of], cells.effort)
+            notices = idle_notices({vary: idle}, figure_label(target.of, target.is_chance))
+        reach = max(search.dial.settings[0] for search in searches), min(search.highest for search in searches)
         figures = [None if cell is None else Number.of(cell.setting) for cell in found]
         answer = _table(cells, context.with_notices(notices), target.of, False, figures)
-        made.append(replace(answer, target=target, vary=vary, found=_in_rows(cells, found)))
+        made.append(replace(answer, target=target, vary=vary, found=_in_rows(cells, found), reach=reach))
     return made
-
-
-def _all_equal(values: Sequence[object]) -> bool:
-    return all(value == values[0] for value in values)
 
 
 # How it reads
@@ -298,8 +297,9 @@ def grid(table: Table, name_dcs: bool = True) -> Grid:
 def document(table: Table) -> Document:
     varied = [name for name in (table.rows.name, table.columns and table.columns.name, table.vary) if name]
     blocks: Document = [heading(table.context), grid(table)]
-    if table.found is not None and not all(map(all, table.found)):
-        blocks.append(Paragraph(f"Where a cell says {OUT_OF_REACH}, the target is out of reach.", "note"))
+    if table.found and table.reach and not all(map(all, table.found)):
+        tried = f"{table.vary} from {table.reach[0]} to {table.reach[1]}"
+        blocks.append(Paragraph(f"Where a cell says {OUT_OF_REACH}, the target is out of reach with {tried}.", "note"))
     return [*blocks, *footer(table.context, varied)]
 
 

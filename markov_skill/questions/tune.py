@@ -7,30 +7,31 @@ from functools import cached_property
 from math import prod
 from typing import TYPE_CHECKING, NamedTuple
 
-from markov_skill.analysis.figures import Figure, rows_alike, surely_below
+from markov_skill.analysis.figures import Figure, surely_below
 from markov_skill.diagnostics.context import Context, context_of
 from markov_skill.diagnostics.dcs import difficulty_dial, main_dc
 from markov_skill.errors import InputError
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import (
-    changes_nothing,
     context_data,
     dc_label,
     footer,
     heading,
+    idle_notices,
     settings_text,
     value_text,
 )
 from markov_skill.output.document import Cell, Document, Grid, Paragraph, Verbatim, listing, text_of
 from markov_skill.output.figures import text_against, want_text
 from markov_skill.output.tidy import Records, column, plain_csv, record
-from markov_skill.parsing.values import one_by_one
+from markov_skill.parsing.values import one_by_one, split_axis
 from markov_skill.questions.asking.question import Option, Question
 from markov_skill.questions.asking.subject import Additions, Subject
 from markov_skill.rules.course import Course
+from markov_skill.rules.parameters import Bounded
 from markov_skill.rules.text import words
 from markov_skill.rules.variant import Variant
-from markov_skill.searches.axis import DC_DIALS, Axis
+from markov_skill.searches.axis import DC_DIALS, SHORT, Axis, usual_range, within_cell_limit
 from markov_skill.searches.grid import (
     Point,
     any_axis,
@@ -42,8 +43,9 @@ from markov_skill.searches.grid import (
     variant_at,
 )
 from markov_skill.searches.measure import JudgedFigure, Meter, Want
-from markov_skill.searches.search import Search, all_met, run
-from markov_skill.searches.tuning import Obstruction, obstructions, rank, read_wants, tightest
+from markov_skill.searches.search import Search, all_met
+from markov_skill.searches.tuning import Obstruction, names_a_length, obstructions, rank, read_wants, tightest
+from markov_skill.searches.widening import WideningSearch
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -129,44 +131,63 @@ def tune(
     >>> ms.challenge("classic").tune("dc=10..20", {"win": "70%..80%", "checks": (7, 11)}).settings[0].set
     {'dc': 13}
     """
-    variant, effort = subject.variant(play), subject.effort
-    dials = _dials(subject, vary)
+    subject = subject.with_play(play)
+    setup = subject.setup
+    if not one_by_one(vary) and "extra_needs" in setup.parameters() and names_a_length(want):
+        # A scene's length is set less by the failures that it allows than by what its obstacles need.
+        by_needs = _tuning(subject, [difficulty_dial(setup), "extra_needs"], want, across, executor)
+        if not by_needs.failed:
+            return by_needs
+    return _tuning(subject, vary, want, across, executor)
+
+
+def _tuning(subject: Subject, vary: object, want: object, across: object, executor: Executor | None) -> Tuning:
+    variant, effort = subject.variant(), subject.effort
+    dials, open_dials = _dials(subject, vary)
     sides = [any_axis(variant.setup, given, subject.read_party) for given in one_by_one(across)]
     check_axes([*dials, *sides])
-    settings = points_of(dials, effort, times=prod(len(side.values) for side in sides))
+    within_cell_limit(prod(len(axis.values) for axis in (*dials, *sides)), effort)
     cases = points_of(sides, effort)
 
     def cases_at(setting: Point) -> list[Variant]:
         return [variant_at(variant, [*dials, *sides], setting + case) for case in cases]
 
     wants = read_wants(variant, [*dials, *sides], want)
-    search = Search(settings, cases_at, list(wants), Meter(effort, executor))
-    run([search])
+    search = WideningSearch(dials, open_dials, cases_at, list(wants), Meter(effort, executor))
+    search.widen()
+    dials = search.dials
     ats = [labelled(sides, case) for case in cases]
     ranked = sorted(search.found, key=lambda setting: rank(search.wants, search.found[setting]))
     tried = [_tuned(search, setting, labelled(dials, setting), ats) for setting in ranked]
 
     context = noticed_among(context_of(*variant), search.cases[ranked[0]], effort)
-    figures = {
-        setting + case: [by_case[place].figure for by_case in judgements]
+    cells = {
+        setting + case: (search.cases[setting][place], [by_case[place].figure for by_case in judgements])
         for setting, judgements in search.found.items()
         for place, case in enumerate(cases)
     }
-    idle = idle_axes([*dials, *sides], figures, rows_alike)
-    context = context.with_notices(changes_nothing(name, "figures") for name in idle)
+    idle = idle_axes([*dials, *sides], cells, [want.of for want in wants], effort)
+    context = context.with_notices(idle_notices(idle, listing([words(want.of) for want in wants])))
     refused = [(labelled(dials, setting), str(refusal)) for setting, refusal in search.refused.items()]
     in_the_way = obstructions(list(search.found.values()))
     return Tuning(context, wants, dials, sides, tried, in_the_way, refused, subject.additions)
 
 
-def _dials(subject: Subject, vary: object) -> list[Axis]:
+def _dials(subject: Subject, vary: object) -> tuple[list[Axis], dict[str, Bounded[object]]]:
+    """Each with the values to try first; and those that were given no range, and have more values than those."""
     setup = subject.setup
     named = one_by_one(vary) or list(dict.fromkeys([difficulty_dial(setup), setup.build().size_dial]))
     dials = [any_axis(setup, given, subject.read_party) for given in named]
     for dial in dials:
         if dial.name not in setup.parameters():
             raise InputError(f"The {dial.name} is no dial to turn. To make the wants hold for each, put it in across.")
-    return dials
+    bare = [dial for dial, given in zip(dials, named, strict=True) if split_axis(given)[1] is None]
+    open_dials = {
+        dial.name: parameter
+        for dial in bare
+        if isinstance(parameter := setup.parameter(dial.name), Bounded) and len(usual_range(setup, parameter)) > SHORT
+    }
+    return dials, open_dials
 
 
 def _tuned(search: Search[Point], setting: Point, values: dict[str, object], ats: list[dict[str, object]]) -> Tuned:
@@ -223,7 +244,16 @@ def headline(tuning: Tuning) -> str:
         return f"Of {len(tuning.tried):,} tried, one setting gives {wanted}: {first}."
     if count:
         return f"Of {len(tuning.tried):,} tried, {count:,} settings give {wanted}. The most central is {first}."
-    return f"No setting {'is proven to give' if tuning.undecided else 'gives'} {wanted}. The nearest is {first}."
+    gives = "is proven to give" if tuning.undecided else "gives"
+    return f"No setting with {listing(list(map(_tried, tuning.dials)))} {gives} {wanted}. The nearest is {first}."
+
+
+def _tried(dial: Axis) -> str:
+    """As in "dc from 10 to 20"."""
+    first, last = dial.values[0], dial.values[-1]
+    if isinstance(first, int) and len(dial.values) > 2 and dial.values == tuple(range(first, first + len(dial.values))):
+        return f"{dial.name} from {first} to {last}"
+    return f"{dial.name} {listing(list(map(value_text, dial.values)), 'or')}"
 
 
 def _in_the_way(tuning: Tuning) -> list[str]:
@@ -237,7 +267,7 @@ def _in_the_way(tuning: Tuning) -> list[str]:
         apart = all(any(judged.meets for judged in case) for case in cases)
         at_once = f" for every {listing([side.name for side in tuning.across])} at once" if apart else ""
         lines.append(
-            f"In the way: {_want_text(tuning, want)}, which no setting gives{at_once}. "
+            f"In the way: {_want_text(tuning, want)}, which none of them gives{at_once}. "
             f"The nearest to it is {_span(want, nearest)}, at {settings_text(nearest.set)}."
         )
     if not lines:

@@ -58,7 +58,7 @@ def _usual_values(setup: Setup, name: str) -> list[object]:
 
 def is_like_a_dc(parameter: Bounded[object]) -> bool:
     """A DC, a shift or a bonus, rather than a count, which makes the model grow."""
-    return parameter.low < 0
+    return parameter.low < 0 and parameter.name != "extra_needs"
 
 
 def within_cell_limit(cells: int, effort: Effort) -> None:

@@ -107,6 +107,9 @@ class DialSearch(Search[int]):
         """Whether several settings were tried, and all gave the same."""
         return len(self.seen) > 1 and all_alike(list(self.seen.values()))
 
+    def tried(self) -> list[Variant]:
+        return [self.at(setting) for setting in self.seen]
+
     def _probe(self) -> Steps:
         low, high = self.dial.settings[0], self.dial.settings[-1]
         start = min(max(self.present if isinstance(self.present, int) else low, low), high)

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import product
 from math import prod
 from os import PathLike
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
-from markov_skill.analysis.figures import Figure
+from markov_skill.analysis.figures import Figure, rows_alike
 from markov_skill.analysis.sweeps import sweep_variants
 from markov_skill.diagnostics.context import Context, context_of
 from markov_skill.diagnostics.notices import noticed
@@ -19,12 +19,12 @@ from markov_skill.rules import Party, Play, Setup
 from markov_skill.rules.text import setting_text
 from markov_skill.rules.variant import PLAYS, Variant, read_play
 from markov_skill.searches.axis import Axis, axis_of, within_cell_limit
+from markov_skill.searches.idle import Sameness, sameness
 from markov_skill.searches.measure import one_of_each_kind
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-T = TypeVar("T")
 Point = tuple[object, ...]
 """A value for each axis."""
 PartyReader = Callable[[Any], Party]
@@ -131,19 +131,29 @@ class Cells:
     def context(self) -> Context:
         return noticed_among(context_of(*self.base), self.variants, self.effort)
 
-    def idle(self, values: Sequence[T], alike: Callable[[Sequence[T]], bool]) -> list[str]:
-        return idle_axes(self.axes, dict(zip(self.points, values, strict=True)), alike)
+    def idle(self, shown: Sequence[str], figures: Sequence[Sequence[Figure]]) -> dict[str, Sameness | None]:
+        """From the figures `shown` of each cell."""
+        cells = dict(zip(self.points, zip(self.variants, figures, strict=True), strict=True))
+        return idle_axes(self.axes, cells, shown, self.effort)
 
 
-def idle_axes(axes: Sequence[Axis], cells: Mapping[Point, T], alike: Callable[[Sequence[T]], bool]) -> list[str]:
-    """Those with several values, along which all cells are `alike`."""
-    idle = []
+def lines_along(place: int, points: Iterable[Point]) -> list[list[Point]]:
+    """The points that differ only in the axis at this place."""
+    lines: dict[Point, list[Point]] = {}
+    for point in points:
+        lines.setdefault(point[:place] + point[place + 1 :], []).append(point)
+    return list(lines.values())
+
+
+def idle_axes(
+    axes: Sequence[Axis], cells: Mapping[Point, tuple[Variant, Sequence[Figure]]], shown: Sequence[str], effort: Effort
+) -> dict[str, Sameness | None]:
+    """Those with several values along which the figures `shown` do not move, with what else is true of them."""
+    idle = {}
     for place, axis in enumerate(axes):
-        lines: dict[Point, list[T]] = {}
-        for point, cell in cells.items():
-            lines.setdefault(point[:place] + point[place + 1 :], []).append(cell)
-        if len(lines) < len(cells) and all(map(alike, lines.values())):
-            idle.append(axis.name)
+        lines = [[cells[point] for point in line] for line in lines_along(place, cells)]
+        if len(lines) < len(cells) and all(rows_alike([figures for _, figures in line]) for line in lines):
+            idle[axis.name] = sameness([[variant for variant, _ in line] for line in lines], shown, effort)
     return idle
 
 

@@ -75,8 +75,8 @@ class FoundSetting(NamedTuple):
 
 def find_settings(
     targets: list[Target], vary: str, settings: list[object] | None, cells: list[Variant], meter: Meter
-) -> list[list[tuple[FoundSetting | None, bool]]]:
-    """For each cell and target, what was found, and whether turning the dial changed nothing."""
+) -> list[list[DialSearch]]:
+    """For each cell and target, a search that has run."""
     dials = [dial_of(cell.setup, vary, settings) for cell in cells]
     searches = [
         [DialSearch(cell, dial, target.of, Number.of(target.amount), meter) for target in targets]
@@ -85,11 +85,10 @@ def find_settings(
     run([search for cell in searches for search in cell])
     if targets[0].is_length and settings is None:
         searches = [[search if search.best is None else winnable(search) for search in cell] for cell in searches]
-    like = dcs_of(cells[0].setup)
-    return [[(_found(search, like), search.is_flat()) for search in cell] for cell in searches]
+    return searches
 
 
-def _found(search: DialSearch, like: Collection[str]) -> FoundSetting | None:
+def found_by(search: DialSearch, like: Collection[str]) -> FoundSetting | None:
     if search.best is None:
         return None
     return FoundSetting(search.best, dcs_of(search.at(search.best).setup, like), search.seen[search.best])

@@ -13,7 +13,7 @@ from markov_skill.analysis.figures import Figure
 from markov_skill.analysis.sweeps import AND
 from markov_skill.errors import InputError
 from markov_skill.parsing.ranges import SIDES, read_range
-from markov_skill.parsing.values import one_by_one
+from markov_skill.parsing.values import one_by_one, read_name
 from markov_skill.rules.text import plain
 from markov_skill.rules.variant import Variant
 from markov_skill.searches.axis import SHORT, Axis
@@ -54,6 +54,10 @@ def read_wants(variant: Variant, axes: Sequence[Axis], given: object) -> dict[Wa
     if not wants:
         raise InputError(f"Nothing is wanted yet. Give a figure and a range, {EXAMPLE}.")
     return wants
+
+
+def names_a_length(given: object) -> bool:
+    return any(read_name(name) in ("rounds", "checks") for name, _ in map(_name_and_range, one_by_one(given)))
 
 
 def _name_and_range(given: object) -> tuple[str, str]:

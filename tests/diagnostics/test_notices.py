@@ -67,11 +67,11 @@ def test_a_setting_that_matters_is_never_said_not_to(setup):
 
 def test_a_setting_may_matter_to_optimal_play_alone():
     setup = setup_of(
-        "[parameters]\naid = { default = false }\n"
-        + rule("before roll", "bonus += 2", "aid", more='ask = "Aid?"\ntypical = false'),
-        aid=True,
+        "[parameters]\nboon = { default = false }\n"
+        + rule("before roll", "bonus += 2", "boon", more='ask = "Aid?"\ntypical = false'),
+        boon=True,
     )
-    assert "aid=true changes nothing in typical play" in notices(setup)[-1]
+    assert "boon=true changes nothing in typical play" in notices(setup)[-1]
     assert notices(setup, "optimal") == ()
 
 
@@ -106,3 +106,15 @@ def test_the_party_is_told_with_its_primary_skills():
     party = [{"name": "Wizard", "arcana": 11, "athletics": 1}]
     odds = ms.challenge("obsidian", party=party, skills="athletics", primary_skills="arcana").solve()
     assert "Wizard (arcana +11)" in odds.to_text()
+
+
+def test_a_rule_that_typical_play_is_never_asked_about_is_not_said_never_to_fire():
+    body = rule("skill choice", "forbid", "skill == 'stealth'")
+    party = [{"name": "A", "arcana": 9, "stealth": 1}]
+    challenge = ms.challenge(f'format = 1\nextends = "classic"\n{body}', party=party, skills="arcana,stealth")
+    assert not any("never fires" in notice for notice in challenge.solve().notices)
+
+
+def test_a_rule_that_only_another_play_brings_about_is_said_to_be_so():
+    (notice,) = notices(setup_of(rule("before roll", "bonus += 1", more='ask = "Help?"\ntypical = false')))
+    assert "never fires in typical play" in notice and "changes nothing" not in notice

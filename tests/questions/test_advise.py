@@ -128,3 +128,14 @@ def test_pools_as_axes_leave_each_option_its_worth():
         bounded = game.advise().options
     assert len(bounded) == len(exact)
     assert all(option.win.low < exact[option.choices] < option.win.high for option in bounded)
+
+
+def test_a_counter_that_holds_a_position_takes_only_a_character():
+    game = ms.challenge(
+        'format = 1\nextends = "classic"\n[counters]\nhelper = { shown = "{position} helps" }\n'
+        '[[rule]]\nwhen = "before roll"\nif = "helper == 2"\ndo = "bonus += 2"\n',
+        party={"Ann": 9, "Bo": 7},
+    )
+    assert game.advise(helper="Bo").win == game.advise(helper=2).win > game.advise(helper=0).win
+    with pytest.raises(ms.InputError, match="The party has no '9'"):
+        game.advise(helper=9)

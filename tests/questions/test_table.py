@@ -161,3 +161,16 @@ def test_the_dcs_for_a_target_in_a_scene_can_be_drawn(plot):
     table = ms.challenge("5e").table(party_bonus=[0, 1], party_size=[2], show="75%").styled(plot=plot)
     dcs = table.found[0][0].dcs.values()
     assert (f">{min(dcs)} to {max(dcs)}<" if plot == "heat-map" else ">The dc_shift for 75% to win<") in table.to_svg()
+
+
+def test_a_side_that_moves_only_other_endings_is_not_said_to_change_nothing():
+    (notice,) = ms.challenge("obsidian").table(partial=[1, 2]).context.notices
+    assert notice == "Each setting of partial tried gives the same win chance. It does change partial and loss."
+
+
+def test_intervals_that_only_overlap_are_not_said_to_change_nothing():
+    game = ms.challenge("classic", party=[9], successes=1, dc=11, limits={"digits": 1})
+    (notice,) = game.table(failures=[30, 31]).context.notices
+    assert (
+        notice == "Each setting of failures tried gives the same win chance in the digits shown. It does change loss."
+    )

@@ -181,6 +181,27 @@ def test_a_dial_that_changes_nothing_is_named():
     assert [notice.split()[0] for notice in notices] == ["helpers"]
 
 
+@pytest.mark.parametrize("start", [{}, {"dc": 60}, {"dc": 0, "successes": 12}])
+def test_dials_without_a_range_are_widened_until_a_setting_fits(start):
+    tuned = ms.challenge("classic", **start).rounded().tune(want=["win=70%..80%", "checks=7..9"])
+    assert tuned.settings[0].meets
+    odds = ms.challenge("classic", **tuned.settings[0].set).solve()
+    assert 0.7 <= odds.win <= 0.8 and 7 <= odds.expected["checks"] <= 9
+
+
+def test_a_count_is_raised_for_as_long_as_that_comes_nearer():
+    tuned = ms.challenge("classic", party=[9]).rounded().tune(want=["win>=70%", "checks=40..44"])
+    assert tuned.settings[0].meets and tuned.settings[0].set["successes"] > 35
+
+
+def test_where_nothing_fits_the_answer_says_what_was_tried():
+    tuned = ms.challenge("classic", party=[9]).rounded().tune(want=["win=70%..80%", "loss=70%..80%"])
+    dcs, sizes = (dial.values for dial in tuned.dials)
+    assert tuned.failed and min(dcs) < 15 and max(sizes) > 8
+    tried = f"No setting with dc from {min(dcs)} to {max(dcs)} and successes from 1 to {max(sizes)} gives"
+    assert tried in " ".join(tuned.to_text().split())
+
+
 def test_an_executor_gives_the_same():
     game = ms.challenge(SCENE, rules="criticals")
     asked = ["dc=11..14", "critical_at=19,20"], "win=20%..80%", "party=9,9,7;8,8"
