@@ -232,8 +232,13 @@ def without_class(base: type[System], names: frozenset[str]) -> type[System]:
 
 def _attributes(base: type[Configured], parameters: dict[str, Parameter[Any]]) -> dict[str, Any]:
     """A file's parameters as class attributes. Each goes by its own name too, if the class has that free."""
-    free = [name for name in parameters if name in base.parameters() or not hasattr(base, name)]
+    free = [name for name in parameters if name in base.parameters() or not _is_taken(base, name)]
     return {each.attribute: each for each in parameters.values()} | {name: parameters[name] for name in free}
+
+
+def _is_taken(base: type[Configured], name: str) -> bool:
+    """Beside the base's attributes, there are those that a file's class may be given later."""
+    return hasattr(base, name) or name in ("entries", "habits", "left_out", "named_values", "paths", "shipped")
 
 
 def _made(base: type[T], document: Entry, own: dict[str, Any]) -> type[T]:

@@ -107,7 +107,8 @@ RULE = TableShape("a rule", {
     "typical": (FORMULA, "when typical play says yes; always, if left out"),
     "do": (EFFECTS, "what happens"),
     "else": (EFFECTS, "what happens if the condition fails or the players say no"),
-    "order": (Word(["early", "late"]), "in a house rule: it comes before or after other house rules' at its event"),
+    "order": (Many(Word(["first", "early", "late"])),
+              "in a house rule: it comes before the game's own rules, before other house rules, or after them"),
     "limit": (CHECK_LIMIT, "how often it may apply; after that it is gone"),
 }, needs=["when", "do"])  # fmt: skip
 

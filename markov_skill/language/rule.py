@@ -11,7 +11,6 @@ from markov_skill.language.compiler.effects import ROLLING, effects
 from markov_skill.language.compiler.formulas import condition, constant, formula
 from markov_skill.language.compiler.names import OF_THE_ROLL
 from markov_skill.language.compiler.scope import Scope
-from markov_skill.language.compiler.syntax import Node
 from markov_skill.language.compiler.terms import tested
 from markov_skill.language.foresight import Foresight
 from markov_skill.language.shapes import Entry
@@ -42,13 +41,6 @@ class CheckLimit:
         moment.check.applied += (self,)
 
 
-def _only_adds(effect: Node) -> bool:
-    """Whether it does nothing but raise or lower a check's bonus, modifier or DC."""
-    if effect.kind == "all":
-        return all(map(_only_adds, effect.parts))
-    return effect.kind == "change" and effect.value != "=" and effect.parts[0].value in ("bonus", "modifier", "dc")
-
-
 class Rule:
     """One rule at one event."""
 
@@ -74,9 +66,8 @@ class Rule:
         self.reads_roll = "roll" in scope.sees and not scope.used.isdisjoint(OF_THE_ROLL)
         """If so, it passes over a group's result, which has no dice of its own."""
         counts_rolls = not scope.used.isdisjoint({"rerolled", "times_rerolled"})
-        adds = "else" not in entry and all(_only_adds(line.node) for line in entry["do"])
-        if scope.event == "after roll" and adds and not (limit or counts_rolls):
-            self.limit = CheckLimit(1)  # a reroll keeps what was added
+        self.adds_once = not counts_rolls and not isinstance(limit, CheckLimit)
+        """A reroll keeps what was added to the check, so a rule adds again only if it says how often."""
 
     def apply(self, moment: Moment) -> None:
         if self.reads_roll and moment.check.is_group_result:
@@ -109,7 +100,11 @@ class AfterRoll:
 
     def __call__(self, scene: Scene, check: Check) -> None:
         moment = Moment(scene, check.who, check)
-        self.rule.apply(moment)
+        moment.repeats = self.rule in check.applied
+        if self.judges or not moment.repeats:
+            self.rule.apply(moment)
+        if moment.added and self.rule.adds_once:
+            check.applied += (self.rule,)
         if moment.order:
             if check.rerolls >= MOST_REROLLS:
                 error = LimitError(f"A check is past the limit of {MOST_REROLLS} rerolls. Allow fewer.")

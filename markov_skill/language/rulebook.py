@@ -10,7 +10,7 @@ from typing import Any
 from markov_skill.errors import InputError
 from markov_skill.language.actions import Actions, Limit
 from markov_skill.language.basic import Basic, Rounds
-from markov_skill.language.compiler.arithmetic import KNOWN, least, whole
+from markov_skill.language.compiler.arithmetic import down, whole
 from markov_skill.language.compiler.counters import Counter, Moment
 from markov_skill.language.compiler.effects import COUNTING, ONWARD, ending_named
 from markov_skill.language.compiler.formulas import condition
@@ -25,6 +25,7 @@ from markov_skill.language.powers import Powers
 from markov_skill.language.rule import AfterRoll, CheckLimit, Rule
 from markov_skill.language.shapes import Entry, Written
 from markov_skill.language.source import Place, placed
+from markov_skill.language.worth import check_worth_is_felt
 from markov_skill.rules import AnyVariable, Check, Ending, Next, Scene, System, then
 from markov_skill.rules.counting import settle, stop_if_over
 from markov_skill.rules.dice.kinds import twice
@@ -88,12 +89,7 @@ class Rulebook:
         self.rules = {event: [rule for rule in rules if not rule.is_off] for event, rules in self.rules.items()}
         words, has_obstacles = self.words, self.system.has_obstacles
         self.counts = {name: counter for name in COUNTS if (counter := words.counters.get(name))}
-        counts_worth = has_obstacles or self.counts or "worth" in words.used or words.borrowed.keys() & COUNTS
-        if words.worth_set and not counts_worth:
-            raise words.worth_set.error(
-                f"{self.system.name} counts no successes or failures, so a rule that changes worth cannot apply. "
-                "Leave the rule out, or choose another challenge."
-            )
+        check_worth_is_felt(words, self.documents, has_obstacles)
         if isinstance(self.system, Basic | Rounds) and not words.endings and not has_obstacles:
             raise self.documents[0].place.at("extends").error("Nothing ends this challenge. Add an [[ending]].")
         for name, wanted in (("what follows", words.used & ONWARD.keys()), ("turn of", "take over" in words.used)):
@@ -148,7 +144,7 @@ class Rulebook:
         }
         hooks = {event: [getattr(self, event)] for event, needed in needs.items() if needed}
         hooks |= {"attacks": [self.powers.attacks], "power_damage": [self.powers.power_damage]}
-        throws = [] if words.used.isdisjoint({"reroll lowest", *OF_THROWS}) else [note_throw]
+        throws = [] if words.used.isdisjoint({"reroll lowest", "lowest_throw =", *OF_THROWS}) else [note_throw]
         return hooks | {"after_roll": [*throws, *map(AfterRoll, rules["after roll"])]}
 
     # The hooks
@@ -267,12 +263,7 @@ class Rulebook:
         self._apply("success" if passed else "failure", moment)
         name = "successes" if passed else "failures"
         worth = getattr(check, name) if stakes[not passed] else 0
-        if type(worth) not in KNOWN and name in self.words.borrowed:
-            worth = self.words.borrowed[name].enough(scene, worth)
-        elif type(worth) not in KNOWN and (own := self.counts.get(name)) and own.period == 1:
-            top = own.high if own.cap is None else own.cap
-            worth = worth if top is None or own.low is None else least(worth, top - own.low)
-        setattr(check, name, whole(worth))
+        setattr(check, name, down(worth) if "!" in self.words.used else whole(worth))  # exploding dice stay lazy
 
     def counted(self, scene: Scene, check: Check) -> None:
         moment = Moment(scene, check.who, check)
@@ -318,13 +309,17 @@ class Rulebook:
 
 
 def _in_order(documents: Sequence[Entry]) -> list[Entry]:
-    """The challenge's own rules as they are written, and then those of house rules by their `order`."""
+    """The challenge's own rules as they are written, and around them those of house rules by their `order`."""
     own = [entry for document in documents if "extends" in document for entry in document.get("rule", ())]
     added = [entry for document in documents if "extends" not in document for entry in document.get("rule", ())]
     for entry in own:
         if "order" in entry:
             raise entry.place.at("order").error("A challenge's own rules apply from top to bottom. Move this one.")
-    return own + sorted(added, key=lambda entry: {"early": -1, "late": 1}.get(entry.get("order", ""), 0))
+    first, early, usual, late = (
+        [entry for entry in added if order in entry.get("order", ["usual"])]
+        for order in ("first", "early", "usual", "late")
+    )
+    return first + own + early + usual + late
 
 
 def _as_rule(ending: Entry, name: str) -> Entry:

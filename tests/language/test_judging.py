@@ -253,6 +253,7 @@ def test_a_late_die_is_rolled_once_for_a_check():
     assert win == share(max(first, second) + die >= 11 for first, second, die in product(D20, D20, range(1, 5)))
 
 
-def test_what_is_paid_for_again_is_added_again():
-    paid = rule("after roll", "bonus += 3", "missed", "limit = 2") + rule("after roll", "reroll", "missed")
+def test_a_rule_that_says_how_often_in_a_check_adds_again():
+    twice = 'limit = { times = 2, per = "check" }'
+    paid = rule("after roll", "bonus += 3", "missed", twice) + rule("after roll", "reroll", "missed")
     assert one_check(paid)["win"] == 1 - F(7, 20) * F(4, 20)

@@ -3,15 +3,22 @@
 import math
 import operator
 from collections import Counter
-from dataclasses import replace
 from fractions import Fraction
 from itertools import product
+from statistics import fmean, pstdev
+from unittest.mock import patch
 
+import pytest
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from markov_skill.analysis import solve, sweep
-from markov_skill.rules import HouseRule
+from markov_skill.errors import LimitError
+from markov_skill.language.classes import _rulebook
+from markov_skill.language.compiler import counters
+from markov_skill.limits import Effort
+from markov_skill.rules import WIN
+from markov_skill.simulator.sample import sample
 from tests import naive
 from tests.language.helpers import BASIC, figures, rule, setup_of
 
@@ -76,6 +83,7 @@ def pick(*options):
 ANYWHERE = pick(
     "true", "up_only >= 2", "up_only == 1", "up_only mod 2 == 1", "swing < 0", "swing > failures", "round == 2",
     "round mod 2 == 0", "chance(1/3)", "d4 > 1 + swing", "fresh", "anyone(own > 0)", "successes >= 1", "checks < 3",
+    "successes == 0", "failures in (1, 2)", "min(up_only, 2) == 2", "nth(up_only, 0, 1, 0)", "cost >= 2", "cost mod 2",
 )  # fmt: skip
 ROLLED = pick("natural == 1", "margin >= 1", "margin / 2 < swing", "passed", "own", "matching > 1", "position == 1")
 EFFECTS = pick(
@@ -83,16 +91,17 @@ EFFECTS = pick(
     "failures += 1", "failures -= 1", "successes += 1", "cost += 1 + abs(swing)", "end partial",
     "for a random character: own += 1", "for a chosen character: own = 0", "for everyone: own += 1",
     "for the weakest: if not check(3) then swing -= 1", "swing = choose(-1, 1)",
+    "successes += d3", "successes -= 1", "up_only += 2", "cost += min(successes, 4)",
 )  # fmt: skip
 SPECIAL = {
     "start": (), "round start": (), "round end": (),
     "turn start": ("skip", "for a chosen other: take over"),
     "before roll": ("bonus += swing", "dc += min(up_only, 2)", "dice = max(dice, dice)", "bonus += own"),
-    "after roll": ("reroll", "natural = max(natural, 3)", "passed = not passed"),
-    "result": ("passed = true", "worth = 0"),
-    "success": ("worth = 1 + margin / 2", "go again"),
-    "failure": ("worth = 2", "end round"),
-    "after check": (), "turn end": ("own += 1",),
+    "after roll": ("reroll", "natural = max(natural, 3)", "passed = not passed", "fresh += 1, bonus += d2"),
+    "result": ("passed = true", "worth = 0", "worth += natural"),
+    "success": ("worth = 1 + margin / 2", "worth = d4", "go again"),
+    "failure": ("worth = 2", "worth = d3", "end round"),
+    "after check": ("cost += worth", "if worth >= 3 then swing += 1"), "turn end": ("own += 1",),
 }  # fmt: skip
 
 
@@ -105,6 +114,9 @@ def rules(draw):
     return rule(when, draw(effects), draw(st.one_of(ROLLED, ANYWHERE) if rolled else ANYWHERE), more)
 
 
+WORTH = pick(
+    "", rule("success", "worth = d3"), rule("result", "worth = natural") + rule("after check", "cost += worth")
+)
 ACTIONS = pick(
     "",
     "",
@@ -130,13 +142,18 @@ HEADS = pick(
         BASIC + "set = { dc = 4 }",
         '[[ending]]\nname = "win"\nif = "successes >= 3"\n' + rule("round end", "end loss", "failures or round > 2"),
     ),
+    (
+        BASIC + "obstacle = [{ name = 'A', needs = 3, skills = { x = 4, y = 5 } }, { name = 'B', skills = { x = 3 } }]",
+        '[[ending]]\nname = "loss"\nif = "failures >= 2"\n' + rule("round end", "end loss", "round > 2"),
+    ),
 )
 
 
 @st.composite
 def files(draw, more=""):
     (head, tail), body = draw(HEADS), "".join(draw(st.lists(rules(), min_size=1, max_size=4)))
-    return setup_of(FRAME + body + draw(ACTIONS) + tail + more, head)
+    actions = "" if "obstacle" in head else draw(ACTIONS)
+    return setup_of(FRAME + body + draw(WORTH) + actions + tail + more, head)
 
 
 def enumerated(setup, play):
@@ -153,15 +170,37 @@ def test_random_files_agree_with_plain_enumeration(setup, play):
     naive.assert_agrees(solve(setup, play), answer)
 
 
-class Watcher(HouseRule):
-    """It may read any counter, so none is cut short."""
+SHORT = rule("turn start", "end loss", "checks >= 5") + rule("round end", "end loss", "round == 4")
 
 
-@quick(25)
-@given(files(rule("turn start", "end loss", "checks >= 5") + rule("round end", "end loss", "round == 4")))
+@quick(40)
+@given(files(SHORT))
 def test_counting_no_further_than_rules_can_tell_changes_nothing(setup):
-    answer = enumerated(replace(setup, rules=(Watcher,)), "typical")
+    with patch.object(counters.Counter, "find_cap"):
+        _rulebook.cache_clear()
+        answer = enumerated(setup, "typical")
+    _rulebook.cache_clear()
     naive.assert_agrees(solve(setup), answer)
+
+
+EXPLODING = pick(
+    "", rule("success", "worth += d2!"), rule("failure", "failures += d2! / 3"), rule("after roll", "bonus += d2! - 2")
+)
+
+
+@pytest.mark.slow
+@quick(40)
+@given(EXPLODING.flatmap(lambda more: files(SHORT + more)))
+def test_random_files_agree_with_the_simulator(setup):
+    try:
+        exact = figures(setup)
+    except LimitError:
+        assume(False)
+    plays = 1000
+    played = sample(setup.checked(), None, plays, 1, Effort())
+    wins = [1] * played.endings[WIN] + [0] * (plays - played.endings[WIN])
+    for name, seen in (("win", wins), ("cost", list(played.totals["cost"].elements()))):
+        assert abs(fmean(seen) - exact[name]) <= 5 * pstdev(seen) / math.sqrt(plays) + 0.01
 
 
 @quick(25)

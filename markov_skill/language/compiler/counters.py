@@ -11,7 +11,7 @@ from itertools import product
 from math import lcm
 
 from markov_skill.errors import LimitError, RuleError
-from markov_skill.language.compiler.arithmetic import KNOWN, Value, compared, down, least, plus, whole
+from markov_skill.language.compiler.arithmetic import Value, compared, down, plus, times, whole
 from markov_skill.language.source import Place
 from markov_skill.rules import AnyVariable, Check, Count, Flag, Pool, Scene, Track
 from markov_skill.rules.dice.scores import Faces
@@ -27,11 +27,13 @@ class Moment:
 
     __slots__ = (
         "actor",
+        "added",
         "check",
         "decided",
         "ending",
         "names",
         "order",
+        "repeats",
         "scene",
         "skill",
         "to_reroll",
@@ -50,6 +52,8 @@ class Moment:
         """The faces that a reroll is of, unless it is of all the dice."""
         self.decided = False
         """Whether a rule at this event has set `passed`."""
+        self.added = self.repeats = False
+        """Whether the rule has just added to a check that is rolled; whether it did so before a reroll."""
         self.unread: dict[Hashable, list[Hashable]] = {}
         """By what they changed, this event's effects whose result has not been read yet."""
 
@@ -74,6 +78,8 @@ class Counter:
         self.stride = 1
         """The most by which one effect moves it."""
         self.cap: int | None = None
+        self.toward = 0
+        """The direction in which it ends the challenge, if it is a track or a pool of the system."""
 
     def kept_per(self, per: Sequence[str], skills: Sequence[str]) -> Counter:
         self.by_character, self.by_skill, self.per_round = ("character" in per, "skill" in per, "round" in per)
@@ -127,7 +133,7 @@ class Counter:
             return self.cap if self.period == 1 else self.cap + (whole(value) - self.cap) % self.period
         value = down(value)
         reach = min(REACH, STRIDES * self.stride) if self.by_character or self.name == "round" else REACH
-        if self.high is None and self.cap is None and value > self.horizon + reach:
+        if self.high is None and self.cap is None and self.toward <= 0 and value > self.horizon + reach:
             raise self.unbounded(self.horizon + reach, "max")
         if self.low is None and self.falls and value < -abs(self.horizon) - reach:
             raise self.unbounded(-abs(self.horizon) - reach, "min")
@@ -151,9 +157,8 @@ class Borrowed(Counter):
         super().__init__(name, None, variable.start, 0 if isinstance(variable, Track) else low, high)
         self.by_character, self.stride = variable.each is not None, REACH
         self.toward = {Track: 1, Pool: -1}.get(type(variable), 0)
-        """The direction in which it ends the challenge."""
         self.exploding = False
-        """Whether what is added to it may have no highest value."""
+        """Whether what is added to it may have no highest value, and so can only be compared."""
         if isinstance(variable, Flag):
             self.low, self.high = 0, 1
         elif isinstance(variable, Track):
@@ -170,8 +175,5 @@ class Borrowed(Counter):
 
     def advance(self, moment: Moment, amount: Value) -> None:
         """Moves a track or a pool toward its ending without reading it, which lets the engine hold it more cheaply."""
-        moment.scene.add(self.name, self.toward * whole(self.enough(moment.scene, amount)))
-
-    def enough(self, scene: Scene, amount: Value) -> Value:
-        """Exploding dice have no highest total, but any that reaches the limit is as good as another."""
-        return least(amount, int(scene.left(self.name))) if self.exploding and type(amount) not in KNOWN else amount
+        amount = down(amount) if self.exploding else whole(amount)
+        moment.scene.add(self.name, times(amount, self.toward))

@@ -22,6 +22,7 @@ from markov_skill.language.compiler.texts import text_number
 from markov_skill.language.shapes import Written
 from markov_skill.language.source import placed
 from markov_skill.rules import Check, Ending
+from markov_skill.rules.dice.throws import replace_lowest
 from markov_skill.rules.text import name_key
 
 Effect = Callable[[Moment], None]
@@ -45,10 +46,12 @@ CHANGEABLE = {
     "modifier": ROLLING,
     "dice": ROLLING,
     "natural": ("after roll",),
+    "lowest_throw": ("after roll",),
     "passed": ("after roll", "result"),
     "worth": COUNTING,
 }
 """The parts of a check that a rule may change, and when."""
+ADDABLE = ("dc", "bonus", "modifier")
 ONWARD = {"go again": 1, "end round": 2}
 
 
@@ -99,7 +102,32 @@ def _effect(node: Node, scope: Scope) -> Effect:
         return _let(node.value, node.parts[0], scope)
     if scope.event == "skill choice":
         raise InputError('Nothing happens at "skill choice" but forbid. Do the rest at "before roll".')
-    return {"end": _end, "for": _repeated, "change": _change}[node.kind](node, scope)
+    effect = {"end": _end, "for": _repeated, "change": _change}[node.kind](node, scope)
+    return _after_roll(node, effect) if node.kind == "change" and scope.event == "after roll" else effect
+
+
+def adds_to_check(change: Node) -> bool:
+    """Whether an effect moves the check's bonus, modifier or DC from where it stands, which a reroll keeps."""
+    target, value = change.parts
+    return target.value in ADDABLE and (change.value != "=" or _mentions(value, target))
+
+
+def _mentions(node: Node, name: Node) -> bool:
+    return node == name or any(_mentions(part, name) for part in node.parts)
+
+
+def _after_roll(change: Node, effect: Effect) -> Effect:
+    """A rule that has added to the check does nothing more after a reroll, but to give its verdict."""
+    if change.parts[0].value == "passed":
+        return effect
+    adds = adds_to_check(change)
+
+    def run(moment: Moment) -> None:
+        if not moment.repeats:
+            effect(moment)
+            moment.added |= adds
+
+    return run
 
 
 def _require_event(what: str, events: Sequence[str], scope: Scope) -> None:
@@ -204,17 +232,15 @@ def _change(node: Node, scope: Scope) -> Effect:
         value = Node("call", "down", (value,))
     change = Change(scope.place, name)
     words.changes[change] = None
-    if name in CHANGEABLE and target.kind == "name":
+    if name in CHANGEABLE and target.kind == "name" and not words.is_own_name(name):
         _require_event(f"Changing {name}", CHANGEABLE[name], scope)
         if name == "passed" and "worth =" in scope.names:
             raise InputError("worth belongs to the result as it stands. Change passed first, and worth after it.")
         scope.used.add(f"{name} =")
-        read_before = "worth" in words.used
+        words.used.add(f"{name} =")
         effect = _change_check(target, sign, value, scope)
         if name == "worth":
             words.worth_set, scope.names["worth ="] = scope.place, Term.of(True)
-            if not read_before:  # to read it in order to change it is no use of it
-                words.used.discard("worth")
         return changing(change, sign, effect, None)
     texts = words.counters[name].texts if name in words.counters else ()
     amount = text_number(name, texts, sign, node.parts[1], scope) if texts else numeric(value, scope)
@@ -289,7 +315,7 @@ def _change_tally(name: str, sign: str, amount: Term) -> Effect:
 
 def _change_check(target: Node, sign: str, value: Node, scope: Scope) -> Effect:
     name = target.value
-    if sign != "=" and name in ("dc", "bonus", "modifier"):
+    if sign != "=" and name in ADDABLE:
         amount, way = numeric(value, scope).run, 1 if sign == "+=" else -1
         return lambda moment: _add(moment.check, name, stored(times(amount(moment), way)))
     if sign != "=":
@@ -308,6 +334,8 @@ def _change_check(target: Node, sign: str, value: Node, scope: Scope) -> Effect:
             setattr(check, "successes" if check else "failures", greatest(new, 0))
         elif name == "natural":
             check.natural, check.faces = down(new), None if is_new_roll else check.faces
+        elif name == "lowest_throw":
+            replace_lowest(moment.scene, check, down(new))
         else:
             setattr(check, name, new if name == "dc" else stored(new))
 

@@ -61,7 +61,7 @@ def _written_out(node: Node) -> Iterator[Fraction]:
     elif node.kind == "if" or (node.kind, node.value) == ("call", "nth"):
         for case in node.parts[1:]:
             yield from _written_out(case)
-    elif node.value == SIGN:
+    elif node.kind in ("+", "-") and node.value == SIGN:
         yield from (-value if node.kind == "-" else value for value in _written_out(node.parts[1]))
     elif node.kind == "/" and all(part.kind == "number" for part in node.parts) and node.parts[1].value:
         yield Fraction(node.parts[0].value) / node.parts[1].value

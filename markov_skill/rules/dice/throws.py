@@ -20,9 +20,7 @@ def note_throw(scene: Scene, check: Check) -> None:
         check.thrown = check.natural, None
         return
     (check.dice, standing), check.standing = check.standing, None
-    best = bool(_pair(check.dice)[1])
-    check.thrown = _extreme(standing, check.natural, best), _extreme(standing, check.natural, not best)
-    check.natural, check.faces = check.thrown[0], None
+    _pair_up(check, standing, check.natural)
 
 
 note_throw.judges = False  # type: ignore[attr-defined]
@@ -36,6 +34,22 @@ def reroll_lowest(scene: Scene, check: Check) -> None:
         check.standing, check.dice = (check.dice, standing), die
         scene.say("The other die stands at {}.", standing)
     scene.reroll(check)
+
+
+def replace_lowest(scene: Scene, check: Check, face: int) -> None:
+    """Puts a face in place of the check's die, or of the lower of its two. That is no new check."""
+    best = _pair(check.dice)[1]
+    if best is None:
+        check.thrown = face, None
+        check.natural, check.faces = face, None
+    else:
+        _pair_up(check, check.thrown[0] if best else _other(scene, check), face)
+
+
+def _pair_up(check: Check, standing: int, new: int) -> None:
+    best = bool(_pair(check.dice)[1])
+    check.thrown = _extreme(standing, new, best), _extreme(standing, new, not best)
+    check.natural, check.faces = check.thrown[0], None
 
 
 def lowest_throw(scene: Scene, check: Check) -> int:
