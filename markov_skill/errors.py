@@ -19,6 +19,16 @@ class LimitError(MarkovSkillError):
     """A job past a stated limit."""
 
 
+class UnprovenError(LimitError):
+    """A figure that needs the best play itself, where the limits allow only bounds on its chance to win."""
+
+    def __str__(self) -> str:
+        return (
+            f"The best play is too large to work out within the limits, so {self.args[0]} cannot be given. "
+            "Ask for the chance to win, use typical play, or raise the limit on work."
+        )
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """The way out of a misspelt name: the nearest valid one, or else all of them.
 

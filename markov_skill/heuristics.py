@@ -33,6 +33,18 @@ class Heuristics:
     most_relative_error: float = 5e-10
     """By how much a figure for a table or a search may be off, as a share of its size."""
 
+    # Ties in optimal play
+    few_tied_states: int = 5_000
+    """Once tied options lead to more states than this, those that are the same in all but name are looked for."""
+    most_tied_states: int = 150_000
+    """Once they lead to more than this, the tables break the ties, and the chance to win is an interval."""
+    small_mdp_states: int = 100_000_000
+    """Where the tables stand for no more states than this, most of them out of reach, ties are followed further."""
+    least_tied_share: float = 1 / 50
+    """Where a smaller share of the states have a tie, it is not ties that make them many, and they are followed on."""
+    work_a_tied_state: float = 3_000
+    """Following one state takes as long as so many multiply-adds in the tables."""
+
     # Python's integers or FLINT's, which are faster once they are long enough to repay the import
     flint_weight_bits: float = 2e7
     """Counts the bits of all the weights made while cycles are removed."""

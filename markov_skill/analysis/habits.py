@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from markov_skill.analysis.solving import solutions
+from markov_skill.analysis.solving import solved
 from markov_skill.analysis.watching import watched
 from markov_skill.engine.model import model_of
 from markov_skill.errors import LimitError
@@ -71,11 +71,12 @@ def rival_of(setup: Setup, play: Play, effort: Effort, totals: Totals) -> Rival 
     limits = {name: min(limit, getattr(effort.limits, name)) for name, limit in QUICK.items()}
     model = model_of(watched(setup, Habits), other, Effort(limits=replace(effort.limits, **limits)))
     try:
-        (solution,) = model.retrying(lambda: solutions(model, model.codes(), or_ranges=False))
+        solution = solved(model, or_range=False)
     except LimitError:
         return None
     typical, optimal = (totals, solution.totals) if play == "typical" else (solution.totals, totals)
-    return Rival(other, solution.chance("win"), _differences(setup.build(), typical, optimal))
+    habits = _differences(setup.build(), typical, optimal) if typical and optimal else []
+    return Rival(other, solution.chance("win"), habits)
 
 
 def _differences(system: System, typical: Totals, optimal: Totals) -> list[Habit]:

@@ -61,11 +61,11 @@ def sweep_variants(
         setups = {index: variant.setup for index, variant in enumerate(variants) if variant.play == play}
         for index, figures in zip(setups, sweep_all([*setups.values()], play, parts, effort, executor), strict=True):
             named = dict(zip(parts, figures, strict=True))
-            found[index] = tuple(_added([named[part] for part in each]) for each in sums)
+            found[index] = tuple(added([named[part] for part in each]) for each in sums)
     return [found[index] for index in range(len(variants))]
 
 
-def _added(figures: Sequence[Number | None]) -> Number | None:
+def added(figures: Sequence[Number | None]) -> Number | None:
     """One figure, or the chance of any of several endings."""
     if len(figures) == 1:
         return figures[0]

@@ -8,6 +8,7 @@ much, all but the tracks and pools. They are then taken back one at a time, for 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from math import log
 from typing import Any
@@ -18,12 +19,16 @@ from markov_skill.engine.model import Model
 from markov_skill.engine.path import Path
 from markov_skill.engine.trace import Tracer
 from markov_skill.engine.tree import DEAD_END
-from markov_skill.errors import LimitError, RuleError
+from markov_skill.errors import LimitError, RuleError, UnprovenError
+from markov_skill.evaluation.precision import Figures
+from markov_skill.evaluation.solution import Proof, Solution, typical_solutions, widened
 from markov_skill.mdp.budget import Budget, work_limit
 from markov_skill.mdp.factored.graph import Graph
 from markov_skill.mdp.factored.planning import owner, situations_of
 from markov_skill.mdp.factored.tables import Tables
-from markov_skill.rules import Count, Pool, Track
+from markov_skill.mdp.planner import Planner, Policy
+from markov_skill.number import Number
+from markov_skill.rules import NEVER, WIN, Count, Pool, Track
 from markov_skill.rules.variables import Slot
 
 SHARE = 1 / 5
@@ -39,6 +44,44 @@ class MustKeep(Exception):
 
     def __init__(self, name: str) -> None:
         self.name = name
+
+
+ONLY_A_RANGE = (
+    "The best play is too large to work out within the limits, so its chance to win is a range that is proven to hold "
+    "it. The least that it wins is what typical play does. A higher limit on work may settle it."
+)
+
+
+class RangePlanner(Planner):
+    """For optimal play that is past a limit: each chance to win lies between that of typical play and a ceiling."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    def holds(self, code: int) -> bool:
+        return True
+
+    def wins(self, codes: Sequence[int]) -> list[Number]:
+        return [solution.chance(WIN.name) for solution in self.solutions(codes)]
+
+    def solutions(self, codes: Sequence[int]) -> list[Solution]:
+        model = self._model
+        typical = model.typical()
+        typical.wanted = model.wanted
+        floors = typical.retrying(lambda: typical_solutions(typical, typical.carried_over(model, codes)))
+        possible = [*model.starts[0].system.endings(), *model.tree.endings, NEVER]
+        return [
+            replace(widened(floor, Proof.TYPICAL_ONLY, ceiling, possible), notices=(ONLY_A_RANGE,))
+            for floor, ceiling in zip(floors, ceilings(model, codes), strict=True)
+        ]
+
+    def figures(self, codes: Sequence[int], names: Sequence[str]) -> list[Figures]:
+        if not set(names).isdisjoint(self._model.tallies):  # refused before any time is spent on the ceilings
+            raise UnprovenError("its expected totals")
+        return super().figures(codes, names)
+
+    def policy(self, codes: Sequence[int]) -> Policy:
+        raise UnprovenError("its moves")
 
 
 def ceilings(model: Model, codes: Sequence[int]) -> list[Fraction]:

@@ -9,6 +9,7 @@ from typing import Any
 from markov_skill.engine.model import Model, model_of
 from markov_skill.engine.tree import CHOICE, CUT, FACE, PAUSE, TEST
 from markov_skill.limits import Effort
+from markov_skill.mdp.planner import Policy
 from markov_skill.rules import Setup, Then
 from markov_skill.rules.dice.scores import sides_shown
 
@@ -46,12 +47,14 @@ def policy(setup: Setup, effort: Effort | None = None) -> Callable[[Then, tuple[
     return choose
 
 
-def _leaves_taken(model: Model) -> Callable[[int], list[int]]:
-    """By state, leaves of its best option."""
-    from markov_skill.mdp.factored.policy import planners
-
+def _leaves_taken(model: Model) -> Policy:
     codes = model.codes()
-    return next(planners(model, codes)).choices(codes) if model.has_choices(codes) else lambda _: []
+    if not model.has_choices(codes):
+        return lambda _: []
+    from markov_skill.mdp.planning import Planning
+
+    (found,) = Planning(model).ask(lambda planner, own: [planner.policy(own)], codes)
+    return found
 
 
 def _rolled(events: Sequence[Any], event: Any) -> Any:

@@ -6,19 +6,16 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from markov_skill.analysis.backward import figures_by_start
-from markov_skill.analysis.solving import ranges, solutions
 from markov_skill.analysis.typical_wins import TypicalWins
 from markov_skill.diagnostics.branching import Position
 from markov_skill.engine.layout import Overflow
 from markov_skill.engine.model import model_of
-from markov_skill.errors import LimitError
 from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.rules import WIN, Play, Setup
 
 if TYPE_CHECKING:
-    from markov_skill.mdp.factored.policy import Planner
-    from markov_skill.mdp.pools.policy import PoolPlanner
+    from markov_skill.mdp.planning import Planning
 
 
 class WinChances:
@@ -30,7 +27,7 @@ class WinChances:
         self._tree, self._typical = self.model.tree, TypicalWins(self.model)
         self._by_code: dict[int, Number] = {}
         """For the codes of that tree."""
-        self._planner: Planner | PoolPlanner | None = None
+        self._planning: Planning | None = None
 
     def wins(self, positions: Iterable[Position]) -> dict[Position, Number]:
         """One backward solve gives all that are not known yet."""
@@ -40,7 +37,7 @@ class WinChances:
     def _wins(self, positions: Sequence[Position]) -> list[Number]:
         if self._tree is not self.model.tree:
             self._typical = TypicalWins(self.model)
-            self._tree, self._by_code, self._planner = self.model.tree, {}, None
+            self._tree, self._by_code, self._planning = self.model.tree, {}, None
         codes = [self._code(position) for position in positions]
         if new := [code for code in codes if code not in self._by_code]:
             typical = None if self.model.optimal else self._typical.wins(new)
@@ -55,22 +52,9 @@ class WinChances:
         return layout.pack(position.values) | self._tree.place(position.step).number
 
     def _solved(self, codes: list[int]) -> list[Number]:
-        if self.model.has_choices(codes):
-            return self._best(codes)
-        if found := figures_by_start(self.model, codes, [WIN.name]):
-            return [win for (win,) in found if win is not None]
-        return [solution.chance(WIN.name) for solution in solutions(self.model, codes)]
+        if not self.model.has_choices(codes):
+            return [win for (win,) in figures_by_start(self.model, codes, [WIN.name]) if win is not None]
+        from markov_skill.mdp.planning import Planning
 
-    def _best(self, codes: list[int]) -> list[Number]:
-        """The first pass is kept for as long as it holds the states asked about."""
-        from markov_skill.mdp.factored.policy import planners
-
-        try:
-            if not (self._planner and all(map(self._planner.holds, codes))):
-                self._planner = next(planners(self.model, codes))
-            return self._planner.wins(codes)
-        except LimitError:
-            self._planner = None
-            if self.model.effort.exact:
-                raise
-        return [solution.chance(WIN.name) for solution in ranges(self.model, codes)]
+        self._planning = self._planning or Planning(self.model)
+        return self._planning.ask(lambda planner, own: planner.wins(own), codes)

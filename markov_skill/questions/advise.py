@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from itertools import compress
 
@@ -71,9 +72,9 @@ def _advice(setup: Setup, play: Play, effort: Effort, at: Mapping[str, object]) 
     named = read_situation(system, at, any_round=True)
     situation = whole_situation(setup, named) if at else None
     solution, options = choices.options(setup, play, effort, situation)
-    expected = dict(solution.totals)
-    if named.turn is not None and expected["rounds"] is not None:
-        expected["rounds"] += 1
+    expected = copy(solution.totals)
+    if named.turn is not None and (rounds := expected.get("rounds")) is not None:
+        expected["rounds"] = rounds + 1
     return Advice(
         settings_context(setup, play, effort) if at else noticing_context(setup, play, effort, solution),
         situation_text(system, named, situation or named),
@@ -134,6 +135,8 @@ def document(answer: Advice) -> Document:
 
 
 def _lead(answer: Advice) -> str:
+    if not answer.expected:
+        return f"Win {percent_in_full(answer.win)} from here. The best play is too large to narrow that down."
     total = "checks" if answer.context.has_party else "rounds"
     to_come = answer.expected[total]
     if not answer.context.setup.build().can_be_won():

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from markov_skill.analysis.figures import Figure, all_alike, rows_alike
-from markov_skill.analysis.sweeps import AND, sweep_variants
+from markov_skill.analysis.sweeps import AND, added, sweep_variants
 from markov_skill.diagnostics.context import Context, context_of
 from markov_skill.errors import InputError
 from markov_skill.number import Number
@@ -125,7 +125,7 @@ def comparison_of(
 
 
 def _chance(odds: Odds, of: str) -> Number:
-    return sum((chance for ending, chance in odds.endings.items() if ending in of.split(AND)), Number.of(0))
+    return added([chance for ending, chance in odds.endings.items() if ending in of.split(AND)]) or Number.of(0)
 
 
 def _noting_idle(comparison: Comparison, columns: Sequence[Sequence[Figure]]) -> Comparison:
@@ -237,7 +237,7 @@ def _side_by_side(comparison: Comparison, names: list[str]) -> Grid:
             name,
             figure_cell(outcome.value, comparison.is_chance),
             *_change_cells(comparison, outcome),
-            *(total_cell(odds.expected[length]) for length in lengths),
+            *(total_cell(odds.expected[length]) if odds.expected else Cell("-") for length in lengths),
         ]
         for name, outcome, odds in zip(names, comparison.outcomes[0], comparison.odds, strict=True)
     ]

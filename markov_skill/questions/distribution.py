@@ -13,12 +13,12 @@ from math import ceil, log
 
 from markov_skill import analysis
 from markov_skill.analysis.figures import ratio, share
-from markov_skill.analysis.results import Solution
 from markov_skill.analysis.tally_chain import TallyChain
 from markov_skill.analysis.watching import NOTED, final_value, watched
 from markov_skill.diagnostics.context import Context
 from markov_skill.diagnostics.notices import noticing_context
-from markov_skill.errors import InputError, LimitError, suggest
+from markov_skill.errors import InputError, LimitError, UnprovenError, suggest
+from markov_skill.evaluation.solution import Solution
 from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.output import plots
@@ -130,13 +130,20 @@ def _final(setup: Setup, play: Play, effort: Effort, of: str) -> tuple[str, str,
         if isinstance(count := slots[0].variable, Count) and count.texts:
             raise InputError(f"{slots[0].name} holds a word, which has no mean. Count what you want in a tally.")
         name = slot_name(system, slots[0]) if len(slots) == 1 else slots[0].name
-        return name, NOTED, analysis.solve(watched(setup, final_value(slots)), play, effort)
-    solution = analysis.solve(setup, play, effort)
+        return name, NOTED, _solved(watched(setup, final_value(slots)), play, effort)
+    solution = _solved(setup, play, effort)
     details = {name_key(name): name for ending in solution.endings for name, _ in ending.details}
     if detail := details.get(name_key(of)):
         return detail, detail, solution
     known = dict.fromkeys((*system.all_tallies(), *details.values(), *variables))
     raise InputError(f"{system.name} has no tally or final value {str(of)[:60]!r}. {suggest(str(of), known)}")
+
+
+def _solved(setup: Setup, play: Play, effort: Effort) -> Solution:
+    solution = analysis.solve(setup, play, effort)
+    if not solution.proof.has_totals:
+        raise UnprovenError("its final values")
+    return solution
 
 
 def _ending_called(given: str | None, solution: Solution) -> str | None:

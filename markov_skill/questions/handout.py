@@ -134,15 +134,13 @@ def _card(handout: Handout, place: int) -> Document:
     card: Document = [Heading(f"{place + 1}. {_name(handout, obstacle.name)}")]
     if handout.odds is None:
         return [*card, Paragraph(_boxes_text(boxes)), _modifiers_grid(obstacle, party)]
+    card += [Paragraph(skills_text(obstacle.dcs), "lead"), Paragraph(_boxes_text(boxes))]
+    card.append(_chances_grid(obstacle, party))
+    if not handout.odds.obstacles:  # the best play is too large to work out
+        return card
     odds = handout.odds.obstacles[place]
     reached, lost, checks = percent_in_full(odds.reached, 0), percent_in_full(odds.lost, 0), decimal(odds.checks, 1)
-    return [
-        *card,
-        Paragraph(skills_text(obstacle.dcs), "lead"),
-        Paragraph(_boxes_text(boxes)),
-        _chances_grid(obstacle, party),
-        Paragraph(f"Reached {reached}, lost here {lost}, about {checks} checks.", "note"),
-    ]
+    return [*card, Paragraph(f"Reached {reached}, lost here {lost}, about {checks} checks.", "note")]
 
 
 def _chances_grid(obstacle: Approaches, party: Party) -> Grid:

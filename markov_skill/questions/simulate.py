@@ -12,10 +12,10 @@ from random import Random, SystemRandom
 from typing import NamedTuple
 
 from markov_skill import analysis
-from markov_skill.analysis.results import Solution
 from markov_skill.diagnostics.context import Context, context_of
 from markov_skill.diagnostics.notices import noticing_context
 from markov_skill.errors import InputError, LimitError
+from markov_skill.evaluation.solution import Solution
 from markov_skill.limits import Effort
 from markov_skill.mdp import strategy
 from markov_skill.number import Number
@@ -176,7 +176,7 @@ def document(answer: Simulation) -> Document:
         _row(name, estimate, exact.chance(name) if exact else None, lambda chance: percent(chance, 2))
         for name, estimate in answer.endings.items()
     ] + [
-        _row(name, estimate, exact.totals[name] if exact else None, lambda total: decimal(total, 3))
+        _row(name, estimate, exact.found_totals[name] if exact else None, lambda total: decimal(total, 3))
         for name, estimate in answer.expected.items()
     ]
     columns = ["", "Simulated", "95% interval", *(["Exact", ""] if exact else [])]
@@ -224,7 +224,7 @@ def data(answer: Simulation) -> dict[str, object]:
         for name, estimate in answer.endings.items()
     }
     expected = {
-        name: {**_estimate_data(estimate), "exact": exact and exact.totals[name]}
+        name: {**_estimate_data(estimate), "exact": exact and exact.found_totals[name]}
         for name, estimate in answer.expected.items()
     }
     return {

@@ -8,11 +8,11 @@ from functools import cached_property, partial
 
 from markov_skill import analysis
 from markov_skill.analysis.habits import Habit, Habits, Rival, rival_of
-from markov_skill.analysis.results import Solution
 from markov_skill.analysis.watching import watched
 from markov_skill.diagnostics.context import Context, ending_names
 from markov_skill.diagnostics.notices import noticing_context
 from markov_skill.diagnostics.obstacles import ByObstacle, ObstacleOdds, obstacle_odds
+from markov_skill.evaluation.solution import Proof, Solution
 from markov_skill.number import Number
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import context_data, footer, heading, rolled_dcs_text
@@ -28,13 +28,19 @@ from markov_skill.rules.text import words
 
 MOST_HABITS = 2
 NOT_QUICK = "The best play may win more often, but takes longer to work out: ask for optimal play."
+NEARLY_BEST = "The chance to win is proven. The rest is of a play that rounding cannot tell from the best."
+TOTALS_OF = {Proof.TYPICAL_ONLY: "under typical play", Proof.WIN_ONLY: "under one such play"}
 Details = dict[str, dict[str, dict[int, Number]]]
 """By ending, final value and amount: `details["loss"]["squares"][10]` is the chance of losing 10 squares out."""
 
 
 @dataclass(frozen=True, repr=False)
 class Odds(Answer):
-    """An expected total that is infinite is None."""
+    """An expected total that is infinite is None.
+
+    Where the best play is too large to work out, `expected` and `obstacles` are empty, and `unproven` has the totals
+    of the play that was found in its place.
+    """
 
     context: Context
     endings: dict[str, Number]
@@ -43,6 +49,8 @@ class Odds(Answer):
     states: int
     obstacles: tuple[ObstacleOdds, ...] = ()
     _find_rival: Callable[[], Rival | None] | None = field(default=None, compare=False)
+    proof: Proof = Proof.PROVEN
+    unproven: dict[str, Number | None] = field(default_factory=dict)
 
     @cached_property
     def rival(self) -> Rival | None:
@@ -85,16 +93,21 @@ def solve(subject: Subject, /, play: str | None = None, *, exact: bool = False) 
     if issubclass(setup.system, Course):
         compares, by_obstacle = play == "optimal" or not is_named, watched(setup, ByObstacle)
         solution = analysis.solve(watched(by_obstacle, Habits) if compares else by_obstacle, play, effort)
-        obstacles = obstacle_odds(setup, solution.totals)
-        if compares:
-            find_rival = partial(rival_of, setup, play, effort, solution.totals)
-        solution = replace(solution, totals={name: solution.totals[name] for name in setup.build().all_tallies()})
+        if solution.proof.has_totals:
+            obstacles = obstacle_odds(setup, solution.totals)
+            find_rival = partial(rival_of, setup, play, effort, solution.totals) if compares else None
+        own_totals = {name: solution.found_totals[name] for name in setup.build().all_tallies()}
+        solution = replace(solution, found_totals=own_totals)
     else:
         solution = analysis.solve(setup, play, effort)
     names = ending_names(setup, found=[ending.name for ending in solution.endings])
     endings = {name: solution.chance(name) for name in names}
     context = noticing_context(setup, play, effort, solution)
-    return Odds(context, endings, solution.totals, _details(solution), solution.states, obstacles, find_rival)
+    unproven = {} if solution.proof.has_totals else solution.found_totals
+    return Odds(
+        context, endings, solution.totals, _details(solution), solution.states, obstacles, find_rival,
+        solution.proof, unproven,
+    )  # fmt: skip
 
 
 def _details(solution: Solution) -> Details:
@@ -102,7 +115,8 @@ def _details(solution: Solution) -> Details:
     for ending, chance in sorted(solution.endings.items()):
         for name, amount in ending.details:
             chances = details.setdefault(ending.name, {}).setdefault(name, {})
-            chances[amount] = chances[amount] + chance if amount in chances else chance
+            both = chances.get(amount, Number.of(0)) + chance
+            chances[amount] = Number(both.low, min(both.high, solution.chance(ending.name).high))
     return {
         ending: {name: dict(sorted(chances.items())) for name, chances in values.items()}
         for ending, values in details.items()
@@ -117,6 +131,8 @@ QUESTION = Question(solve, examples=("stalker0 --party 9,9,7,2,11 --set complexi
 
 def headline(odds: Odds) -> str:
     win, never = percent_in_full(odds.win), odds.endings["never"]
+    if odds.unproven:
+        return "The best play is too large to work out." if odds.is_of_length else f"Win {win}."
     if odds.is_of_length and never.exact != 0:
         return f"The chance that it never ends is {percent_in_full(never)}."
     if odds.is_of_length:
@@ -133,9 +149,10 @@ def _length(odds: Odds) -> str:
 
 def _shown_totals(odds: Odds) -> dict[str, Number | None]:
     """Without a party there are no checks, unless a rule counts some."""
-    checks = odds.expected["checks"]
+    totals = odds.expected or odds.unproven
+    checks = totals["checks"]
     has_checks = odds.context.has_party or checks is None or checks.exact != 0
-    return {name: total for name, total in odds.expected.items() if name != "checks" or has_checks}
+    return {name: total for name, total in totals.items() if name != "checks" or has_checks}
 
 
 def document(odds: Odds) -> Document:
@@ -169,6 +186,8 @@ def _against(habit: Habit) -> str:
 
 
 def _shown_endings(odds: Odds) -> dict[str, Number]:
+    if odds.unproven:
+        return {"win": odds.win, "any other": 1 - odds.win}
     always = () if odds.is_of_length else ("win", "loss")
     return {name: chance for name, chance in odds.endings.items() if name in always or chance.exact != 0}
 
@@ -180,9 +199,11 @@ def particulars(odds: Odds) -> Document:
         *(Paragraph(notice, "bad") for notice in odds.notices),
         *([odds_grid(odds.obstacles)] if odds.obstacles else []),
         _chances("ending", {words(name): chance for name, chance in _shown_endings(odds).items()}),
-        _grid(("total", "expected"), totals, [total_cell(total) for total in totals.values()]),
+        _grid(
+            ("total", TOTALS_OF.get(odds.proof, "expected")), totals, [total_cell(total) for total in totals.values()]
+        ),
     ]
-    for ending, values in odds.details.items():
+    for ending, values in () if odds.unproven else odds.details.items():
         for name, chances in values.items():
             labelled = {str(amount): chance for amount, chance in chances.items()}
             blocks.append(_chances(f"{words(ending)}, by {words(name)}", labelled))
@@ -202,6 +223,10 @@ def _grid(header: tuple[str, str], numbers: Mapping[str, Number | None], cells: 
 
 
 def _exactness(odds: Odds) -> Document:
+    if odds.unproven:
+        return []
+    if odds.proof is Proof.NEARLY_BEST:
+        return [Paragraph(NEARLY_BEST, "note")]
     numbers = [number for number in (*odds.endings.values(), *odds.expected.values()) if number is not None]
     if any(number.exact is None for number in numbers):
         note = "Rounded from proven intervals, as the fractions are too much work."
@@ -219,6 +244,8 @@ def data(odds: Odds) -> dict[str, object]:
         "expected": odds.expected,
         "details": odds.details,
         "states": odds.states,
+        **({} if odds.proof is Proof.PROVEN else {"proof": odds.proof.value}),
+        **({"unproven": odds.unproven} if odds.unproven else {}),
         **({"obstacles": [each._asdict() for each in odds.obstacles]} if odds.obstacles else {}),
         **context_data(odds.context),
     }
@@ -226,11 +253,17 @@ def data(odds: Odds) -> dict[str, object]:
 
 def _lead(odds: Odds) -> dict[str, str]:
     """The figure that the page shows large, and the words beside it."""
-    if not odds.is_of_length:
+    if odds.unproven or not odds.is_of_length:
         return {"figure": str(chance_data(odds.win)["text"]), "words": "to win"}
     if odds.expected["rounds"] is None:
         return {"figure": percent_in_full(odds.endings["never"]), "words": "that it never ends"}
     return {"figure": decimal(odds.expected["rounds"], 1), "words": "rounds on average"}
+
+
+def _length_line(odds: Odds) -> str:
+    if odds.unproven:
+        return "Its length is not known"
+    return f"About {_length(odds)}" if odds.endings["never"].exact == 0 else "It may never end"
 
 
 def page(odds: Odds) -> dict[str, object]:
@@ -241,7 +274,7 @@ def page(odds: Odds) -> dict[str, object]:
         "win": chance_data(odds.win),
         "lead": _lead(odds),
         "endings": [{"name": name, **chance_data(chance)} for name, chance in _shown_endings(odds).items()],
-        "length": f"About {_length(odds)}" if odds.endings["never"].exact == 0 else "It may never end",
+        "length": _length_line(odds),
         "obstacles": [
             {"name": name, "reached": chance_data(reached), "lost": chance_data(lost), "checks": decimal(checks, 1)}
             for name, reached, lost, checks in odds.obstacles

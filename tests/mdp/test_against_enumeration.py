@@ -1,19 +1,16 @@
 """Every way to optimal play against plain enumeration: every value equal, and every range holding the truth."""
 
 from fractions import Fraction
-from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 
 from markov_skill import analysis
 from markov_skill.limits import Effort, Limits
-from markov_skill.mdp.budget import OverBudget
-from markov_skill.mdp.factored import policy as optimal
 from tests import naive
 from tests.engine import random_rules
 from tests.mdp import random_tables
-from tests.mdp.thresholds import on_axes_from, with_too_many_ties
+from tests.mdp.thresholds import on_axes_from, too_large, with_too_many_ties
 
 SEEDED = settings(max_examples=25, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 NARROW = Fraction(1, 10**9)
@@ -37,9 +34,10 @@ def assert_every_way_agrees(setup):
         for name, total in truth.totals.items():
             assert nearly.totals[name].exact == total
     for work in (0, 1, 3, 1000):
-        with patch.object(optimal, "planners", side_effect=OverBudget("")):
-            bounded = analysis.solve(setup, "optimal", Effort(limits=Limits(work=work))).chance("win")
-        assert bounded.low <= win <= bounded.high
+        with too_large():
+            bounded = analysis.solve(setup, "optimal", Effort(limits=Limits(work=work)))
+        for name, chance in truth.endings.items():
+            assert bounded.chance(name).low <= chance <= bounded.chance(name).high
 
 
 @pytest.mark.parametrize("kind", [random_rules, random_tables])

@@ -7,16 +7,16 @@ import pytest
 
 import markov_skill as ms
 from markov_skill import analysis
-from markov_skill.analysis.solving import NOT_CHEAPEST, ONLY_A_RANGE
 from markov_skill.errors import LimitError
 from markov_skill.limits import Effort, Limits
 from markov_skill.mdp.budget import OverBudget
 from markov_skill.mdp.factored import planning
-from markov_skill.mdp.factored import policy as optimal
+from markov_skill.mdp.factored.policy import NOT_CHEAPEST, FactoredPlanner
+from markov_skill.mdp.relaxed import ONLY_A_RANGE
 from markov_skill.playing import choices
 from markov_skill.rules import LOSS, WIN, Flag, Party, Setup, System, Track
 from markov_skill.systems.parties import LEVEL_4
-from tests.mdp.thresholds import on_axes_from, with_too_many_ties
+from tests.mdp.thresholds import on_axes_from, too_large, with_too_many_ties
 
 SKILLS = ["acrobatics", "arcana", "athletics", "bluff", "diplomacy"]
 SKILLS += ["history", "insight", "perception", "stealth", "thievery"]
@@ -32,10 +32,6 @@ action = [{ name = "Bribe", success = "gold += 10" }, { name = "Talk" }]
 
 def once(party, **more):
     return ms.challenge("classic", party, rules="no-repeats", skills=SKILLS, dc=16, successes=10, failures=4, **more)
-
-
-def too_large():
-    return patch.object(optimal, "planners", side_effect=OverBudget("Too large."))
 
 
 def test_each_skill_once_is_a_fraction_from_a_few_cells():
@@ -98,10 +94,17 @@ def test_a_stall_is_no_cheap_way_out():
 
 def test_totals_that_may_not_be_least_say_so():
     setup = ms.challenge("stalker0", [7]).setup
-    with with_too_many_ties(), patch.object(optimal.Planner, "_tables_with_costs", side_effect=OverBudget("")):
+    with with_too_many_ties(), patch.object(FactoredPlanner, "_tables_with_costs", side_effect=OverBudget("")):
         found = analysis.solve(setup, "optimal")
     assert NOT_CHEAPEST in found.notices
+    assert not found.totals
     assert found.chance("win").low == Fraction(207, 512)
+
+
+@pytest.mark.slow
+def test_a_small_challenge_is_exact_however_many_its_ties():
+    odds = ms.challenge("fallcrest", [6, 9], surges=5, play="optimal").solve()
+    assert odds.win.exact == Fraction(469946001, 1024000000)
 
 
 def test_past_the_limit_on_work_the_answer_is_a_range_that_says_so():

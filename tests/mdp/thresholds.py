@@ -3,8 +3,8 @@
 from contextlib import contextmanager
 from unittest.mock import patch
 
+from markov_skill.mdp.budget import OverBudget
 from markov_skill.mdp.factored import backup, graph, planning, tables
-from markov_skill.mdp.factored import policy as optimal
 from markov_skill.mdp.pools import graph as pool_graph
 from tests.heuristics import heuristics
 
@@ -17,16 +17,21 @@ def on_axes_from(situations, block=200):
         patch.multiple(backup, BATCH=block // 4, FEWEST_COLUMNS=2, MOST_COLUMNS=8),
         patch.multiple(tables, BLOCK=block, ALL_KEPT=situations),
         patch.object(graph, "WORTH_PARTING", 0),
-        patch.multiple(optimal, FEW_TIED=0, RARELY=0),
+        heuristics(few_tied_states=0, least_tied_share=0),
     ):
         yield
 
 
-@contextmanager
 def with_too_many_ties():
     """No tie is settled in fractions."""
-    with patch.multiple(optimal, FEW_TIED=0, MOST_TIED=0, RARELY=0, WORK_A_STATE=10**30):
-        yield
+    return heuristics(
+        few_tied_states=0, most_tied_states=0, small_mdp_states=0, least_tied_share=0, work_a_tied_state=1e30
+    )
+
+
+def too_large():
+    """Optimal play is past its limits, so that only the range is left."""
+    return patch("markov_skill.mdp.planning.planners", side_effect=OverBudget("Too large."))
 
 
 @contextmanager

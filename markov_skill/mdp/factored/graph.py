@@ -6,6 +6,7 @@ who goes next, each group of them gets a *part*: a situation of its own, whose t
 
 from __future__ import annotations
 
+from functools import cached_property
 from math import log
 from typing import Any
 
@@ -53,6 +54,15 @@ class Graph:
         """The last first: each one's rows, those that are most alike together, and whether it has a cycle."""
         self.has_cycles = any(cyclic for _, cyclic in self.levels)
         self._phases = phases_of(tree) if self.has_cycles else None
+
+    @cached_property
+    def most_states(self) -> float:
+        """How many states the situations stand for. Play may not reach them all."""
+        count = self.situations.count
+        states = np.ones(count)
+        for axis, domains in zip(self.axes, self.domains[:count].T, strict=True):
+            states *= np.array([len(values) for values in axis.domains])[domains]
+        return float(states.sum())
 
     def chances_in(self, lane: int) -> list[list[Any]]:
         """By move, the chances of its leaves."""

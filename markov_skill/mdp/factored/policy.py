@@ -1,18 +1,15 @@
-"""Optimal play in two passes: floating point over every state, then fractions over the options that may be best.
+"""From the merged tables to the best play: action elimination, and then policy iteration in fractions.
 
-The second pass follows, state by state, only the options that the first cannot tell from the best. Where ties make even
-those too many, the first pass is done again with the costs, which leaves few. The play is then not proven best to the
-last digit, so its win chance comes with the first pass's ceiling.
+Only the options that the tables cannot tell from the best are followed, state by state. Where ties make even those too
+many, the tables are made again with the costs, which leaves few. That play is not proven best to the last digit, so
+its chance to win comes with the tables' upper bound.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from copy import copy
 from dataclasses import replace
-from fractions import Fraction
-from itertools import compress
 from math import inf
 from typing import NamedTuple
 
@@ -23,153 +20,211 @@ from markov_skill.chain import Chain
 from markov_skill.engine.explore import Explorer
 from markov_skill.engine.model import Model
 from markov_skill.engine.reductions import Reduction, live_fields
-from markov_skill.evaluation.precision import Wanted, figures_of, may_be_round
+from markov_skill.errors import LimitError, UnprovenError
+from markov_skill.evaluation.precision import Figures, figures_of, may_be_round, wanted_of
+from markov_skill.evaluation.solution import Proof, Solution, solution_of, widened
 from markov_skill.limits import Effort, Limits
 from markov_skill.mdp.budget import Budget, OverBudget
 from markov_skill.mdp.factored.graph import Graph
-from markov_skill.mdp.factored.planning import WORK_AN_EDGE, situations_of
+from markov_skill.mdp.factored.planning import situations_of
 from markov_skill.mdp.factored.pruning import Pruner
 from markov_skill.mdp.factored.symmetry import Symmetry
 from markov_skill.mdp.factored.tables import Tables
 from markov_skill.mdp.objectives import objectives_of
-from markov_skill.mdp.pools.policy import PoolPlanner, pool_planner
+from markov_skill.mdp.planner import Planner, Policy
 from markov_skill.number import Number
+from markov_skill.rules import NEVER, WIN
 from markov_skill.solver.field import TooLong
 from markov_skill.solver.policy import Objective, best_play, first_play
 
-FEW_TIED, MOST_TIED = 5_000, 150_000
-"""States that tied options may lead to before symmetry is looked for, and for the ties to be settled in fractions."""
-RARELY = 1 / 50
-"""Where a smaller share of the states have a tie, it is not ties that make them many."""
-WORK_A_STATE = 3_000
-"""More are followed where that is still less work than what comes next: symmetry, or tables of the costs."""
+SMALL_FOLLOWS = 8
+"""How many times further the ties of a small challenge are followed."""
+NEARLY = 1e-8
+"""A play is nearly the best if no play can win more often by this much."""
+NOT_CHEAPEST = (
+    "Too many plays win equally often to find the cheapest within the limits. The expected totals are those of one."
+)
 
 
-class Best(NamedTuple):
-    """The chain under the best play. If that is only known to be nearly best, `ceilings` bound each start's win."""
+class Plan(NamedTuple):
+    """The chain of the play that was found."""
 
     chain: Chain
-    states: int
-    ceilings: list[Fraction] | None = None
-    cheapest: bool = True
-    """False if other plays that win as often may cost less."""
+    proof: Proof
 
 
-class Planner:
+class FactoredPlanner(Planner):
     """The best play in one lane, from any state that the graph holds."""
 
     def __init__(self, model: Model, graph: Graph, lane: int, budget: Budget) -> None:
-        self.model, self.graph, self.lane, self._budget = model, graph, lane, budget
+        self._model = model
+        self._graph = graph
+        self._lane = lane
+        self._budget = budget
         self._objectives = objectives_of(model, graph.has_cycles)
-        self._wins = Tables(graph, lane, [], budget)
+        self._win_tables = Tables(graph, lane, [], budget)
         self._symmetry: Symmetry | None = None
-        self._live = live_bits(model)
+        self._live = _live_bits(model)
 
     def holds(self, code: int) -> bool:
-        return self.graph.holds(code)
+        return self._graph.holds(code)
 
     def wins(self, codes: Sequence[int]) -> list[Number]:
         """Fractions, unless ties are too many to settle, or the figures will only be shown rounded."""
-        bounds = self._wins.wins(codes)
-        will_do = all(
-            win.high - win.low < Effort.heuristics.most_relative_error and not may_be_round(win) for win in bounds
-        )
-        if will_do and self.model.effort.hurried:
+        bounds = self._win_tables.wins(codes)
+        bounds_will_do = all(_is_narrow(win) and not may_be_round(win) for win in bounds)
+        if bounds_will_do and self._model.effort.hurried:
             return bounds
         try:
-            best = Best(self._settled(codes, self._wins, self._objectives[:1]), self._wins.size)
+            return self._wins_along(self._best_of_ties(codes, self._win_tables, self._objectives[:1]))
         except TooLong:
-            if will_do:
+            if bounds_will_do:
                 return bounds
-            best = self._nearly_best(codes, with_costs=False)
-        figures = figures_of(best.chain, [Wanted(endings=self._objectives[0].endings)], self.model.effort)
-        wins = [win for (win,) in figures or () if win is not None]
-        return [Number(win.low, most) for win, most in zip(wins, best.ceilings, strict=True)] if best.ceilings else wins
+        floors = self._wins_along(self._nearly_best(codes, with_costs=False).chain)
+        return [Number(floor.low, bound.high) for floor, bound in zip(floors, bounds, strict=True)]
 
-    def best(self, codes: Sequence[int]) -> Best:
+    def solutions(self, codes: Sequence[int]) -> list[Solution]:
+        return self._solutions_of(self.plan(codes), codes)
+
+    def figures(self, codes: Sequence[int], names: Sequence[str]) -> list[Figures]:
+        """Where the play is proven, one backward solve gives a figure for all the states."""
+        if list(names) == [WIN.name]:
+            return super().figures(codes, names)
+        plan = self.plan(codes)
+        if plan.proof is Proof.PROVEN:
+            return self._figures_along(plan.chain, names)
+        return [tuple(map(solution.figure, names)) for solution in self._solutions_of(plan, codes)]
+
+    def policy(self, codes: Sequence[int]) -> Policy:
+        chain = self.plan(codes).chain
+        layout = self._model.tree.layout
+        live = _live_bits(self._model)
+        states = chain.codes & live[layout.places(chain.codes)]
+        leaf_taken = dict(zip(states[chain.source].tolist(), chain.label.tolist(), strict=True))
+        return lambda code: [leaf_taken[code & int(live[code & layout.place_mask])]]
+
+    def plan(self, codes: Sequence[int]) -> Plan:
         with suppress(TooLong):
-            return Best(self._settled(codes, self._wins, self._objectives), self._wins.size)
+            return Plan(self._best_of_ties(codes, self._win_tables, self._objectives), Proof.PROVEN)
         return self._nearly_best(codes, with_costs=True)
 
-    def choices(self, codes: Sequence[int]) -> Callable[[int], list[int]]:
-        """For each state that the best play comes to from these, a leaf of the option that it takes."""
-        chain, layout, live = self.best(codes).chain, self.model.tree.layout, live_bits(self.model)
-        states = chain.codes & live[layout.places(chain.codes)]
-        taken = dict(zip(states[chain.source].tolist(), chain.label.tolist(), strict=True))
-        return lambda code: [taken[code & int(live[code & layout.place_mask])]]
+    # Evaluating a play
 
-    def _nearly_best(self, codes: Sequence[int], with_costs: bool) -> Best:
-        tables, ceilings = self._wins, [win.high for win in self._wins.wins(codes)]
-        if with_costs or self.graph.has_cycles:  # the costs keep play from stalling
+    def _wins_along(self, chain: Chain) -> list[Number]:
+        return [win for (win,) in self._figures_along(chain, [WIN.name]) if win is not None]
+
+    def _figures_along(self, chain: Chain, names: Sequence[str]) -> list[Figures]:
+        return figures_of(chain, [wanted_of(self._model, name) for name in names], self._model.effort) or []
+
+    def _solutions_of(self, plan: Plan, codes: Sequence[int]) -> list[Solution]:
+        possible = [*self._model.tree.endings, *([NEVER] if self._graph.has_cycles else [])]
+        solutions = []
+        for start, bound in zip(plan.chain.starts, self._win_tables.wins(codes), strict=True):
+            solution = solution_of(self._model, plan.chain.reached([start]) if len(codes) > 1 else plan.chain)
+            assert solution, "a chain without axes always has an answer"
+            solution = replace(solution, states=self._win_tables.size)
+            if plan.proof is not Proof.PROVEN:
+                is_close = bound.high - solution.chance(WIN.name).low < NEARLY
+                solution = widened(solution, plan.proof if is_close else Proof.WIN_ONLY, bound.high, possible)
+            if not solution.proof.has_totals:
+                solution = replace(solution, notices=(NOT_CHEAPEST,))
+            solutions.append(solution)
+        return solutions
+
+    # Finding a play
+
+    def _best_of_ties(self, codes: Sequence[int], tables: Tables, objectives: Sequence[Objective]) -> Chain:
+        """The best play of the options that the tables leave, in fractions however few digits the answer may have.
+
+        Raises `TooLong` if those options lead to too many states.
+        """
+        effort = self._model.effort
+        few_states, most_states = self._tie_limits(tables)
+        pruner = Pruner(tables, self._live, self._symmetry)
+        try:
+            chain = self._followed(codes, pruner, most_states if self._symmetry else few_states)
+        except TooLong:
+            every_option_wins = tables is self._win_tables and not effort.exact and tables.sure_from(codes)
+            if self._symmetry or every_option_wins:
+                raise
+            self._symmetry = Symmetry(self._graph, self._lane, self._budget)
+            pruner = Pruner(tables, self._live, self._symmetry)
+            chain = self._followed(codes, pruner, most_states)
+        limits = replace(effort.limits, digits=max(effort.limits.digits, Limits.digits))
+        return best_play(chain, objectives, np.concatenate(pruner.seem_best), replace(effort, limits=limits))
+
+    def _tie_limits(self, tables: Tables) -> tuple[float, float]:
+        """To how many states ties may lead before symmetry is looked for, and before they are given up.
+
+        Both are higher where the tables took long, since what would come next takes about as long again.
+        """
+        heuristics = Effort.heuristics
+        affordable = tables.work / heuristics.work_a_tied_state
+        few = min(max(heuristics.few_tied_states, affordable / 6), 6 * heuristics.few_tied_states)
+        if self._model.effort.exact:
+            return few, inf
+        is_small = self._graph.most_states <= heuristics.small_mdp_states
+        return few, max(heuristics.most_tied_states * (SMALL_FOLLOWS if is_small else 1), affordable)
+
+    def _nearly_best(self, codes: Sequence[int], with_costs: bool) -> Plan:
+        """Lets the tables break the ties: by the costs if that fits the limits, or else by taking the first option."""
+        tables = self._win_tables
+        if with_costs or self._graph.has_cycles:  # the costs keep play from stalling
             with suppress(OverBudget, TooLong):
                 tables = self._tables_with_costs(codes)
-                return Best(self._settled(codes, tables, self._objectives), self._wins.size, ceilings)
-        chain = first_play(self._followed(codes, Pruner(tables, self._live, self._symmetry, first=True), inf))
-        return Best(chain, self._wins.size, ceilings, cheapest=tables is not self._wins)
+                return Plan(self._best_of_ties(codes, tables, self._objectives), Proof.NEARLY_BEST)
+        pruner = Pruner(tables, self._live, self._symmetry, first=True)
+        chain = first_play(self._followed(codes, pruner, inf))
+        return Plan(chain, Proof.WIN_ONLY if tables is self._win_tables else Proof.NEARLY_BEST)
 
     def _tables_with_costs(self, codes: Sequence[int]) -> Tables:
         """With those of the costs that can be incurred. If a win seems sure, only for the states from which it is."""
-        paid = self.graph.tallies.sum(axis=0)
-        tallies = [tally for sign, tally, _ in self._objectives if sign < 0 and tally is not None and paid[tally]]
-        costs = [None, *tallies] if self.graph.has_cycles else tallies
-        if sure := self._wins.sure_from(codes):
-            tables = Tables(self.graph, self.lane, costs, self._budget, sure=sure)
+        incurred = self._graph.tallies.sum(axis=0)
+        tallies = [tally for sign, tally, _ in self._objectives if sign < 0 and tally is not None and incurred[tally]]
+        costs = [None, *tallies] if self._graph.has_cycles else tallies
+        region = self._win_tables.sure_from(codes)
+        if region:
+            tables = Tables(self._graph, self._lane, costs, self._budget, sure=region)
             if tables.sure_from(codes):
                 return tables
-        return Tables(self.graph, self.lane, costs, self._budget)
-
-    def _settled(self, codes: Sequence[int], tables: Tables, objectives: Sequence[Objective]) -> Chain:
-        """The best play of those that the tables leave, in fractions however few digits the answer may have."""
-        effort, pruner = self.model.effort, Pruner(tables, self._live, self._symmetry)
-        most = inf if effort.exact else max(MOST_TIED, tables.work / WORK_A_STATE)
-        few = min(max(FEW_TIED, tables.work / WORK_A_STATE / 6), 6 * FEW_TIED)
-        try:
-            chain = self._followed(codes, pruner, most if self._symmetry else few)
-        except TooLong:
-            ties_abound = tables is self._wins and not effort.exact and tables.sure_from(codes)
-            if self._symmetry or ties_abound:
-                raise
-            self._symmetry = Symmetry(self.graph, self.lane, self._budget)
-            chain = self._followed(codes, pruner := Pruner(tables, self._live, self._symmetry), most)
-        effort = replace(effort, limits=replace(effort.limits, digits=max(effort.limits.digits, Limits.digits)))
-        return best_play(chain, objectives, np.concatenate(pruner.seem_best), effort)
+        return Tables(self._graph, self._lane, costs, self._budget)
 
     def _followed(self, codes: Sequence[int], pruner: Pruner, most_states: float) -> Chain:
-        explorer = Explorer(self.model.tracer, codes, self.model.effort, Reduction(), [self.lane], pruner)
-        while not explorer.run(most_states):
-            if pruner.ties >= RARELY * explorer.done:
-                raise TooLong
-            most_states = 2 * explorer.numbering.count
+        """The states to which the options that the pruner keeps lead. Raises `TooLong` if ties make them too many."""
+        explorer = Explorer(self._model.tracer, codes, self._model.effort, Reduction(), [self._lane], pruner)
+
+        def is_mostly_ties() -> bool:
+            return pruner.ties >= Effort.heuristics.least_tied_share * explorer.done
+
+        try:
+            while not explorer.run(most_states):
+                if is_mostly_ties():
+                    raise TooLong
+                most_states = 2 * explorer.numbering.count
+        except LimitError:
+            if self._model.effort.exact or not (pruner.ties and is_mostly_ties()):
+                raise
+            raise TooLong from None
         return explorer.chain()
 
 
-def planners(model: Model, codes: Sequence[int]) -> Iterator[Planner | PoolPlanner]:
-    """One for each lane, for all that these states lead to."""
-    budget, graph = Budget(model.effort), None
-    for lane in range(max(model.start_lanes) + 1):
-        if not graph and (planner := pool_planner(model, in_lane(model, codes, lane), lane)):
-            yield planner
-            continue
-        graph = graph or Graph(situations_of(model, codes, budget))
-        own = copy(budget)
-        yield Planner(model, graph, lane, own)
-        model.work += int(own.spent) // WORK_AN_EDGE
-
-
-def in_lane(model: Model, codes: Sequence[int], lane: int) -> Sequence[int]:
-    """Where there are several lanes, the codes are those of the model's starts."""
-    return list(compress(codes, (own == lane for own in model.start_lanes))) if max(model.start_lanes) else codes
-
-
 def best_chain(model: Model) -> Chain:
-    """State by state, for a model of one lane."""
-    if not model.has_choices(codes := model.codes()):
+    """The chain of the best play, state by state, for a model of one lane."""
+    codes = model.codes()
+    if not model.has_choices(codes):
         return model.explore(codes).chain()
     budget = Budget(model.effort)
-    return Planner(model, Graph(situations_of(model, codes, budget)), 0, budget).best(codes).chain
+    plan = FactoredPlanner(model, Graph(situations_of(model, codes, budget)), 0, budget).plan(codes)
+    if not plan.proof.has_totals:
+        raise UnprovenError("its moves")
+    return plan.chain
 
 
-def live_bits(model: Model) -> Array:
+def _is_narrow(win: Number) -> bool:
+    return win.high - win.low < Effort.heuristics.most_relative_error
+
+
+def _live_bits(model: Model) -> Array:
     """By place, the bits of a code that bear on what follows, or that the caller reads."""
     layout = model.tree.layout
     always = layout.mask_of(set(model.watched)) | layout.place_mask

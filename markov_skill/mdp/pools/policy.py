@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 
@@ -14,15 +14,16 @@ from markov_skill.engine.explore import Explorer
 from markov_skill.engine.model import Model
 from markov_skill.errors import LimitError
 from markov_skill.evaluation.precision import axes_from
-from markov_skill.evaluation.solution import Solution
+from markov_skill.evaluation.solution import Proof, Solution, widened
 from markov_skill.mdp.budget import Budget, work_limit
 from markov_skill.mdp.factored.planning import WORK_AN_EDGE
 from markov_skill.mdp.objectives import objectives_of
+from markov_skill.mdp.planner import Planner, Policy
 from markov_skill.mdp.pools.graph import PoolGraph
 from markov_skill.mdp.pools.values import PoolValues
 from markov_skill.mdp.pools.visits import Visits
 from markov_skill.number import Number
-from markov_skill.rules import WIN, Pool
+from markov_skill.rules import Pool
 from markov_skill.solver.rewards import Imprecise
 
 WORK_A_CELL, WORK_A_SITUATION = 8, 5_000
@@ -30,7 +31,7 @@ NEXT_WEIGHS = 2.0**-13
 """Ties go by one sum of the objectives, in which each weighs this share of the one before."""
 
 
-class PoolPlanner:
+class PoolPlanner(Planner):
     """The best play in one lane, from the explorer's starts."""
 
     def __init__(self, model: Model, explorer: Explorer, chain: Chain, lane: int) -> None:
@@ -49,8 +50,7 @@ class PoolPlanner:
     def solutions(self, codes: Sequence[int]) -> list[Solution]:
         return [*map(self._solution, codes)]
 
-    def choices(self, codes: Sequence[int]) -> Callable[[int], list[int]]:
-        """For each state that play can come to, the leaves that stand for its best option."""
+    def policy(self, codes: Sequence[int]) -> Policy:
         graph, values, layout = self._graph, self._choices, self.model.tree.layout
         row_of = {code: row for row, code in enumerate(graph.chain.codes.tolist())}
 
@@ -91,20 +91,12 @@ class PoolPlanner:
         """The figures of the play that was found, with room in its win for the very best."""
         model, chain, visits = self.model, self._graph.chain, Visits(self._choices, self._starts[code])
         chances = {ending: visits.total(self._targets == ~number) for ending, number in model.tree.endings.items()}
-        room = self._win(self._choices, code).high - sum(
-            chance.low for ending, chance in chances.items() if ending.name == WIN.name
-        )
-        endings = {
-            ending: Number(chance.low, min(max(chance.high, chance.low + room), Fraction(1)))
-            if ending.name == WIN.name
-            else Number(max(chance.low - room, Fraction(0)), min(chance.high, Fraction(1)))
-            for ending, chance in chances.items()
-            if chance.high  # 0 only if no play at all can end so
-        }
+        endings = {ending: chance for ending, chance in chances.items() if chance.high}  # 0 only if no play ends so
+        totals = {name: visits.total(chain.labels.tallies[:, model.tallies.index(name)]) for name in model.wanted}
         if len(endings) == 1:
             endings = dict.fromkeys(endings, Number.of(1))
-        totals = {name: visits.total(chain.labels.tallies[:, model.tallies.index(name)]) for name in model.wanted}
-        return Solution(endings, {**totals}, chain.states * chain.cells, tuple(model.starts[0].system.notices()))
+        found = Solution(endings, {**totals}, chain.states * chain.cells, tuple(model.starts[0].system.notices()))
+        return widened(found, Proof.NEARLY_BEST, self._win(self._choices, code).high, endings)
 
 
 def pool_planner(model: Model, codes: Sequence[int], lane: int) -> PoolPlanner | None:

@@ -1,0 +1,34 @@
+"""What every method for optimal play can be asked."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from markov_skill.evaluation.precision import Figures
+from markov_skill.evaluation.solution import Solution
+from markov_skill.number import Number
+from markov_skill.rules import WIN
+
+Policy = Callable[[int], list[int]]
+"""From the code of a state to the leaves that stand for the option to take there."""
+
+
+class Planner(Protocol):
+    """Plans the best play in one lane. States are given by their codes, and any method may raise `LimitError`."""
+
+    def holds(self, code: int) -> bool:
+        """Whether it can be asked about this state."""
+
+    def wins(self, codes: Sequence[int]) -> list[Number]:
+        """For each state, the best chance to win, or an interval that is proven to hold it."""
+
+    def solutions(self, codes: Sequence[int]) -> list[Solution]:
+        """For each state, every ending and total, with how far they are proven."""
+
+    def policy(self, codes: Sequence[int]) -> Policy:
+        """The play that `solutions` reports, for all the states that it comes to from these."""
+
+    def figures(self, codes: Sequence[int], names: Sequence[str]) -> list[Figures]:
+        """For each state, the endings and totals of these names. A total that is not proven raises `UnprovenError`."""
+        if list(names) == [WIN.name]:
+            return [(win,) for win in self.wins(codes)]
+        return [tuple(map(solution.figure, names)) for solution in self.solutions(codes)]
