@@ -10,6 +10,7 @@ from typing import Any
 from markov_skill.errors import LimitError
 from markov_skill.language.actions import skills_of, title_of
 from markov_skill.language.compiler.counters import Counter
+from markov_skill.language.compiler.dcs import Shifts
 from markov_skill.language.compiler.formulas import constant
 from markov_skill.language.compiler.names import RESERVED
 from markov_skill.language.compiler.rolls import symbols_in
@@ -156,7 +157,7 @@ def _note_counters_of_dcs(words: Vocabulary, nodes: Sequence[Node], counters: se
     if not counters:
         return
     held: dict[str, int] = {}
-    shifts = words.shifts(held)
+    shifts = Shifts(words.values, held)
     for node in nodes:
         if node.kind == "let":
             held[node.value] = shifts.of(node.parts[0])

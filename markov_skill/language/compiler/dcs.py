@@ -10,10 +10,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+from markov_skill.language.compiler.functions import function_of
+from markov_skill.language.compiler.names import is_dc
 from markov_skill.language.compiler.syntax import Node
+from markov_skill.language.shapes import Written
 
-CASES = ("min", "max", "down", "up", "choose")
-"""The functions whose result is one of their values, or near it."""
 MOST_VALUES = 100
 """No more are followed, one from another: a formula with so many is past the compiler's limits."""
 
@@ -21,7 +22,7 @@ MOST_VALUES = 100
 class Shifts:
     """Counts how often the shift is in a formula's value. `held` gives that for counters and for names from `let`."""
 
-    def __init__(self, values: Mapping[str, Node], held: Mapping[str, int]) -> None:
+    def __init__(self, values: Mapping[str, Written], held: Mapping[str, int]) -> None:
         self.values, self.held = values, held
         self._of_values: dict[str, int] = {}
 
@@ -32,10 +33,10 @@ class Shifts:
             return self.of(node.parts[0]) + self.of(node.parts[1])
         if node.kind == "-" and not is_margin(node):
             return self.of(node.parts[0]) - self.of(node.parts[1])
-        if node.kind == "if" or (node.kind, node.value) == ("call", "nth"):
+        if node.kind == "if":
             return max(map(self.of, node.parts[1:]), default=0)
-        if node.kind == "call" and node.value in CASES:
-            return max(map(self.of, node.parts), default=0)
+        if function := function_of(node):
+            return max(map(self.of, node.parts[function.follows]), default=0)
         return 0
 
     def _of_name(self, name: str) -> int:
@@ -44,12 +45,8 @@ class Shifts:
         if name not in self._of_values:
             self._of_values[name] = 0  # a value that is defined by itself is refused where it is used
             if len(self._of_values) < MOST_VALUES:
-                self._of_values[name] = self.of(self.values[name])
+                self._of_values[name] = self.of(self.values[name].node)
         return self._of_values[name]
-
-
-def is_dc(name: str) -> bool:
-    return name == "dc" or name.startswith("dcs.")
 
 
 def is_margin(node: Node) -> bool:

@@ -9,6 +9,7 @@ from markov_skill.errors import InputError, RuleError
 from markov_skill.language.compiler import slips
 from markov_skill.language.compiler.arithmetic import Value, down, exact, greatest, stored, times, truth, whole
 from markov_skill.language.compiler.counters import REACH, Borrowed, Counter, Moment
+from markov_skill.language.compiler.dcs import Shifts
 from markov_skill.language.compiler.formulas import numeric, require_personal
 from markov_skill.language.compiler.lookup import require_key, unknown
 from markov_skill.language.compiler.names import NAMES, RESERVED, USUAL
@@ -162,7 +163,7 @@ def _let(name: str, value: Node, scope: Scope) -> Effect:
     term = NamedRoll(name, value, scope, numeric) if names_dice else numeric(value, scope)
     if name in RESERVED - {"a"} or any(name in known for known in (words.counters, words.borrowed, words.owners)):
         raise InputError(f"{name} means something already. Choose another name after let.")
-    scope.held_shifts[name] = words.shifts(words.held_shifts | scope.held_shifts).of(value)
+    scope.held_shifts[name] = Shifts(words.values, words.held_shifts | scope.held_shifts).of(value)
     if names_dice and isinstance(term, NamedRoll):
         scope.names[name] = term
         return term.roll

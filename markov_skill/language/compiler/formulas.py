@@ -9,8 +9,9 @@ from markov_skill.errors import InputError
 from markov_skill.language.compiler import arithmetic, functions, pools, rolls, slips
 from markov_skill.language.compiler.arithmetic import TESTS, Value, compared, minus, times, truth, whole
 from markov_skill.language.compiler.counters import Moment
-from markov_skill.language.compiler.dcs import is_dc, is_margin
+from markov_skill.language.compiler.dcs import is_margin
 from markov_skill.language.compiler.lookup import named_term
+from markov_skill.language.compiler.names import is_dc
 from markov_skill.language.compiler.scope import Scope, expanded, with_character, within_limits
 from markov_skill.language.compiler.syntax import Node
 from markov_skill.language.compiler.terms import (

@@ -1,4 +1,4 @@
-"""The functions that a formula may call."""
+"""The functions that a formula may call. All that the compiler knows of each is in its record in `FUNCTIONS`."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from functools import partial, reduce
 from typing import NamedTuple
 
 from markov_skill.errors import InputError, RuleError, suggest
-from markov_skill.language.compiler import rolls
 from markov_skill.language.compiler.arithmetic import (
     Value,
     compared,
@@ -26,7 +25,7 @@ from markov_skill.language.compiler.lookup import tagged_term
 from markov_skill.language.compiler.scope import Numeric, Scope, with_character
 from markov_skill.language.compiler.syntax import Node
 from markov_skill.language.compiler.terms import Term, as_character, folded, note_comparison, tested
-from markov_skill.rules import Character
+from markov_skill.rules import Character, Dice, highest, lowest
 from markov_skill.rules.party import ABILITIES
 from markov_skill.rules.text import name_key
 
@@ -44,14 +43,39 @@ class Call(NamedTuple):
         return [self.numeric(part, self.scope) for part in self.parts]
 
 
+class Function(NamedTuple):
+    """`make` compiles a call that has from `fewest` to `most` values. It is None for one that makes dice."""
+
+    make: Callable[[Call], Term] | None
+    fewest: int
+    most: int
+    example: str
+    follows: slice = slice(0)
+    """The values of which its result is one, or is near one. A DC among them makes the result a DC."""
+    is_table: bool = False
+    """Whether those values are entries that it looks up, as an `if` does its two."""
+    is_plain: bool = False
+    """Whether it is arithmetic that can be done for every face of a die: it cannot fail, roll or choose."""
+    of_dice: Callable[..., Dice] | None = None
+    """If all its values are dice, this makes one roll of them."""
+
+
+def function_of(node: Node) -> Function | None:
+    return FUNCTIONS.get(node.value) if node.kind == "call" else None
+
+
 def called(node: Node, scope: Scope, numeric: Numeric) -> Term:
-    if node.value not in FUNCTIONS:
-        known = [*FUNCTIONS, *rolls.FUNCTIONS, "showing"]
-        raise InputError(f"There is no function {node.value!r}. {suggest(node.value, known)}")
-    make, fewest, most, example = FUNCTIONS[node.value]
-    if not fewest <= len(node.parts) <= most:
-        raise InputError(f"{node.value} is given {len(node.parts)} values. Write it as in {node.value}({example}).")
-    return make(Call(node.parts, scope, numeric))
+    function = function_of(node)
+    if function is None or function.make is None:
+        raise InputError(f"There is no function {node.value!r}. {suggest(node.value, [*FUNCTIONS, 'showing'])}")
+    check_count(node, function)
+    return function.make(Call(node.parts, scope, numeric))
+
+
+def check_count(call: Node, function: Function) -> None:
+    if not function.fewest <= len(call.parts) <= function.most:
+        name = call.value
+        raise InputError(f"{name} is given {len(call.parts)} values. Write it as in {name}({function.example}).")
 
 
 def _word(node: Node) -> str:
@@ -177,28 +201,38 @@ def _across(gather: Callable[[Iterable[Value]], Value], asks: bool, call: Call) 
     )
 
 
-FUNCTIONS: dict[str, tuple[Callable[[Call], Term], int, int, str]] = {
-    "min": (partial(_extreme, least), 2, ANY, "failures, 2"),
-    "max": (partial(_extreme, greatest), 2, ANY, "margin, 0"),
-    "abs": (partial(_unary, _size), 1, 1, "margin"),
-    "down": (partial(_unary, down), 1, 1, "level / 2"),
-    "up": (partial(_unary, up), 1, 1, "party_size / 2"),
-    "nth": (_nth, 2, ANY, "round, 12, 15, 18"),
-    "chance": (_chance, 1, 1, "25%"),
-    "choose": (_choose, 2, ANY, "0, 1, 2"),
-    "check": (_check, 1, ANY, "15, 'endurance'"),
-    "modifier": (partial(_personal, Character.modifier), 1, 1, "'arcana'"),
-    "ability": (partial(_personal, Character.ability), 1, 1, "'str'"),
-    "has": (partial(_personal, Character.has), 1, 1, "'mage hand'"),
-    "count": (partial(_personal, Character.count), 1, 1, "'hero_points'"),
-    "listed": (partial(_listed, False), 1, 1, "'advantage'"),
-    "must_list": (partial(_listed, True), 1, 1, "'proficient'"),
-    "tagged": (lambda call: tagged_term(_word(call.parts[0]), call.scope), 1, 1, "'social'"),
-    "left": (_left, 1, 1, "successes"),
-    "anyone": (partial(_across, any, True), 1, 1, "wounds > 0"),
-    "everyone": (partial(_across, all, True), 1, 1, "wounds > 0"),
-    "party_count": (partial(_across, sum, True), 1, 1, "wounds > 0"),
-    "party_sum": (partial(_across, partial(reduce, plus), False), 1, 1, "wounds"),
-    "party_min": (partial(_across, partial(reduce, least), False), 1, 1, "wounds"),
-    "party_max": (partial(_across, partial(reduce, greatest), False), 1, 1, "wounds"),
+EVERY_VALUE = slice(None)
+FUNCTIONS = {
+    "min": Function(
+        partial(_extreme, least), 2, ANY, "failures, 2", follows=EVERY_VALUE, is_plain=True, of_dice=lowest
+    ),
+    "max": Function(
+        partial(_extreme, greatest), 2, ANY, "margin, 0", follows=EVERY_VALUE, is_plain=True, of_dice=highest
+    ),
+    "abs": Function(partial(_unary, _size), 1, 1, "margin", is_plain=True),
+    "down": Function(partial(_unary, down), 1, 1, "level / 2", follows=EVERY_VALUE),
+    "up": Function(partial(_unary, up), 1, 1, "party_size / 2", follows=EVERY_VALUE),
+    "nth": Function(_nth, 2, ANY, "round, 12, 15, 18", follows=slice(1, None), is_table=True),
+    "chance": Function(_chance, 1, 1, "25%"),
+    "choose": Function(_choose, 2, ANY, "0, 1, 2", follows=EVERY_VALUE),
+    "check": Function(_check, 1, ANY, "15, 'endurance'"),
+    "modifier": Function(partial(_personal, Character.modifier), 1, 1, "'arcana'"),
+    "ability": Function(partial(_personal, Character.ability), 1, 1, "'str'"),
+    "has": Function(partial(_personal, Character.has), 1, 1, "'mage hand'"),
+    "count": Function(partial(_personal, Character.count), 1, 1, "'hero_points'"),
+    "listed": Function(partial(_listed, False), 1, 1, "'advantage'"),
+    "must_list": Function(partial(_listed, True), 1, 1, "'proficient'"),
+    "tagged": Function(lambda call: tagged_term(_word(call.parts[0]), call.scope), 1, 1, "'social'"),
+    "left": Function(_left, 1, 1, "successes"),
+    "anyone": Function(partial(_across, any, True), 1, 1, "wounds > 0"),
+    "everyone": Function(partial(_across, all, True), 1, 1, "wounds > 0"),
+    "party_count": Function(partial(_across, sum, True), 1, 1, "wounds > 0"),
+    "party_sum": Function(partial(_across, partial(reduce, plus), False), 1, 1, "wounds"),
+    "party_min": Function(partial(_across, partial(reduce, least), False), 1, 1, "wounds"),
+    "party_max": Function(partial(_across, partial(reduce, greatest), False), 1, 1, "wounds"),
+    "hits": Function(None, 2, 2, "5d10, 8"),
+    "die": Function(None, 1, ANY, "0, 0, 1, 1, 2, 3"),
+    "copies": Function(None, 2, 2, "3, die(0, 1, 1)"),
+    "better": Function(None, 1, 1, "2d6"),
+    "worse": Function(None, 1, 1, "2d6"),
 }

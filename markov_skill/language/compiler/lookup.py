@@ -5,8 +5,7 @@ from __future__ import annotations
 from markov_skill.errors import InputError, suggest
 from markov_skill.language.compiler.arithmetic import plus
 from markov_skill.language.compiler.counters import Counter, Moment
-from markov_skill.language.compiler.dcs import is_dc
-from markov_skill.language.compiler.names import OF_OBSTACLES, OF_THE_ROLL, OF_THROWS, TRUTHS, USUAL
+from markov_skill.language.compiler.names import OF_OBSTACLES, OF_THE_ROLL, OF_THROWS, TRUTHS, USUAL, is_dc
 from markov_skill.language.compiler.overwriting import reading_check, reading_counter
 from markov_skill.language.compiler.scope import Scope
 from markov_skill.language.compiler.terms import Term

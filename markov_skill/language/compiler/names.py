@@ -28,6 +28,10 @@ class Name(NamedTuple):
     is_text: bool = False
 
 
+def is_dc(name: str) -> bool:
+    return name == "dc" or name.startswith("dcs.")
+
+
 def best_modifier(scene: Scene, who: int) -> int:
     character = scene.system.party[who]
     if skills := scene.system.skills_at_hand(scene, who):

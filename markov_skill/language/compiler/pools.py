@@ -12,6 +12,7 @@ from functools import cache, reduce
 from markov_skill.errors import InputError, suggest
 from markov_skill.language.compiler.arithmetic import TESTS, Value, exact, plus, times, whole
 from markov_skill.language.compiler.counters import Moment
+from markov_skill.language.compiler.functions import function_of
 from markov_skill.language.compiler.lookup import note_roll_read
 from markov_skill.language.compiler.overwriting import reading_check
 from markov_skill.language.compiler.rolls import symbols_in, to_roll
@@ -168,7 +169,8 @@ def _is_plain(node: Node) -> bool:
     """Whether it is arithmetic that can be done for any face, and that neither rolls nor chooses."""
     if node.kind in ("name", "number"):
         return "." not in str(node.value)
-    is_safe = node.kind in ("+", "-", "*", *TESTS) or (node.kind == "call" and node.value in ("min", "max", "abs"))
+    function = function_of(node)
+    is_safe = function.is_plain if function else node.kind in ("+", "-", "*", *TESTS)
     return is_safe and all(map(_is_plain, node.parts))
 
 

@@ -8,19 +8,16 @@ from typing import Any
 from markov_skill.errors import InputError
 from markov_skill.language.compiler.arithmetic import whole
 from markov_skill.language.compiler.counters import Moment
+from markov_skill.language.compiler.functions import check_count, function_of
 from markov_skill.language.compiler.notation import Notation
 from markov_skill.language.compiler.overwriting import reading_check
 from markov_skill.language.compiler.scope import Numeric, Scope, expanded, within_limits
 from markov_skill.language.compiler.syntax import Node
 from markov_skill.language.compiler.terms import Term, tested
 from markov_skill.language.source import placed
-from markov_skill.rules import Dice, d, exploding, highest, keep, lowest
+from markov_skill.rules import Dice, d, exploding, keep
 from markov_skill.rules.dice.after_keeping import keep_then_roll
 from markov_skill.rules.dice.kinds import constant, counting, exploding_hits, marked, rerolling, twice, with_symbols
-
-EXTREMES: dict[str, Callable[..., Dice]] = {"max": highest, "min": lowest}
-TWICE = {"better": True, "worse": False}
-FUNCTIONS = ("hits", "die", "copies", *TWICE)
 
 
 class Handful:
@@ -31,11 +28,11 @@ class Handful:
 
 
 def is_dice(node: Node) -> bool:
-    if node.kind == "call" and node.value in EXTREMES:
-        return bool(node.parts) and all(map(is_dice, node.parts))
+    if function := function_of(node):
+        return bool(node.parts) and all(map(is_dice, node.parts)) if function.of_dice else function.make is None
     if node.kind == "+":
         return is_dice(node.parts[1]) and is_dice(node.parts[0])
-    return node.kind == "dice" or (node.kind == "call" and node.value in FUNCTIONS)
+    return node.kind == "dice"
 
 
 def is_pool(node: Node, scope: Scope) -> bool:
@@ -90,14 +87,13 @@ def handful(node: Node, scope: Scope, numeric: Numeric) -> Handful:
             (handful(p, scope, numeric) for p in node.parts[1:]),
         )
         return Handful(lambda moment: (chosen if holds(moment) else other).run(moment))
-    if node.kind == "call" and node.value in EXTREMES and node.parts:
-        return _made(EXTREMES[node.value], [handful(part, scope, numeric) for part in node.parts])
-    if node.kind == "call" and node.value in TWICE:
-        if len(node.parts) != 1:
-            raise InputError(f"{node.value} takes the dice that are thrown twice, as in {node.value}(2d6).")
-        return _made(lambda dice: twice(dice, TWICE[node.value]), [handful(node.parts[0], scope, numeric)])
-    if node.kind == "call" and node.value in FUNCTIONS:
-        return {"die": _own_die, "copies": _copies, "hits": _hits}[node.value](node, scope, numeric)
+    function = function_of(node)
+    if function and function.of_dice and node.parts:
+        return _made(function.of_dice, [handful(part, scope, numeric) for part in node.parts])
+    if function and function.make is None:
+        check_count(node, function)
+        make = {"die": _own_die, "copies": _copies, "hits": _hits, "better": _twice, "worse": _twice}[node.value]
+        return make(node, scope, numeric)
     if node.parts and node.parts[0].kind == "dice" and (doubt := node.parts[0].value.doubt) and doubt.is_comparison:
         raise InputError(doubt.text)
     return _made(constant, _numbers([node], scope, numeric))
@@ -188,15 +184,20 @@ def _several(count: int, die: Dice) -> Dice:
     return die if count == 1 else die.times(_not_negative(count))
 
 
+def _twice(node: Node, scope: Scope, numeric: Numeric) -> Handful:
+    return _made(lambda dice: twice(dice, node.value == "better"), [handful(node.parts[0], scope, numeric)])
+
+
 def _copies(node: Node, scope: Scope, numeric: Numeric) -> Handful:
-    if len(node.parts) != 2 or not _is_die(node.parts[1], scope):
+    if not _is_die(node.parts[1], scope):
         raise InputError("copies takes a number and a die, as in copies(3, die(0, 1, 1)).")
     return _made(_several, [numeric(node.parts[0], scope), handful(node.parts[1], scope, numeric)])
 
 
 def _is_die(node: Node, scope: Scope) -> bool:
     """Dice may be bounded or raised by plain numbers. Other arithmetic would be done once, on a single roll."""
-    if node.kind in ("+", "-") or (node.kind == "call" and node.value in EXTREMES):
+    function = function_of(node)
+    if node.kind in ("+", "-") or (function and function.of_dice):
         return all(part.kind == "number" or is_pool(part, scope) for part in node.parts)
     return is_pool(node, scope)
 
@@ -206,8 +207,6 @@ def symbols_in(text: str) -> list[str]:
 
 
 def _own_die(node: Node, scope: Scope, numeric: Numeric) -> Handful:
-    if not node.parts:
-        raise InputError("die needs its faces, as in die(0, 0, 1, 1, 2, 3).")
     if not any(part.kind == "text" for part in node.parts):
         return _made(lambda *faces: marked(faces), _numbers(node.parts, scope, numeric))
     if not all(part.kind == "text" for part in node.parts):
@@ -216,8 +215,6 @@ def _own_die(node: Node, scope: Scope, numeric: Numeric) -> Handful:
 
 
 def _hits(node: Node, scope: Scope, numeric: Numeric) -> Handful:
-    if len(node.parts) != 2:
-        raise InputError(_HITS)
     return _hits_among(node.parts[0], scope, numeric, numeric(node.parts[1], scope))
 
 

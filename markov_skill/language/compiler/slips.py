@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from fractions import Fraction
 
 from markov_skill.errors import InputError, suggest
+from markov_skill.language.compiler.functions import function_of
 from markov_skill.language.compiler.notation import Notation
 from markov_skill.language.compiler.syntax import COMPARISONS, SIGN, Node, number
 from markov_skill.language.compiler.terms import Term
@@ -58,13 +59,19 @@ def _written_out(node: Node) -> Iterator[Fraction]:
     """The plain numbers that a formula may come to: 0.5, 1/2 and -1, alone or as one of its cases."""
     if node.kind == "number":
         yield Fraction(node.value)
-    elif node.kind == "if" or (node.kind, node.value) == ("call", "nth"):
-        for case in node.parts[1:]:
+    elif cases := _cases(node):
+        for case in cases:
             yield from _written_out(case)
     elif node.kind in ("+", "-") and node.value == SIGN:
         yield from (-value if node.kind == "-" else value for value in _written_out(node.parts[1]))
     elif node.kind == "/" and all(part.kind == "number" for part in node.parts) and node.parts[1].value:
         yield Fraction(node.parts[0].value) / node.parts[1].value
+
+
+def _cases(node: Node) -> tuple[Node, ...]:
+    if function := function_of(node):
+        return node.parts[function.follows] if function.is_table else ()
+    return node.parts[1:] if node.kind == "if" else ()
 
 
 def asks_a_new_d20(condition: Node) -> bool:

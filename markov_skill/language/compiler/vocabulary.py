@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
 
@@ -10,7 +10,6 @@ from markov_skill.errors import InputError
 from markov_skill.language.basic import Basic
 from markov_skill.language.compiler.arithmetic import KNOWN
 from markov_skill.language.compiler.counters import Borrowed, Counter
-from markov_skill.language.compiler.dcs import Shifts
 from markov_skill.language.compiler.names import NAMES, OF_OBSTACLES, RESERVED
 from markov_skill.language.compiler.overwriting import Change
 from markov_skill.language.compiler.terms import Term
@@ -97,9 +96,6 @@ class Vocabulary:
         if not self.system.skills:
             named += [skill for character in (*probe.party, *probe.default_party) for skill in character.skills]
         return list(dict.fromkeys((*named, *probe.named_skills(), *self.action_skills)))
-
-    def shifts(self, held: Mapping[str, int]) -> Shifts:
-        return Shifts({name: written.node for name, written in self.values.items()}, held)
 
     def is_own_name(self, name: str) -> bool:
         """Whether the challenge gives this name a meaning, which comes before that of a word that is not reserved."""
