@@ -56,7 +56,7 @@ def ranges(starts: Array, lengths: Array) -> Array:
 
 
 class EdgesBySource:
-    """Finds states' edges among edges that are sorted by source."""
+    """The row pointers of a compressed sparse row matrix: finds states' edges among edges that are sorted by source."""
 
     def __init__(self, source: Array, states: int) -> None:
         self.counts = np.bincount(source, minlength=states)
@@ -82,8 +82,9 @@ def stable_order(keys: Array) -> Array:
 
 
 def distinct(keys: Array) -> tuple[Array, Array]:
-    """The different keys in rising order, and each key's place among them."""
-    if len(keys) and keys.dtype != object and (top := largest(keys) + 1) <= 4 * len(keys) + 4096:
+    """The different keys in rising order, and each key's index among them."""
+    top = largest(keys) + 1 if len(keys) and keys.dtype != object else 0
+    if 0 < top <= 4 * len(keys) + 4096:  # small enough for a table
         place = np.zeros(top, np.intp)
         place[keys] = 1
         found = place.nonzero()[0]
@@ -111,5 +112,5 @@ def reachable(source: Array, target: Array, starts: Array, states: int) -> Array
     """The `closure` of the starts along these edges."""
     if (source[1:] < source[:-1]).any():
         target = target[stable_order(source)]
-    leaving = EdgesBySource(source, states)
-    return closure(starts, states, lambda frontier: target[leaving.edges(frontier)])
+    by_source = EdgesBySource(source, states)
+    return closure(starts, states, lambda frontier: target[by_source.edges(frontier)])

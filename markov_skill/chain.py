@@ -1,8 +1,8 @@
 """A chain, or a decision process, in flat arrays: what the engine hands to the solver.
 
-An edge leads from a state to a state or an ending. Its tallies, and the option that it belongs to,
-are shared by many edges, and are looked up through its label. Edges are sorted by source, and those of one
-option stand together.
+The transition matrix is held as a list of edges. An edge leads from a state to a state or to an ending, which is an
+absorbing state. Its tallies (rewards) and its option (action) are shared by many edges, and are looked up through its
+label. Edges are sorted by source, and those of one option stand together.
 
 A model may keep some variables as axes. Its states are then situations, each standing for one state in every cell.
 
@@ -127,20 +127,22 @@ class Chain:
         """With just the states that can be reached from the starts, or from these instead."""
         first_states = self.starts if starts is None else np.array(starts)
         seen = reachable(self.source, self.target, first_states, self.states)
-        number, kept = seen.cumsum() - 1, self.only(seen[self.source])
+        number = seen.cumsum() - 1
+        kept = self.only(seen[self.source])
         target = np.where(kept.target >= 0, number[np.maximum(kept.target, 0)], kept.target)
         codes = self.codes[seen]
         return replace(kept, source=number[kept.source], target=target, codes=codes, starts=number[first_states])
 
     def starts_in(self, lanes: range) -> Array:
-        """The places of these lanes' starts among all starts."""
+        """The indices of these lanes' starts among all starts."""
         assert self.start_lanes is not None
         return ((lanes.start <= self.start_lanes) & (self.start_lanes < lanes.stop)).nonzero()[0]
 
     def in_lanes(self, lanes: range) -> Chain:
         """With just these lanes, their starts and their edges. One lane makes a plain chain."""
         assert self.start_lanes is not None
-        own, weights = self.starts_in(lanes), [weight[lanes.start : lanes.stop] for weight in self.weights]
+        own = self.starts_in(lanes)
+        weights = [weight[lanes.start : lanes.stop] for weight in self.weights]
         chain = replace(
             self,
             weights=[ByLane(weight) if len(lanes) > 1 else weight[0] for weight in weights],

@@ -20,10 +20,14 @@ from markov_skill.engine.trace import Tracer
 from markov_skill.errors import LimitError
 from markov_skill.limits import Effort
 
-CHUNK_STATES, CHUNK_EDGES = 8192, 500_000
-"""The most states that go down the tree together, and about the most edges that they should have."""
-MOST_WASTE, WASTE_FROM = 4, 2000
-"""How many times the states of all lanes by themselves they may have when mixed; and from how many that is checked."""
+CHUNK_STATES = 8192
+"""The most states that go down the tree together."""
+CHUNK_EDGES = 500_000
+"""About the most edges that they should have."""
+MOST_WASTE = 4
+"""A chain for several lanes is given up if it has over so many times the states of the lanes' own chains together."""
+WASTE_FROM = 2000
+"""The number of states at which that is first checked."""
 
 Keep = Callable[[Edges, Array, Sequence[Any]], Array]
 """Marks the edges to keep, given their targets' codes (or `~ending`) and the weights by number.
@@ -48,9 +52,11 @@ class Explorer:
         keep: Keep | None = None,
     ) -> None:
         self.tree = tree = tracer.tree
-        self.tracer, self.effort, self.reduction, self.keep = tracer, effort, reduction, keep
+        self.tracer, self.effort = tracer, effort
+        self.reduction, self.keep = reduction, keep
+        self.start_codes, self.lanes = starts, start_lanes
         lane = start_lanes[0] if len(set(start_lanes)) == 1 else None
-        self.start_codes, self.lanes, self.successors = starts, start_lanes, Successors(tracer, reduction, lane)
+        self.successors = Successors(tracer, reduction, lane)
         self._start_lanes = np.array(start_lanes) if lane is None else None
         self._next_check = WASTE_FROM if lane is None else inf
         self.done = self.edges = self.steps = self._frontier_end = 0
@@ -65,7 +71,8 @@ class Explorer:
             if self.numbering.count > most_states or self.steps > most_steps:
                 return False
             if self.done == self._frontier_end:
-                self.steps, self._frontier_end = self.steps + 1, self.numbering.count
+                self.steps += 1
+                self._frontier_end = self.numbering.count
             self._check_limits()
             chunk = min(CHUNK_STATES, 1 + CHUNK_EDGES * (self.done + 1) // (self.edges + 1))
             self._expand(self.numbering.codes[self.done : min(self.done + chunk, self._frontier_end)])
@@ -74,13 +81,13 @@ class Explorer:
 
     def _expand(self, codes: Array) -> None:
         """Adds the edges of these states, and numbers the new states that they lead to."""
-        outgoing, onward = self.successors.of(codes)
+        edges, onward = self.successors.of(codes)
         if self.keep:
-            kept = self.keep(outgoing, onward, self.successors.weights)
-            outgoing, onward = outgoing.at(kept), onward[kept]
+            kept = self.keep(edges, onward, self.successors.weights)
+            edges, onward = edges.at(kept), onward[kept]
         going = onward >= 0
         onward[going] = self.numbering.number(onward[going])
-        columns = outgoing.row + self.done, onward, outgoing.label, outgoing.weight
+        columns = edges.row + self.done, onward, edges.label, edges.weight
         self._parts.append([column.astype(np.int32) for column in columns])
         self.done += len(codes)
         self.edges += len(onward)
@@ -101,9 +108,11 @@ class Explorer:
     def _is_mostly_waste(self) -> bool:
         """One lane's edge after another's can lead to states that no lane reaches by itself, even without end."""
         source, target, _, weight = self._edges()
-        count, reached = self.numbering.count, 0
+        count = self.numbering.count
+        reached = 0
         for lane, chances in enumerate(zip(*self.successors.weights, strict=True)):
-            own, starts = np.array(chances, bool)[weight], self.starts[self._start_lanes == lane]
+            own = np.array(chances, bool)[weight]
+            starts = self.starts[self._start_lanes == lane]
             reached += count if own.all() else reachable(source[own], target[own], starts, count).sum()
             if MOST_WASTE * reached >= count:
                 return False
@@ -135,5 +144,15 @@ class Explorer:
         source, target, label, weight = self._edges()
         pools = pools_of(tree, reduction.axes, self.start_codes) if reduction.axes else None
         held = reduce(and_, self.successors.live.values(), tree.layout.all_fields & ~self.successors.axis_mask)
-        edges = source, target, label, weight, self.successors.weights.copy(), labels_of(tree, held)
-        return Chain(*edges, self.numbering.codes, self.starts, pools, self._start_lanes)
+        return Chain(
+            source=source,
+            target=target,
+            label=label,
+            weight=weight,
+            weights=self.successors.weights.copy(),
+            labels=labels_of(tree, held),
+            codes=self.numbering.codes,
+            starts=self.starts,
+            pools=pools,
+            start_lanes=self._start_lanes,
+        )

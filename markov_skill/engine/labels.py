@@ -9,15 +9,16 @@ from markov_skill.engine.tree import Tree
 
 
 def labels_of(tree: Tree, held: int) -> Labels:
-    """The tallies and the option of each leaf, and whether it is `final`: known to lie on no cycle.
+    """The tallies and the option of each leaf, and whether it is known to lie on no cycle.
 
-    It is if it surely moves a variable that no leaf moves the other way. Only the fields in the mask `held`, which
-    every state keeps, are used for that.
+    A leaf lies on no cycle if it always changes a monotone variable: one that no leaf moves the other way. Only the
+    fields in the mask `held`, which every state keeps, can show that.
     """
-    layout, moved = tree.layout, []
+    layout = tree.layout
+    always_changed = []  # by leaf, a mask of fields
     rises = falls = 0  # the masks of the fields that some leaf may raise, and may lower
     for leaf in tree.leaves:
-        surely = layout.mask_of(leaf.adds)
+        changed = layout.mask_of(leaf.adds)
         for address, amount in leaf.adds.items():
             if amount > 0:
                 rises |= layout.masks[address]
@@ -30,11 +31,11 @@ def labels_of(tree: Tree, held: int) -> Labels:
             if value < high:
                 falls |= layout.masks[address]
             if not low <= value <= high:
-                surely |= layout.masks[address]
-        moved.append(surely)
-    one_way = held & ~(rises & falls)
+                changed |= layout.masks[address]
+        always_changed.append(changed)
+    monotone = held & ~(rises & falls)
     return Labels(
         tallies=np.array([[leaf.tallies.get(name, 0) for leaf in tree.leaves] for name in tree.tallies], np.int64).T,
         option=np.array([leaf.option for leaf in tree.leaves]),
-        acyclic=np.array([bool(fields & one_way) for fields in moved]),
+        acyclic=np.array([bool(fields & monotone) for fields in always_changed]),
     )

@@ -13,7 +13,10 @@ from markov_skill.rules.variables import Count, Flag, Slot, Track
 
 PLACE = -1
 """The address of the place, where a variable's would stand."""
+PLACE_BITS, WIDE_PLACE_BITS = 11, 19
+"""The first guess at the width of the place: in a code that fits a machine word, and in one that does not."""
 FEW_KEYS = 8
+"""In a code that is wider than a machine word anyway, a count with no more keys than this gets a wider field."""
 LARGEST_VALUE = 2**40
 
 
@@ -25,9 +28,12 @@ class Overflow(Exception):
 
 
 class Layout:
-    """A field holds its variable's stored value less `low`. Past 63 bits, codes are Python integers."""
+    """A field holds its variable's stored value less the low end of its range. Past 63 bits, codes are Python ints.
 
-    def __init__(self, slots: Sequence[Slot], ranges: Sequence[tuple[int, int]], place_bits: int = 11) -> None:
+    `slots`, `ranges`, `shifts` and `masks` are by address.
+    """
+
+    def __init__(self, slots: Sequence[Slot], ranges: Sequence[tuple[int, int]], place_bits: int = PLACE_BITS) -> None:
         self.slots, self.ranges, self.place_bits = slots, ranges, place_bits
         self.place_mask = (1 << place_bits) - 1
         self.shifts: list[int] = []
@@ -44,9 +50,11 @@ class Layout:
     @classmethod
     def guessed(cls, slots: Sequence[Slot], starts: Sequence[Sequence[int]]) -> Layout:
         """A first layout that holds these starts. Counts with no declared range share the bits that the rest leave."""
-        ranges, open_ended = [], []
+        ranges = []
+        open_ended = []
         for address, (slot, values) in enumerate(zip(slots, zip(*starts, strict=True), strict=True)):
-            variable, low, high = slot.variable, min(values), max(values)
+            variable = slot.variable
+            low, high = min(values), max(values)
             if isinstance(variable, Flag):
                 low, high = 0, 1
             elif isinstance(variable, Count):
@@ -59,20 +67,21 @@ class Layout:
             else:
                 low = min(low, 1)
             ranges.append((low, high))
-        spare = 63 - max(cls(slots, ranges).all_fields.bit_length(), 11)
+        spare = 63 - max(cls(slots, ranges).all_fields.bit_length(), PLACE_BITS)
         bits = min(10, max(2, spare // max(1, len(open_ended))))
         too_wide = bits * len(open_ended) > spare
         for address, count in open_ended:
-            few = len(count.each or ()) <= FEW_KEYS
-            room = 2 ** (bits + 2 if too_wide and few else bits) - 1  # past a machine word, bits cost nothing
+            extra_bits = 2 if too_wide and len(count.each or ()) <= FEW_KEYS else 0
+            room = 2 ** (bits + extra_bits) - 1
             if count.low is not None:
                 below = 0
             elif count.high is not None:
                 below = room
             else:
                 below = room // 4
-            ranges[address] = ranges[address][0] - below, ranges[address][1] + room - below
-        return cls(slots, ranges, 19) if too_wide else cls(slots, ranges)
+            low, high = ranges[address]
+            ranges[address] = low - below, high + room - below
+        return cls(slots, ranges, WIDE_PLACE_BITS) if too_wide else cls(slots, ranges)
 
     def widened(self, overflow: Overflow) -> Layout:
         """The layout with room for the value, here and under the variable's other keys."""

@@ -26,7 +26,7 @@ class LazySource:
         raise NotImplementedError
 
     def resolve(self) -> int:
-        """Its very value."""
+        """Its value, which may take many questions."""
         raise NotImplementedError
 
     def less(self, other: LazySource) -> LazySource | None:
@@ -88,14 +88,14 @@ class Lazy:
             return Lazy(self.source, self.offset + other, self.sign)
         if not isinstance(other, Lazy):
             return int(self) + other
-        mine, theirs = self.source, other.source
         if self.sign != other.sign:
-            if mine is theirs:
+            if self.source is other.source:
                 return self.offset + other.offset
             for one, another in ((self, other), (other, self)):
-                if difference := one.source.less(another.source):
+                difference = one.source.less(another.source)
+                if difference:
                     return Lazy(difference, self.offset + other.offset, one.sign)
-        return other + int(self) if self._yields_to(other) else self + int(other)
+        return other + int(self) if self._is_resolved_before(other) else self + int(other)
 
     __radd__ = __add__
 
@@ -108,17 +108,19 @@ class Lazy:
     def times(self, other: Any) -> Any:
         """The product, still lazy. `*` gives a plain int, which any of Python's functions will take."""
         if isinstance(other, Lazy):
-            stays, resolved = (other, self) if self._yields_to(other) else (self, other)
+            stays, resolved = (other, self) if self._is_resolved_before(other) else (self, other)
             return stays.times(int(resolved))
         if other < 0:
             return -self.times(-other)
-        return 0 if other == 0 else self if other == 1 else Lazy(Product(self, other, operator.mul))
+        if other == 0:
+            return 0
+        return self if other == 1 else Lazy(Product(self, other, operator.mul))
 
     def extreme(self, other: Any, highest: bool) -> Lazy:
         """The higher or the lower of the two, still lazy."""
         return Lazy(Extreme((self, other), highest))
 
-    def _yields_to(self, other: Lazy) -> bool:
+    def _is_resolved_before(self, other: Lazy) -> bool:
         """Whether this is the one to resolve, where only one of the two can stay lazy."""
         mine, theirs = self.source, other.source
         return (mine.rank, mine.high - mine.low) < (theirs.rank, theirs.high - theirs.low)
@@ -183,7 +185,9 @@ class Extreme(LazySource):
 
     def __init__(self, numbers: tuple[Any, ...], highest: bool) -> None:
         self.numbers, self.highest = numbers, highest
-        self.low, self.high = map(max if highest else min, zip(*map(_bounds, numbers), strict=True))
+        pick = max if highest else min
+        lows, highs = zip(*map(_bounds, numbers), strict=True)
+        self.low, self.high = pick(lows), pick(highs)
 
     def under(self, cut: int) -> bool:
         return (all if self.highest else any)(number < cut for number in self.numbers)
@@ -202,7 +206,7 @@ def _bounds(number: Any) -> list[int]:
 
 
 def find_value(source: LazySource, guess: int) -> int:
-    """Finds the value with few questions where it is near the guess: by doubling steps, then by halves."""
+    """Exponential search, which takes few questions where the value is near the guess."""
     reach = 1
     if source.under(guess):
         while source.under(guess - reach):
@@ -214,7 +218,10 @@ def find_value(source: LazySource, guess: int) -> int:
         low, high = guess + reach // 2, guess + reach - 1
     while low < high:
         middle = (low + high + 1) // 2
-        low, high = (low, middle - 1) if source.under(middle) else (middle, high)
+        if source.under(middle):
+            high = middle - 1
+        else:
+            low = middle
     return low
 
 
@@ -224,10 +231,13 @@ def plain(value: Any) -> Any:
         return int(value)
     if type(value) in (tuple, frozenset):
         return type(value)(map(plain, value))
-    return value._make(map(plain, value)) if isinstance(value, tuple) and hasattr(value, "_make") else value
+    if isinstance(value, tuple) and hasattr(value, "_make"):  # a named tuple
+        return value._make(map(plain, value))
+    return value
 
 
 def _define_on_ints(operation: Callable[[Any, Any], Any]) -> None:
+    """Gives `Lazy` an operator that resolves it first."""
     name = operation.__name__.strip("_")
     if not hasattr(Lazy, f"__{name}__"):
         setattr(Lazy, f"__{name}__", lambda lazy, other: operation(int(lazy), plain(other)))

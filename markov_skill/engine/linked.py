@@ -50,10 +50,12 @@ class Links:
         return self._sources[terms]
 
     def _add(self, terms: ScoreTerms, source: Linkable, pmf: Pmf) -> None:
-        self._sources[terms], self._ranges[terms], source.links = source, (pmf.totals[0], pmf.totals[-1]), self
+        self._sources[terms] = source
+        self._ranges[terms] = pmf.totals[0], pmf.totals[-1]
+        source.links = self
 
     def condition(self, asked: Linkable) -> None:
-        """Gives a source its distribution, by all that is known of the rolls that bear on it."""
+        """Gives a source its conditional distribution, given the bounds of every number that shares dice with it."""
         bounds = {
             terms: (source.low, source.high)
             for terms, source in self._sources.items()
@@ -63,7 +65,8 @@ class Links:
         rolls = {number for number, _ in own}
         while True:
             numbers = tuple(terms for terms in bounds if any(number in rolls for number, _ in terms))
-            if (reached := {number for terms in numbers for number, _ in terms}) == rolls:
+            reached = {number for terms in numbers for number, _ in terms}
+            if reached == rolls:
                 break
             rolls = reached
         dice = tuple((number, self._dice[number]) for number in sorted(rolls))

@@ -1,4 +1,9 @@
-"""Compiles a system's rules into a chain, starting again whenever a guess about them proves wrong."""
+"""Compiles a system's rules into a chain, starting again whenever a guess about them proves wrong.
+
+Nothing is known of the rules before they run, so the engine guesses and checks. A guess about the tree (a field's
+width, which dice a choice depends on) is mended by `Model.retrying`. A guess about the search (dead variables, pools
+as axes) is made from a *pilot* search without reductions, and is mended by `_first_that_holds`.
+"""
 
 from __future__ import annotations
 
@@ -9,12 +14,11 @@ from math import inf, prod
 from typing import Any, NamedTuple, TypeVar
 
 from markov_skill.engine.explore import Explorer
-from markov_skill.engine.heap import little_housekeeping
 from markov_skill.engine.layout import Layout, Overflow
 from markov_skill.engine.path import AskedAfterChoice, Cut, Path, Revealed
-from markov_skill.engine.reductions import Reduction, count_distinct, live_fields, pool_axes, without_dead
-from markov_skill.engine.runaway import follow_open_counts
-from markov_skill.engine.shifted import ShiftedPath
+from markov_skill.engine.reductions import Reduction, count_distinct, live_fields, pool_axes, pool_size, without_dead
+from markov_skill.engine.unbounded import follow_open_counts
+from markov_skill.engine.lanes import ShiftedPath
 from markov_skill.engine.successors import ReductionFailed
 from markov_skill.engine.trace import Trace, Tracer
 from markov_skill.engine.tree import StepPlace, Tree
@@ -29,7 +33,9 @@ T = TypeVar("T")
 DEEPEST_AXES = 400
 """Situations that go on for more steps are likely to be bounded only by their axes, so these are given up."""
 MOST_GUESSES = 6
-"""Of one reduction."""
+"""How often one reduction is tried."""
+MOST_CUTS = 4
+"""A die that must be revealed at more cuts than this is revealed face by face."""
 EDGES_A_LEAF, EDGES_A_MODEL = 100, 10_000
 """Running the rules for one leaf, and the fixed costs of a solve, take about as long as so many edges."""
 RULE_FAULTS = RuleError, InputError
@@ -57,14 +63,18 @@ def start_of(setup: Setup, situation: Situation | None = None) -> Start:
         if name not in addresses:
             raise InputError(f"{setup.system.name} has no variable {name[0]!r} with the key {name[1]!r}.")
         slot = slots[addresses[name]]
-        low, high = (0, 1) if isinstance(slot.variable, Flag) else (None, None)
-        if isinstance(slot.variable, Count):
-            low, high = slot.variable.low, slot.variable.high
-        if (low is not None and value < low) or (high is not None and value > high):
-            raise InputError(f"{slot} cannot be {value}: its least is {low} and its most is {high}.")
+        _check_in_range(slot, value)
         values[addresses[name]] = value - slot.origin
     turn = situation.turn if situation else None
     return Start(setup.build(), slots, declared.all_tallies(), values, declared.dc_shift, turn)
+
+
+def _check_in_range(slot: Slot, value: int) -> None:
+    low, high = (0, 1) if isinstance(slot.variable, Flag) else (None, None)
+    if isinstance(slot.variable, Count):
+        low, high = slot.variable.low, slot.variable.high
+    if (low is not None and value < low) or (high is not None and value > high):
+        raise InputError(f"{slot} cannot be {value}: its least is {low} and its most is {high}.")
 
 
 class Model:
@@ -87,8 +97,9 @@ class Model:
         self._trace, self._ratio = trace, ratio or cache(Fraction)
         self._shifts = list(dict.fromkeys(start.shift for start in starts))
         self.start_lanes = [self._shifts.index(start.shift) for start in starts]
-        self.tallies = self.wanted = starts[0].tallies
-        """All of them, and those to be worked out."""
+        self.tallies = starts[0].tallies
+        self.wanted = self.tallies
+        """The tallies that are to be worked out."""
         self.watched: Sequence[int] = ()
         """The addresses of variables that the caller reads off the states, and that are so never dead."""
         self.work = EDGES_A_MODEL
@@ -128,13 +139,15 @@ class Model:
         """Does some work on the tree, and starts again whenever a field must be wider or a die be revealed earlier."""
         while True:
             try:
-                with little_housekeeping():
-                    return work()
+                return work()
             except Overflow as overflow:
                 self._reset(self.tree.layout.widened(overflow))
             except AskedAfterChoice as asked:
                 cuts = self._revealed.setdefault(asked.step, [])
-                cuts[:] = [*cuts, asked.cut] if len(cuts) < 4 and asked.cut is not None else [None]
+                if asked.cut is None or len(cuts) >= MOST_CUTS:
+                    cuts[:] = [None]
+                else:
+                    cuts.append(asked.cut)
                 self._reset(self.tree.layout)
             except MemoryError:
                 raise LimitError(
@@ -160,12 +173,13 @@ class Model:
 
         A pilot explores with no reduction for a while, and the reductions are guessed from what it has found.
         """
-        pilot, explorer = self.explorer(codes), None
+        pilot = self.explorer(codes)
+        explorer = None
         if not pilot.run(min(self._pilot_states, axes_from)):
             follow_open_counts(pilot)
             if axes_from < inf:
-                explorer = _guessing(lambda guess: self._with_pool_axes(pilot, axes_from, guess))
-        explorer = explorer or _guessing(lambda _: self._without_dead(pilot)) or pilot
+                explorer = _first_that_holds(lambda guess: self._with_pool_axes(pilot, axes_from, guess))
+        explorer = explorer or _first_that_holds(lambda _: self._without_dead(pilot)) or pilot
         explorer.run()
         self.work += explorer.edges * len(self._shifts) + EDGES_A_LEAF * len(self.tree.leaves)
         return explorer
@@ -174,7 +188,8 @@ class Model:
         """Whether play from these states may come to a choice that is open. If not, typical play is the only play."""
         if not self.optimal:
             return False
-        pilot, finished = self.explorer(codes), False
+        pilot = self.explorer(codes)
+        finished = False
         while not (self.tree.met_choice or finished or pilot.numbering.count > self._pilot_states):
             finished = pilot.run(2 * pilot.numbering.count)
         if self.tree.met_choice or finished:
@@ -185,7 +200,10 @@ class Model:
 
     def _without_dead(self, pilot: Explorer) -> Explorer | None:
         """Explores again with dead variables cleared. None if the chain is small, or that saves few states."""
-        if pilot.run(self._pilot_states) or not (live := without_dead(self.tree, pilot.numbering.codes)):
+        if pilot.run(self._pilot_states):
+            return None
+        live = without_dead(self.tree, pilot.numbering.codes)
+        if not live:
             return None
         explorer = self.explorer(pilot.start_codes, Reduction(live=self._with_watched(live)))
         explorer.run()
@@ -195,12 +213,14 @@ class Model:
         """Explores with pools as axes. None if none can be, or if there are no more states than `axes_from`."""
         layout, codes = self.tree.layout, pilot.numbering.codes
         axes = pool_axes(self.tree, codes, self._refilled)
-        cells = prod(max(map(abs, layout.ranges[address])) for address in axes)
         if not axes:
             return None
-        if count_distinct(codes & ~layout.mask_of(axes)) * cells < axes_from / 4 and pilot.run(axes_from / 4):
-            return None  # it looked small, and was
-        if not (explorer := self._on_axes(pilot, Reduction(axes), guess, inf)):
+        cells = self._cells(axes)
+        looks_small = count_distinct(codes & ~layout.mask_of(axes)) * cells < axes_from / 4
+        if looks_small and pilot.run(axes_from / 4):
+            return None
+        explorer = self._on_axes(pilot, Reduction(axes), guess, inf)
+        if not explorer:
             return None
         # Not every cell of every situation can be reached, so near the threshold the states are counted.
         at_most = explorer.numbering.count * cells
@@ -216,14 +236,13 @@ class Model:
 
         def attempt(guess: int) -> Explorer | None:
             axes = pool_axes(self.tree, pilot.numbering.codes, self._refilled)
-            cells = prod(max(map(abs, self.tree.layout.ranges[address])) for address in axes)
-            blows = (-leaf.adds.get(address, 0) for leaf in self.tree.leaves for address in axes)
-            if not axes or max(blows, default=0) < self.effort.heuristics.least_bundled_damage:
+            damage = (-leaf.adds.get(address, 0) for leaf in self.tree.leaves for address in axes)
+            if not axes or max(damage, default=0) < self.effort.heuristics.least_bundled_damage:
                 return None
-            return self._on_axes(pilot, Reduction(axes, bundled=True), guess, most(cells))
+            return self._on_axes(pilot, Reduction(axes, bundled=True), guess, most(self._cells(axes)))
 
         pilot = Explorer(self.tracer, codes, self.effort, Reduction(), [lane])
-        return None if pilot.run(self._pilot_states) else _guessing(attempt)
+        return None if pilot.run(self._pilot_states) else _first_that_holds(attempt)
 
     def _on_axes(self, pilot: Explorer, reduction: Reduction, guess: int, most: float) -> Explorer | None:
         """The pilot's search again, with these axes. None if it goes too deep, or past so many situations."""
@@ -239,6 +258,9 @@ class Model:
             self._refilled.add(overflow.address)
             raise ReductionFailed from None
 
+    def _cells(self, axes: Sequence[int]) -> int:
+        return prod(pool_size(self.tree.layout, address) for address in axes)
+
     def _with_watched(self, live: Sequence[int]) -> tuple[int, ...]:
         """These masks of live fields, with the watched variables live everywhere."""
         watched = self.tree.layout.mask_of(set(self.watched))
@@ -250,7 +272,7 @@ def model_of(setup: Setup, play: Play, effort: Effort, situation: Situation | No
     return Model([start_of(setup, situation)], play == "optimal", effort)
 
 
-def _guessing(attempt: Callable[[int], Explorer | None]) -> Explorer | None:
+def _first_that_holds(attempt: Callable[[int], Explorer | None]) -> Explorer | None:
     """Tries a reduction, and starts again whenever a new leaf refutes it. None if no attempt holds.
 
     Each attempt is given its number, and guesses from all the leaves met so far.

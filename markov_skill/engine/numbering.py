@@ -6,8 +6,10 @@ import numpy as np
 
 from markov_skill.arrays import Array
 
-GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+"""The multiplier of Fibonacci hashing."""
 PRIME = 2**61 - 2373
+"""Codes that are wider than a machine word are hashed by their remainder."""
 EMPTY = -1
 
 
@@ -27,18 +29,19 @@ class Numbering:
     def number(self, codes: Array) -> Array:
         """Each code's number; those not met before get the next ones."""
         most = self.count + len(codes)
-        room = 8 if most < 5000 else 2  # a small table pays for each round of probing, a large one for memory
-        if room * most > len(self._keys):
-            self._resize((3 * room * most // 2).bit_length())
-        slot = self._claim(codes)
-        numbers = self._numbers[slot]
-        if (new := (numbers == EMPTY).nonzero()[0]).size:
-            claimed = slot[new]
-            self._numbers[claimed] = new
-            once = claimed[self._numbers[claimed] == new]
-            self._numbers[once] = np.arange(self.count, self.count + len(once))
-            self._codes[self.count : self.count + len(once)] = self._keys[once]
-            self.count += len(once)
+        buckets_per_code = 8 if most < 5000 else 2  # a small table saves rounds of probing, a large one memory
+        if buckets_per_code * most > len(self._keys):
+            self._resize((3 * buckets_per_code * most // 2).bit_length())
+        bucket = self._claim(codes)
+        numbers = self._numbers[bucket]
+        new = (numbers == EMPTY).nonzero()[0]
+        if new.size:
+            claimed = bucket[new]
+            self._numbers[claimed] = new  # of several equal codes, one write stays
+            unique = claimed[self._numbers[claimed] == new]
+            self._numbers[unique] = np.arange(self.count, self.count + len(unique))
+            self._codes[self.count : self.count + len(unique)] = self._keys[unique]
+            self.count += len(unique)
             numbers[new] = self._numbers[claimed]
         return numbers
 
@@ -49,23 +52,24 @@ class Numbering:
         return numbers
 
     def _claim(self, codes: Array) -> Array:
-        """The slot that holds each code, after putting it in a free one if need be."""
+        """The bucket that holds each code, after putting it in a free one if need be."""
         digest = (codes % PRIME).astype(np.int64) if codes.dtype == object else codes
-        mixed = digest.view(np.uint64) * GOLDEN
+        mixed = digest.view(np.uint64) * GOLDEN_RATIO
         mixed ^= mixed >> np.uint64(32)
-        mixed *= GOLDEN
-        slot = (mixed >> np.uint64(64 - self._bits)).view(np.int64)
-        astray = (self._keys[slot] != codes).nonzero()[0]
-        while astray.size:
-            tried, wanted = slot[astray], codes[astray]
+        mixed *= GOLDEN_RATIO
+        bucket = (mixed >> np.uint64(64 - self._bits)).view(np.int64)
+        colliding = (self._keys[bucket] != codes).nonzero()[0]
+        while colliding.size:
+            tried, wanted = bucket[colliding], codes[colliding]
             free = self._keys[tried] == EMPTY
             self._keys[tried[free]] = wanted[free]
-            astray = astray[self._keys[tried] != wanted]
-            slot[astray] = (slot[astray] + 1) & (len(self._keys) - 1)
-        return slot
+            colliding = colliding[self._keys[tried] != wanted]
+            bucket[colliding] = (bucket[colliding] + 1) & (len(self._keys) - 1)
+        return bucket
 
     def _resize(self, bits: int) -> None:
-        codes, self._bits = self.codes, bits
+        codes = self.codes
+        self._bits = bits
         self._keys = np.full(1 << bits, EMPTY, codes.dtype)
         self._numbers = np.full(1 << bits, EMPTY, np.int32)
         self._codes = np.empty(1 << (bits - 1), codes.dtype)

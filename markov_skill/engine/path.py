@@ -1,7 +1,8 @@
 """One run of a step on one state, recorded as a path in the tree: what it asked, rolled, chose and wrote.
 
-A run replays the known route from the step's root to an unseen node, and then goes on into new ground the way that the
-state leads. Rules see variables and dice as lazy numbers, whose sources here turn each comparison into a node.
+This is concolic execution. A run replays the known route from the step's root to an unseen node. From there it adds
+new nodes: at a test it goes the way of its own state, and at a roll or a choice it takes the first side and leaves the
+others waiting for later runs. Rules see variables and dice as lazy numbers, whose sources turn comparisons into nodes.
 """
 
 from __future__ import annotations
@@ -20,6 +21,7 @@ from markov_skill.rules.dice.joint import ScoreTerms
 from markov_skill.rules.dice.pmf import Pmf
 
 RANDOM = frozenset({CUT, FACE, PICK, CHANCE})
+"""The kinds of node at which chance decides."""
 NEVER_LAZY = frozenset({int, bool, str, type(None)})
 Cut = int | tuple[int] | None
 """Where a die is told apart: at a total, at a total less the shift, or at every face."""
@@ -41,25 +43,33 @@ class DeadEnd(Exception):
 class Path:
     """Records one run of a step at a time, as a path from the step's root to a leaf.
 
-    `revealed` lists, by step, the cuts at which dice are revealed before a choice. `ratio` makes a chance.
+    `revealed` lists, by step, the cuts at which dice are revealed before a choice. `ratio` makes a chance from its
+    numerator and its denominator.
     """
 
     def __init__(
         self, tree: Tree, revealed: dict[Revealed, list[Cut]], ratio: Callable[[Any, Any], Any], dc_shift: Any
     ) -> None:
-        self.tree, self.revealed, self.ratio, self.dc_shift = tree, revealed, ratio, dc_shift
+        self.tree = tree
+        self.revealed = revealed
+        self.ratio = ratio
+        self.dc_shift = dc_shift
         self.waiting: list[int] = []
         """The unseen sides of the forks that runs have passed."""
 
     def begin(self, node: int, code: int, repeats: Leaf | None = None) -> None:
         """Starts a run of the state `code` towards this node. A run that `repeats` a leaf must end in the same one."""
-        self.place, self._route = self.tree.place_of[node], self.tree.route(node)
-        self.node, self._code, self._repeats = self.place.root, code, repeats
+        self.place = self.tree.place_of[node]
+        self.node = self.place.root
+        self._route = self.tree.route(node)
+        """The nodes that are still to be replayed, the next one last."""
+        self._code = code
+        self._repeats = repeats
         self.guards: dict[int, tuple[int, int]] = {}
         self.dice: list[Die] = []
         self._links: Links | None = None
         self._values: dict[int, Any] = {}
-        self._fields: dict[int, StartValue] = {}
+        self._start_values: dict[int, StartValue] = {}
         self._written: set[int] = set()
         self._events = 0
         self._begin_transition()
@@ -85,12 +95,18 @@ class Path:
         elif self._repeats:
             raise self._impure()
         else:
-            self.node = first = tree.split(node, question, answers)
-            if question[0] == TEST and (tree.guided or question[1] not in tree.axes):
-                self.node += bool(tree.layout.field(self._code, question[1]) >= question[2])
-            else:
-                self.waiting.extend(range(first + answers - 1, first, -1))
+            first = tree.split(node, question, answers)
+            self.node = first + self._first_answer(question, first, answers)
         return self.node - tree.children[node]
+
+    def _first_answer(self, question: NodeQuestion, first_child: int, answers: int) -> int:
+        """At a new node, a test goes the way of the run's state. Any other fork leaves its later sides waiting."""
+        if question[0] == TEST:
+            _, address, cut = question
+            if self.tree.guided or address not in self.tree.axes:
+                return int(self.tree.layout.field(self._code, address) >= cut)
+        self.waiting.extend(range(first_child + answers - 1, first_child, -1))
+        return 0
 
     def weigh(self, numerator: Any, denominator: Any) -> None:
         """Multiplies the path's chance."""
@@ -106,7 +122,9 @@ class Path:
 
     def score(self, terms: ScoreTerms) -> ScoreDie:
         """A sum of scores of this run's rolls."""
-        self._links = links = self._links or Links()
+        if self._links is None:
+            self._links = Links()
+        links = self._links
         rolls = [die for die in self.dice if die.event in dict(terms)]
         for die in rolls:
             if not die.links and not die.can_be_linked():
@@ -125,10 +143,10 @@ class Path:
 
     def load(self, address: int) -> Any:
         """A variable's stored value, which is lazy until this run writes to it."""
-        if (value := self._values.get(address)) is None:
-            field = self._fields[address] = StartValue(self, address)
-            value = self._values[address] = Lazy(field)
-        return value
+        if address not in self._values:
+            self._start_values[address] = StartValue(self, address)
+            self._values[address] = Lazy(self._start_values[address])
+        return self._values[address]
 
     def store(self, address: int, value: int) -> None:
         self._values[address] = value
@@ -198,14 +216,16 @@ class Path:
 
     def _writes(self) -> tuple[dict[int, int], dict[int, int]]:
         """What the step set each variable to, and what it added to those that it only moved."""
-        sets, adds = {}, {}
+        sets = {}
+        adds = {}
         for address in sorted(self._written):
             value = self._values[address]
-            if isinstance(value, Lazy) and value.source is self._fields.get(address) and value.sign > 0:
+            if isinstance(value, Lazy) and value.source is self._start_values.get(address) and value.sign > 0:
                 if value.offset:
                     adds[address] = value.offset
             else:
-                value = sets[address] = int(value)
+                value = int(value)
+                sets[address] = value
             low, high = self.tree.layout.ranges[address]
             if value < low or value > high:
                 raise self._out_of_range(address, int(value))
@@ -213,7 +233,8 @@ class Path:
 
     def _out_of_range(self, address: int, value: int) -> Exception:
         slot = self.tree.layout.slots[address]
-        if isinstance(count := slot.variable, Count):
+        count = slot.variable
+        if isinstance(count, Count):
             if count.low is not None and value < count.low:
                 return RuleError(f"{slot} falls to {value}, under its least, {count.low}. Stop it there in the rule.")
             if count.high is not None and value > count.high:
@@ -262,10 +283,12 @@ class Die(LazySource):
     __slots__ = ("before", "dice", "end", "event", "first", "links", "path", "sealed", "totals")
 
     def __init__(self, path: Path, dice: Dice, totals: Sequence[int], before: Sequence[Any], event: Any = None) -> None:
-        self.path, self.dice, self.totals, self.before = path, dice, totals, before
+        self.path, self.dice = path, dice
+        self.totals, self.before = totals, before
         self.event = event or path.next_event()
         self.links: Links | None = None
-        self.first, self.end, self.low, self.high, self.sealed = 0, len(totals), totals[0], totals[-1], False
+        self.sealed = False
+        self._keep_totals(0, len(totals))
 
     @property
     def is_unbounded(self) -> bool:
@@ -281,8 +304,8 @@ class Die(LazySource):
         return type(self) is Die
 
     def restrict(self, pmf: Pmf) -> None:
-        self.totals, self.before, self.first, self.end = pmf.totals, pmf.weight_before, 0, len(pmf.totals)
-        self.low, self.high = pmf.totals[0], pmf.totals[-1]
+        self.totals, self.before = pmf.totals, pmf.weight_before
+        self._keep_totals(0, len(pmf.totals))
 
     def under(self, cut: int) -> bool:
         if self.links and self.low < cut <= self.high:
@@ -307,7 +330,7 @@ class Die(LazySource):
         return self.low
 
     def reveal(self, cut: Any) -> None:
-        """Asks on which side of the cut it lies, or with None for its very total."""
+        """Asks on which side of the cut it lies, or with None for its exact total."""
         if self.links and cut is None and self.low < self.high:
             self.links.condition(self)
         if cut is not None:
@@ -333,7 +356,11 @@ class Die(LazySource):
         """Keeps only `totals[first:end]`, and multiplies the path's chance by their share."""
         before = self.before
         self.path.weigh(before[end] - before[first], before[self.end] - before[self.first])
-        self.first, self.end, self.low, self.high = first, end, self.totals[first], self.totals[end - 1]
+        self._keep_totals(first, end)
+
+    def _keep_totals(self, first: int, end: int) -> None:
+        self.first, self.end = first, end
+        self.low, self.high = self.totals[first], self.totals[end - 1]
 
 
 class ScoreDie(Die):

@@ -38,15 +38,19 @@ def count_distinct(codes: Array) -> int:
 
 
 def live_fields(tree: Tree) -> tuple[int, ...]:
-    """By place, the mask of the live fields: those tested there, or live at a target and not set on the way."""
+    """By place, the mask of the live fields: those tested there, or live at a target and not set on the way.
+
+    This is a compiler's liveness analysis, with a worklist. At a place that has not been run yet, all are live.
+    """
     layout = tree.layout
     passed: dict[int, dict[int, int]] = {}
+    """By target and source, the mask of the fields that some leaf between them does not set."""
     for leaf in tree.leaves:
         if leaf.target >= 0:
             sources = passed.setdefault(leaf.target, {})
             sources[leaf.place] = sources.get(leaf.place, 0) | ~layout.mask_of(leaf.sets)
-    run = {leaf.place for leaf in tree.leaves}
-    live = [tested if place in run else layout.all_fields for place, tested in enumerate(tree.tested_fields)]
+    has_run = {leaf.place for leaf in tree.leaves}
+    live = [tested if place in has_run else layout.all_fields for place, tested in enumerate(tree.tested_fields)]
     waiting = set(passed)
     while waiting:
         target = waiting.pop()
@@ -72,27 +76,35 @@ def only_damages(layout: Layout, leaf: Leaf, address: int) -> bool:
     if leaf.target < 0:
         return True
     damage, least, most = damage_guard(layout, leaf, address)
-    size = max(map(abs, layout.ranges[address]))
-    return address not in leaf.sets and damage >= 0 and least == damage + 1 and most == size
+    holds_wherever_it_survives = least == damage + 1 and most == pool_size(layout, address)
+    return address not in leaf.sets and damage >= 0 and holds_wherever_it_survives
+
+
+def pool_size(layout: Layout, address: int) -> int:
+    """The most that can be left of a pool or a track."""
+    return max(map(abs, layout.ranges[address]))
 
 
 def pool_axes(tree: Tree, codes: Array, besides: set[int]) -> tuple[int, ...]:
     """The two largest pools or tracks that can be axes, leaving out any that the other variables determine."""
-    layout, found = tree.layout, []
+    layout = tree.layout
+    found = []
     for address, slot in enumerate(layout.slots):
         low, high = layout.ranges[address]
-        if isinstance(slot.variable, Track | Pool) and low < high and low * high > 0 and address not in besides:
-            varies = count_distinct(layout.field(codes, address)) > 1
-            determined = varies and count_distinct(codes & ~layout.masks[address]) == len(codes)
-            if not determined and all(only_damages(layout, leaf, address) for leaf in tree.leaves):
-                found.append((high - low, address))
+        short_of_its_limit = low > 0 or high < 0
+        if not isinstance(slot.variable, Track | Pool) or low == high or not short_of_its_limit or address in besides:
+            continue
+        varies = count_distinct(layout.field(codes, address)) > 1
+        determined = varies and count_distinct(codes & ~layout.masks[address]) == len(codes)
+        if not determined and all(only_damages(layout, leaf, address) for leaf in tree.leaves):
+            found.append((high - low, address))
     return tuple(address for _, address in sorted(found)[-2:])
 
 
 def without_dead(tree: Tree, codes: Array) -> tuple[int, ...]:
     """The live fields by place, if clearing the others is worthwhile."""
-    live, place_mask = live_fields(tree), tree.layout.place_mask
-    kept = np.array(live, codes.dtype)[(codes & place_mask).astype(np.intp)] | place_mask
+    live = live_fields(tree)
+    kept = np.array(live, codes.dtype)[tree.layout.places(codes)] | tree.layout.place_mask
     return live if count_distinct(codes & kept) * Effort.heuristics.least_dead_gain < len(codes) else ()
 
 
@@ -105,6 +117,8 @@ def pools_of(tree: Tree, addresses: Sequence[int], starts: Sequence[int]) -> Poo
         left[:, axis] = [abs(layout.field(start, address)) for start in starts]
         size = left[:, axis].max()
         dealt, least, most = np.array([damage_guard(layout, leaf, address) for leaf in tree.leaves]).T
-        damage[:, axis], first[:, axis], last[:, axis] = dealt, np.maximum(0, size - most), size - least
+        damage[:, axis] = dealt
+        first[:, axis] = np.maximum(0, size - most)
+        last[:, axis] = size - least
     width, height = left.max(axis=0).tolist()
     return PoolAxes((width, height), damage, first, last, (width, height) - left)

@@ -1,13 +1,13 @@
 """The edges that leave states, under a reduction.
 
 Each leaf is compiled to the target `code & kept_bits + added`. Leaves of one option that do the same thing are merged
-into one edge. States that agree on every field that their place tests have the same edges, so in a wide frontier only
-one of them goes down the tree.
+into one edge. A state's *signature* is its place and the fields that are tested there. States with one signature have
+the same leaves, so in a wide frontier only one of them goes down the tree.
 """
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from functools import reduce
 from operator import add
 from typing import Any, NamedTuple
@@ -43,8 +43,8 @@ class Edges(NamedTuple):
         return Edges(self.row[which], self.label[which], self.weight[which])
 
 
-class Chances:
-    """Numbers the different chances, and their sums."""
+class WeightTable:
+    """Numbers the different chances, so that an edge holds a number and each sum is worked out once."""
 
     def __init__(self) -> None:
         self.values: list[Any] = []
@@ -59,15 +59,18 @@ class Chances:
 
     def added_up(self, numbers: Array, starts: Array) -> Array:
         """The number of the sum of each run of these chances."""
-        lengths, sums, listed = run_lengths(starts, len(numbers)), numbers[starts], numbers.tolist()
-        parts = zip(starts[lengths > 1].tolist(), lengths[lengths > 1].tolist(), strict=True)
-        sums[lengths > 1] = [self._sum(tuple(listed[first : first + count])) for first, count in parts]
+        lengths = run_lengths(starts, len(numbers))
+        several = lengths > 1
+        runs = zip(starts[several].tolist(), lengths[several].tolist(), strict=True)
+        listed = numbers.tolist()
+        sums = numbers[starts]
+        sums[several] = [self._sum(tuple(listed[first : first + count])) for first, count in runs]
         return sums
 
     def _sum(self, numbers: tuple[int, ...]) -> int:
-        if (number := self._sums.get(numbers)) is None:
-            number = self._sums[numbers] = self.number(reduce(add, (self.values[each] for each in numbers)))
-        return number
+        if numbers not in self._sums:
+            self._sums[numbers] = self.number(reduce(add, (self.values[each] for each in numbers)))
+        return self._sums[numbers]
 
 
 class Successors:
@@ -75,13 +78,16 @@ class Successors:
 
     def __init__(self, tracer: Tracer, reduction: Reduction, lane: int | None = None) -> None:
         self.tree = tree = tracer.tree
-        self._tracer, self.reduction, self._lane = tracer, reduction, lane
-        self._chances, self._leaf_weights = Chances(), dict[int, int]()
+        self.reduction = reduction
+        self._tracer, self._lane = tracer, lane
+        self._chances = WeightTable()
+        self._leaf_weights: dict[int, int] = {}
         self.weights = self._chances.values
         self.axis_mask = tree.layout.mask_of(reduction.axes)
         self.live = dict(enumerate(reduction.live))
         """By place, the mask of the fields that are not dead. It is -1, all of them, for a place that is not here."""
-        self._axes, self._some_impossible = reduction.axes, False
+        self._axes = reduction.axes
+        self._some_impossible = False
         self._effects: dict[Hashable, int] = {}
         """Numbers what leaves do. Those with one number make one edge."""
         # By label:
@@ -97,28 +103,29 @@ class Successors:
     def of(self, codes: Array) -> tuple[Edges, Array]:
         """The edges of these states, and each one's target: a code, or `~ending`."""
         self.tree.use_axes(frozenset(self._axes))
-        outgoing = self._cached(codes) if len(codes) > Effort.heuristics.cached_frontier else self._traced(codes)
-        onward = codes[outgoing.row]
-        onward &= self._kept_bits[outgoing.label]
-        onward += self._added[outgoing.label]
-        return outgoing, onward
+        edges = self._cached(codes) if len(codes) > Effort.heuristics.cached_frontier else self._traced(codes)
+        onward = codes[edges.row]
+        onward &= self._kept_bits[edges.label]
+        onward += self._added[edges.label]
+        return edges, onward
 
     def _clear_cache(self) -> None:
-        self._kinds = Numbering(self.tree.layout.dtype)
-        # By kind, how many edges it has; and for all kinds in turn, those edges:
+        self._signatures = Numbering(self.tree.layout.dtype)
+        # By signature, how many edges it has; and for all signatures in turn, those edges:
         self._counts, self._labels, self._weights = np.zeros((3, 0), np.intp)
 
     def _cached(self, codes: Array) -> Edges:
-        """Looks the edges up by each state's kind, which is its place and the fields tested there."""
+        """Looks the edges up by each state's signature, and traces one state for each new signature."""
         layout = self.tree.layout
         while True:
             tested = self.tree.tested_fields.copy()
             masks = np.array(tested, layout.dtype) | layout.place_mask
-            kind = self._kinds.number(codes & masks[layout.places(codes)])
-            if (known := len(self._counts)) == self._kinds.count:
+            signature = self._signatures.number(codes & masks[layout.places(codes)])
+            known = len(self._counts)
+            if known == self._signatures.count:
                 break
-            sample = np.empty(self._kinds.count, np.intp)
-            sample[kind] = np.arange(len(codes))
+            sample = np.empty(self._signatures.count, np.intp)
+            sample[signature] = np.arange(len(codes))
             new = self._traced(codes[sample[known:]])
             if tested == self.tree.tested_fields[: len(tested)]:
                 self._counts = np.concatenate([self._counts, np.bincount(new.row)])
@@ -126,13 +133,13 @@ class Successors:
                 self._weights = np.concatenate([self._weights, new.weight])
                 self._firsts = self._counts.cumsum() - self._counts
                 break
-            self._clear_cache()  # the samples were told apart by a field that their kinds leave out
-        counts = self._counts[kind]
-        which = ranges(self._firsts[kind], counts)
-        outgoing = Edges(np.arange(len(codes)).repeat(counts), self._labels[which], self._weights[which])
+            self._clear_cache()  # the samples were told apart by a field that their signatures leave out
+        counts = self._counts[signature]
+        which = ranges(self._firsts[signature], counts)
+        edges = Edges(np.arange(len(codes)).repeat(counts), self._labels[which], self._weights[which])
         if len(self._labels) > MOST_CACHED:
             self._clear_cache()
-        return outgoing
+        return edges
 
     def _traced(self, codes: Array) -> Edges:
         """Finds the edges by taking each state down the tree."""
@@ -140,29 +147,31 @@ class Successors:
         self._compile_new_leaves()
         if self._some_impossible:
             row, label = allowed_edges(row, label, self._weight[label] != IMPOSSIBLE, len(codes))
-        outgoing = Edges(row, label, self._weight[label])
-        return outgoing if len(self._effects) == len(self._effect) else self._merged(outgoing)
+        edges = Edges(row, label, self._weight[label])
+        all_effects_differ = len(self._effects) == len(self._effect)
+        return edges if all_effects_differ else self._merged(edges)
 
-    def _merged(self, outgoing: Edges) -> Edges:
+    def _merged(self, edges: Edges) -> Edges:
         """Adds up the edges of a state that have the same effect."""
-        key = pair_keys(outgoing.row, self._effect[outgoing.label], len(self._effects))
+        key = pair_keys(edges.row, self._effect[edges.label], len(self._effects))
         order = stable_order(key)
         starts = run_starts(key[order])
         if len(starts) == len(order):
-            return outgoing
-        outgoing.weight[order[starts]] = self._chances.added_up(outgoing.weight[order], starts)
+            return edges
+        edges.weight[order[starts]] = self._chances.added_up(edges.weight[order], starts)
         kept = np.zeros(len(order), bool)
         kept[order[starts]] = True
-        return outgoing.at(kept)
+        return edges.at(kept)
 
     def _compile_new_leaves(self) -> None:
         tree = self.tree
-        if new := tree.leaves[len(self._added) :]:
-            columns = self._kept_bits, self._added, self._effect, self._weight
-            self._kept_bits, self._added, self._effect, self._weight = (
-                np.concatenate([old, np.array(more, old.dtype)])
-                for old, more in zip(columns, zip(*map(self._compiled, new), strict=True), strict=True)
-            )
+        new = tree.leaves[len(self._added) :]
+        if new:
+            kept_bits, added, effect, weight = zip(*map(self._compiled, new), strict=True)
+            self._kept_bits = _extended(self._kept_bits, kept_bits)
+            self._added = _extended(self._added, added)
+            self._effect = _extended(self._effect, effect)
+            self._weight = _extended(self._weight, weight)
         if self.live:
             for place, tested in enumerate(tree.tested_fields):
                 self._require_live(place, tested)
@@ -177,20 +186,20 @@ class Successors:
         on_axes = [part.get(axis) for axis in self._axes for part in (leaf.guards, leaf.sets, leaf.adds)]
         weight = self._weight_of(leaf.chance)
         if self.reduction.bundled and weight != IMPOSSIBLE:
-            on_axes, weight = (
-                [],
-                self._chances.number(((int(self.tree.leaf_numbers[leaf.node]), self.weights[weight]),)),
-            )
+            label = int(self.tree.leaf_numbers[leaf.node])
+            bundle = ((label, self.weights[weight]),)  # adding such weights joins the tuples
+            weight = self._chances.number(bundle)
+            on_axes = []
         effect = leaf.chosen_at, kept_bits, added, tuple(leaf.tallies.items()), *on_axes
         return kept_bits, added, self._effects.setdefault(effect, len(self._effects)), weight
 
     def _weight_of(self, chance: Any) -> int:
         """The number of a leaf's chance. Leaves share these objects, which are slow to hash, so they go by `id`."""
-        if (weight := self._leaf_weights.get(id(chance))) is None:
+        if id(chance) not in self._leaf_weights:
             own = chance[self._lane] if isinstance(chance, ByLane) and self._lane is not None else chance
-            weight = self._leaf_weights[id(chance)] = self._chances.number(own) if own else IMPOSSIBLE
+            self._leaf_weights[id(chance)] = self._chances.number(own) if own else IMPOSSIBLE
             self._some_impossible |= not own
-        return weight
+        return self._leaf_weights[id(chance)]
 
     def _held_after(self, leaf: Leaf) -> int:
         """The mask of the fields that a state holds at the place to which this leaf leads."""
@@ -205,3 +214,7 @@ class Successors:
     def _require_live(self, place: int, fields: int) -> None:
         if fields & ~self.axis_mask & ~self.live.get(place, -1):
             raise ReductionFailed
+
+
+def _extended(array: Array, more: Sequence[int]) -> Array:
+    return np.concatenate([array, np.array(more, array.dtype)])

@@ -51,14 +51,18 @@ class Trace(Scene):
         return total
 
     def pick(self, options: Sequence[T]) -> T:
-        path, event = self._path, self._path.next_event()
+        path = self._path
+        event = path.next_event()
         if not options:
             raise RuleError(f"{path.place.name} picks at random from nothing. Leave it at least one option.")
         path.weigh(1, len(options))
-        return options[path.ask((PICK, event, len(options)), len(options)) if len(options) > 1 else 0]
+        if len(options) == 1:
+            return options[0]
+        return options[path.ask((PICK, event, len(options)), len(options))]
 
     def chance(self, chance: Fraction) -> bool:
-        path, event = self._path, self._path.next_event()
+        path = self._path
+        event = path.next_event()
         if not 0 < chance < 1:
             return chance >= 1
         happens = path.ask((CHANCE, event, chance), 2)
@@ -102,7 +106,8 @@ class Tracer:
     """Takes states down the tree, and runs the rules wherever one comes to a node that no run has reached."""
 
     def __init__(self, scene: Trace, path: Path) -> None:
-        self.tree, self._scene, self._path = path.tree, scene, path
+        self.tree = path.tree
+        self._scene, self._path = scene, path
         self._run_twice: set[str] = set()
 
     def descend(self, codes: Array) -> tuple[Array, Array]:
@@ -131,6 +136,7 @@ class Tracer:
         return self._path.node
 
     def _grow(self, codes: Array, row: Array, node: Array) -> None:
+        """Grows the tree until each state `codes[row]` gets from its unseen node to leaves. One state runs for all."""
         while node.size:
             nodes, which = distinct(node)
             sample = np.empty(len(nodes), np.intp)
@@ -142,7 +148,9 @@ class Tracer:
             row, node = row[unseen], node[unseen]
 
     def _grow_from(self, node: int, code: int) -> None:
-        tree, place, known = self.tree, self.tree.place_of[node], len(self.tree.leaves)
+        tree = self.tree
+        place = tree.place_of[node]
+        known = len(tree.leaves)
         self._run(node, code)
         # Most impure rules ask different questions on the way to a second leaf. A step's first leaf may be its only
         # one, so that is run twice.
@@ -159,7 +167,8 @@ class Tracer:
         except DeadEnd:
             self.tree.leaf_numbers[path.node] = DEAD_END
         except (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError) as error:
-            if isinstance(error, MarkovSkillError) or (line := _line_in_rule(error)) is None:
+            line = None if isinstance(error, MarkovSkillError) else _line_in_rule(error)
+            if line is None:
                 raise
             raise RuleError(f"{path.place.name} fails with {error!r} at {line}. Mend the rule there.") from error
 
@@ -171,13 +180,17 @@ def _line_in_rule(error: Exception) -> str | None:
     """
     for frame, line in reversed(list(walk_tb(error.__traceback__))):
         module = frame.f_globals.get("__name__", "")
-        if module not in (Lazy.__module__, Fraction.__module__):
-            return None if module.startswith(f"{__package__}.") else f"{basename(frame.f_code.co_filename)}:{line}"
+        if module in (Lazy.__module__, Fraction.__module__):
+            continue
+        if module.startswith(f"{__package__}."):
+            return None
+        return f"{basename(frame.f_code.co_filename)}:{line}"
     return None
 
 
 def allowed_edges(row: Array, label: Array, kept: Array, rows: int) -> tuple[Array, Array]:
     """The edges that are kept, of which every row must have one."""
-    if not (row := row[kept]).size or len(run_starts(row)) < rows:
+    row = row[kept]
+    if not row.size or len(run_starts(row)) < rows:
         raise RuleError("A choice has no option that is allowed. Add one that always is, such as passing.")
     return row, label[kept]

@@ -56,7 +56,7 @@ class Leaf(NamedTuple):
     option: int
     """The same for leaves that make the same choices before their first roll."""
     chosen_at: int
-    """The node that those choices lead to."""
+    """The node that those choices lead to. Leaves that share it belong to one option in every state."""
     guards: dict[int, tuple[int, int]]
     """The least and the most that each tested variable may be, for a state to come this way."""
     sets: dict[int, int]
@@ -82,7 +82,10 @@ class Tree:
     """The decision trees of all the steps, in flat lists by node."""
 
     def __init__(self, layout: Layout, tallies: Sequence[str], optimal: bool, most_leaves: int) -> None:
-        self.layout, self.tallies, self.optimal, self._most_leaves = layout, tallies, optimal, most_leaves
+        self.layout = layout
+        self.tallies = tallies
+        self.optimal = optimal
+        self._most_leaves = most_leaves
         self.places: list[StepPlace] = []
         self.entries: list[int] = []
         """By place, the node at which its states enter: the root, unless it lies in the middle of a step."""
@@ -94,7 +97,10 @@ class Tree:
         """The variables that a rule has read or set as they stand, rather than as distances from their limits."""
         self.met_choice = False
         """Whether a run has come to a choice, open or not."""
-        self.axes, self.guided = frozenset[int](), False
+        self.axes = frozenset[int]()
+        """The addresses of the variables whose tests send a state both ways."""
+        self.guided = False
+        """Whether a run grows only the side of its own state, even at a test of an axis."""
         # By node:
         self.questions: list[NodeQuestion | None] = []
         self.children: list[int] = []
@@ -104,8 +110,10 @@ class Tree:
         self.leaf_numbers: Array = np.zeros(0, np.intp)
         """The number of the node's leaf, or UNSEEN or DEAD_END."""
         # A state at a node goes on to `_width` nodes from `_onward + (code & _mask >= _cut)`. A leaf's width is 0.
-        self._onward, self._width = np.zeros(0, np.intp), np.zeros(0, np.intp)
-        self._mask, self._cut = np.zeros(0, layout.dtype), np.zeros(0, layout.dtype)
+        self._onward = np.zeros(0, np.intp)
+        self._width = np.zeros(0, np.intp)
+        self._mask = np.zeros(0, layout.dtype)
+        self._cut = np.zeros(0, layout.dtype)
         self._entries = np.zeros(0, np.intp)
         self._places: dict[Then, StepPlace] = {}
         self._options: dict[tuple[int, ...], int] = {}
@@ -121,29 +129,33 @@ class Tree:
     def follow(self, codes: Array, row: Array, node: Array) -> tuple[Array, Array]:
         """Takes each state `codes[row]` down from its node as far as the tree is known, along every side of a fork."""
         code = codes[row]
-        while widest := largest(width := self._width[node]):
+        while True:
+            width = self._width[node]
+            widest = largest(width)
+            if not widest:
+                return row, node
             node = self._onward[node] + ((code & self._mask[node]) >= self._cut[node])
             if widest > 1:
                 np.maximum(width, 1, out=width)
                 row, node = row.repeat(width), ranges(node, width)
                 code = codes[row]
-        return row, node
 
     def route(self, node: int) -> list[int]:
         """The nodes from this one up to its root, the root left out."""
         route = []
-        while (parent := self.parents[node]) >= 0:
+        while self.parents[node] >= 0:
             route.append(node)
-            node = parent
+            node = self.parents[node]
         return route
 
     def endings_named(self, name: str) -> list[int]:
         return [number for ending, number in self.endings.items() if ending.name == name]
 
     def use_axes(self, axes: frozenset[int], guided: bool = False) -> None:
-        """Makes every test of these variables go both ways. If `guided`, a run grows only the way of its own state."""
+        """Makes every test of these variables go both ways."""
         self.guided = guided
-        changed, self.axes = axes ^ self.axes, axes
+        changed = axes ^ self.axes
+        self.axes = axes
         for node, question in enumerate(self.questions if changed else ()):
             if question and question[0] == TEST and question[1] in changed:
                 self._set_test(node, *question[1:])
@@ -177,7 +189,8 @@ class Tree:
     def split(self, node: int, question: NodeQuestion, answers: int) -> int:
         """Makes an unseen node ask a question, and gives its first child."""
         child = self.children[node] = self._add_nodes(answers, node, self.place_of[node])
-        self._onward[node], self.questions[node] = child, question
+        self._onward[node] = child
+        self.questions[node] = question
         if question[0] == TEST:
             self._set_test(node, *question[1:])
             self.tested_fields[self.place_of[node].number] |= self.layout.masks[question[1]]
@@ -188,7 +201,8 @@ class Tree:
     def pause(self, node: int) -> int:
         """Adds a place just below an unseen node, and gives that place's node."""
         place = self._enter(self.place_of[node], len(self.parents))
-        self.children[node], self.questions[node] = self._add_nodes(1, node, place), (PAUSE,)
+        self.children[node] = self._add_nodes(1, node, place)
+        self.questions[node] = (PAUSE,)
         return self.children[node]
 
     def add_leaf(self, leaf: Leaf) -> None:
@@ -210,9 +224,11 @@ class Tree:
     def _set_test(self, node: int, address: int, cut: int) -> None:
         layout = self.layout
         if address in self.axes:
-            self._width[node], self._mask[node], self._cut[node] = 2, 0, 1
+            self._width[node] = 2
+            self._mask[node], self._cut[node] = 0, 1  # a test that fails, so that the two sides start at the first
         else:
-            self._width[node], self._mask[node] = 1, layout.masks[address]
+            self._width[node] = 1
+            self._mask[node] = layout.masks[address]
             self._cut[node] = (cut - layout.ranges[address][0]) << layout.shifts[address]
 
     def _add_nodes(self, count: int, parent: int, place: StepPlace) -> int:
@@ -221,11 +237,16 @@ class Tree:
         self.children += [-1] * count
         self.parents += [parent] * count
         self.place_of += [place] * count
-        if first + count > (size := len(self.leaf_numbers)):
+        size = len(self.leaf_numbers)
+        if first + count > size:
             more = size + count + 1024
             self._onward = np.concatenate([self._onward, np.arange(size, size + more)])
-            self._width, self.leaf_numbers, self._mask, self._cut = (
-                np.concatenate([array, np.full(more, blank, array.dtype)])
-                for array, blank in ((self._width, 0), (self.leaf_numbers, UNSEEN), (self._mask, 0), (self._cut, 1))
-            )
+            self.leaf_numbers = _padded(self.leaf_numbers, more, UNSEEN)
+            self._width = _padded(self._width, more, 0)
+            self._mask = _padded(self._mask, more, 0)
+            self._cut = _padded(self._cut, more, 1)
         return first
+
+
+def _padded(array: Array, count: int, value: int) -> Array:
+    return np.concatenate([array, np.full(count, value, array.dtype)])

@@ -2,7 +2,7 @@
 
 The shift reaches a rule as a lazy number. A check's margin is its die less the shift, so a question about it cuts each
 lane's faces at another place, and the path goes on with a chance for every lane. A question about the shift itself
-parts the lanes. A path that no lane can take is dropped.
+sends each lane to one side. A path that no lane can take is dropped.
 """
 
 from __future__ import annotations
@@ -75,21 +75,22 @@ class ShiftedDie(Die):
             super().reveal(cut)
 
     def _narrow(self, first: int, end: int) -> None:
-        totals, before, counted = self.totals, self.before, self.counts
+        totals, before = self.totals, self.before
+        old_counts = self.counts
         self.counts = [
             before[bisect_left(totals, self.most + shift + 1, first, end)]
             - before[bisect_left(totals, self.least + shift, first, end)]
             for shift in self.path.shifts
         ]
-        self.path.weigh(self.counts, [count or 1 for count in counted])
-        self.first, self.end, self.low, self.high = first, end, totals[first], totals[end - 1]
+        self.path.weigh(self.counts, [count or 1 for count in old_counts])
+        self._keep_totals(first, end)
 
     def bound_margin(self, least: float, most: float, shift: Shift) -> None:
+        """Keeps the totals that lie within these bounds in some lane."""
         self.least, self.most = least, most
-        places = (
-            bisect_left(self.totals, cut, self.first, self.end) for cut in (least + shift.low, most + shift.high + 1)
-        )
-        self._narrow(*places)
+        first = bisect_left(self.totals, least + shift.low, self.first, self.end)
+        end = bisect_left(self.totals, most + shift.high + 1, self.first, self.end)
+        self._narrow(first, end)
 
 
 class DieLessShift(LazySource):
@@ -107,7 +108,8 @@ class DieLessShift(LazySource):
 
     def _update(self) -> None:
         die, shift = self.die, self.shift
-        self.low, self.high = int(max(die.least, die.low - shift.high)), int(min(die.most, die.high - shift.low))
+        self.low = int(max(die.least, die.low - shift.high))
+        self.high = int(min(die.most, die.high - shift.low))
 
     def under(self, cut: int) -> bool:
         die = self.die
@@ -121,9 +123,11 @@ class DieLessShift(LazySource):
         if die.links:  # its other scores must be drawn alike in every lane
             return die.under(cut + self.shift.resolve())
         die.check_unsealed((cut,))
-        over = die.path.ask((CUT, die.event, (cut,)), 2)
-        die.bound_margin(cut if over else die.least, die.most if over else cut - 1, self.shift)
-        return not over
+        if die.path.ask((CUT, die.event, (cut,)), 2):
+            die.bound_margin(cut, die.most, self.shift)
+            return False
+        die.bound_margin(die.least, cut - 1, self.shift)
+        return True
 
     def resolve(self) -> int:
         return find_value(self, self.low)
