@@ -14,14 +14,14 @@ from math import inf, prod
 from typing import Any, NamedTuple, TypeVar
 
 from markov_skill.engine.explore import Explorer
+from markov_skill.engine.lanes import ShiftedPath
 from markov_skill.engine.layout import Layout, Overflow
 from markov_skill.engine.path import AskedAfterChoice, Cut, Path, Revealed
 from markov_skill.engine.reductions import Reduction, count_distinct, live_fields, pool_axes, pool_size, without_dead
-from markov_skill.engine.unbounded import follow_open_counts
-from markov_skill.engine.lanes import ShiftedPath
 from markov_skill.engine.successors import ReductionFailed
 from markov_skill.engine.trace import Trace, Tracer
 from markov_skill.engine.tree import StepPlace, Tree
+from markov_skill.engine.unbounded import follow_open_counts
 from markov_skill.errors import InputError, LimitError, RuleError
 from markov_skill.limits import Effort
 from markov_skill.rules import Count, Flag, Play, Setup, Situation, System, then

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from fractions import Fraction
 from functools import cache
-from typing import Any, Generic, Self, TypeVar, overload
+from typing import Any, ClassVar, Generic, Self, TypeVar, overload
 
 from markov_skill.errors import InputError, suggest
 from markov_skill.rules.text import name_key, plain, read_number, read_whole
@@ -45,6 +45,9 @@ class Settings(Mapping[str, object]):
 
 class Configured:
     """Something with parameters."""
+
+    retired_parameters: ClassVar[tuple[str, ...]] = ()
+    """Those that it no longer has, but that stored files and links may set. They are passed over."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings

@@ -57,6 +57,8 @@ class Setup:
     def with_settings(self, given: Mapping[str, object]) -> Setup:
         settings = {}
         for name, value in given.items():
+            if name_key(name) in self.system.retired_parameters and name_key(name) not in self.parameters():
+                continue
             for meant, part in self.parameter(name).expand(value).items():
                 settings[meant] = self.parameter(meant).read(part)
         return replace(self, settings={**self.settings, **settings}, implied=self.implied.difference(settings))

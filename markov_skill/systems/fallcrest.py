@@ -62,6 +62,7 @@ class Fallcrest(System):
     default_party = LEVEL_9
     default_party_level = 9
     size_dial = "successes"
+    retired_parameters = ("every_action",)
 
     level = Whole(9, 1, 30, "sets the DCs")
     edition = OneOf("compendium", EDITIONS, "whose table gives the DCs; the siege was written under the errata")
@@ -77,7 +78,6 @@ class Fallcrest(System):
     starting_surges = Whole(0, 0, 50, "each character's healing surges; if 0, as many as his party file says")
     rescuing = Switch(False, "typical play goes after each casualty, if it has even odds of bringing him back")
     regain_surges = Switch(False, "report the surges that tending allies gives back, as surges_regained")
-    every_action = Switch(False, "changes nothing: optimal play always weighs every action")
 
     def variables(self) -> dict[str, AnyVariable]:
         return {

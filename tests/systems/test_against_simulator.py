@@ -99,7 +99,6 @@ VARIANTS = {
         "level=12 relief=loss sermon=one-success insight_difficulty=easy",
         "days=3 arcana_lasts=true traps_last=true daring_fails=true party_size=2 relief=win",
         "surges=1 starting_surges=6 regain_surges=true party_size=2",
-        "every_action=true party_size=2",
         "edition=errata rescuing=true party_size=5 dc_shift=9",
     ),
 }

@@ -3,6 +3,7 @@ from fractions import Fraction as F
 
 import pytest
 
+import markov_skill as ms
 from markov_skill.playing import choices
 from markov_skill.rules import LOSS, WIN, Ending
 from tests.systems import support
@@ -208,10 +209,10 @@ def test_a_typical_character_rescues_when_that_is_his_best_chance():
     assert solve("fallcrest", party, days=1).totals["rescued"].exact == F(1, 2)
 
 
-def test_every_action_is_still_accepted():
-    small = {"days": 1, "successes": 3, "party_size": 3, "dc_shift": 5}
-    plain, every = (win("fallcrest", None, "optimal", every_action=setting, **small) for setting in (False, True))
-    assert 0 < plain == every < 1
+def test_a_stored_file_that_sets_every_action_opens(tmp_path):
+    stored = tmp_path / "siege.toml"
+    stored.write_text('format = 1\nextends = "fallcrest"\nset = { every_action = true, days = 1 }\n')
+    assert ms.challenge(stored).setup.settings == {"days": 1}
 
 
 def test_tending_takes_an_ally():
