@@ -27,6 +27,7 @@ from markov_skill.evaluation.precision import Figures, may_be_round
 from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.rules import Play, Setup
+from markov_skill.rules.flow import OUTCOME
 from markov_skill.rules.variant import PLAYS, Variant
 
 if TYPE_CHECKING:
@@ -50,11 +51,16 @@ def sweep(
     return [figure for (figure,) in sweep_all(setups, play, [of], effort, executor)]
 
 
+def summands(name: str) -> list[str]:
+    """The figures that a name adds up. An outcome stands alone, and may have any sign in its name."""
+    return [name] if name.startswith(OUTCOME) else name.split(AND)
+
+
 def sweep_variants(
     variants: Sequence[Variant], of: Sequence[str], effort: Effort, executor: Executor | None = None
 ) -> list[Figures]:
     """As `sweep_all`, but each has its own play, and a figure may be a sum of endings."""
-    sums = [name.split(AND) for name in of]
+    sums = list(map(summands, of))
     parts = list(dict.fromkeys(part for each in sums for part in each))
     found: dict[int, Figures] = {}
     for play in PLAYS:

@@ -18,7 +18,7 @@ from markov_skill.engine.model import Model, model_of
 from markov_skill.errors import LimitError
 from markov_skill.evaluation.precision import axes_from, outcome_of
 from markov_skill.limits import Effort
-from markov_skill.rules import NEVER, Ending, Play, Setup
+from markov_skill.rules import NEVER, Play, Setup
 
 LARGE = 50_000
 """Edges."""
@@ -46,10 +46,12 @@ class TallyChain:
         if (outcome := outcome_of(chain, int(chain.starts[0]), model.effort)) is None:
             self._chain = self._played(pools=False)
             return self.up_to(last)
-        names = [ending.name for ending in model.tree.endings]
+        known = list(model.tree.endings)
         endings = {NEVER: outcome.never} if outcome.never else {}
         for number, chance in outcome.endings.items():
-            ending = Ending(names[number // width], () if last is None else ((self._tally, number % width),))
+            ending = known[number // width].without_values()
+            if last is not None:
+                ending = ending.noting(**{self._tally: number % width})
             endings[ending] = endings[ending] + chance if ending in endings else chance
         return Solution(endings, {self._tally: outcome.totals[0]}, chain.states)
 

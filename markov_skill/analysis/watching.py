@@ -25,7 +25,7 @@ def final_value(slots: Sequence[Slot]) -> type[HouseRule]:
 
         def ending(self, scene: Scene, ending: Ending) -> Ending:
             values = [scene.get(slot.name, slot.key) for slot in slots]
-            return Ending(ending.name).noting(**{NOTED: sum(map(int, values))})
+            return ending.without_values().noting(**{NOTED: sum(map(int, values))})
 
     return FinalValue
 

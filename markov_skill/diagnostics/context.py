@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from markov_skill.diagnostics.dcs import DC, dcs_of, rolled_dcs
 from markov_skill.diagnostics.obstacles import obstacles_of
+from markov_skill.language.outcomes import aim_text
 from markov_skill.rules import Party, Play, Setup
 from markov_skill.rules.course import Obstacle
+from markov_skill.rules.outcome import Outcome
 
 
 class Context(NamedTuple):
@@ -37,6 +39,11 @@ class Context(NamedTuple):
     def obstacles(self) -> list[Obstacle]:
         """With `dc_shift` in their DCs."""
         return obstacles_of(self.setup)
+
+    @property
+    def aim(self) -> str:
+        """What counts as a win, as in "Late or better", if an aim is set. Otherwise empty."""
+        return aim_text(self.setup.build())
 
     @property
     def dcs(self) -> dict[str, int]:
@@ -70,6 +77,12 @@ def context_of(setup: Setup, play: Play) -> Context:
         reading=tuple(system.reading()),
         facts=system.facts(),
     )
+
+
+def outcomes_of(setup: Setup) -> tuple[Outcome, ...]:
+    """The best first. Empty for a challenge that has none."""
+    outcomes: tuple[Outcome, ...] = setup.build().declared("outcomes")
+    return outcomes
 
 
 def ending_names(setup: Setup, found: Iterable[str] = ()) -> list[str]:

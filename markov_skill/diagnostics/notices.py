@@ -10,7 +10,7 @@ from markov_skill.diagnostics.context import Context, context_of
 from markov_skill.diagnostics.idle_settings import Solve, idle_setting
 from markov_skill.diagnostics.survey import Surveyor
 from markov_skill.diagnostics.traps import why_endless
-from markov_skill.errors import LimitError
+from markov_skill.errors import MarkovSkillError
 from markov_skill.language.notices import Unused
 from markov_skill.limits import Effort
 from markov_skill.rules import NEVER, Play, Setup
@@ -47,7 +47,7 @@ def noticed(context: Context, cells: Sequence[Setup], effort: Effort) -> Context
 
 
 def _solver(play: Play, effort: Effort, known: tuple[Setup, Solution | None] | None = None) -> Solve:
-    """A solve that remembers its results, and gives None past a limit."""
+    """A solve that remembers its results, and gives None for what cannot be solved."""
 
     @cache
     def solve(setup: Setup) -> Solution | None:
@@ -55,7 +55,7 @@ def _solver(play: Play, effort: Effort, known: tuple[Setup, Solution | None] | N
             return known[1]
         try:
             return solving.solve(setup, play, effort if known and known[1] else replace(effort, exact=False))
-        except LimitError:
+        except MarkovSkillError:
             return None
 
     return solve

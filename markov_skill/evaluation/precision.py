@@ -39,7 +39,12 @@ def wanted_of(model: Model, name: str) -> Wanted:
     """What to ask the solver for, given the name of a tally or of an ending."""
     if name in model.tallies:
         return Wanted(tally=model.tallies.index(name))
-    return Wanted(endings=None if name == "never" else model.tree.endings_named(name))
+    return Wanted(endings=None if name == "never" else endings_called(model, name))
+
+
+def endings_called(model: Model, name: str) -> list[int]:
+    """The numbers of the endings of that name, or of that outcome."""
+    return [number for ending, number in model.tree.endings.items() if ending.is_called(name)]
 
 
 def outcome_of(chain: Chain, start: int, effort: Effort) -> Outcome | None:

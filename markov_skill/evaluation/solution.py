@@ -15,6 +15,7 @@ from markov_skill.errors import UnprovenError
 from markov_skill.evaluation.precision import on_typical_chain, outcome_of
 from markov_skill.number import Number
 from markov_skill.rules import NEVER, WIN, Ending
+from markov_skill.rules.flow import OUTCOME
 
 Totals = dict[str, Number | None]
 """Expected totals by name. One that is infinite is None."""
@@ -65,10 +66,12 @@ class Solution:
         return self.found_totals if self.proof.has_totals else UnprovenTotals()
 
     def chance(self, name: str) -> Number:
-        """Of the ending of that name, whatever its details."""
+        """Of the ending of that name, whatever its details; or of an outcome, by its name as a figure."""
         if name in self.bounds:
             return self.bounds[name]
-        return sum((chance for ending, chance in self.endings.items() if ending.name == name), Number.of(0))
+        if name.startswith(OUTCOME) and not self.proof.has_totals:
+            return Number(Fraction(0), Fraction(1))
+        return sum((chance for ending, chance in self.endings.items() if ending.is_called(name)), Number.of(0))
 
     def figure(self, name: str) -> Number | None:
         """The total of that name, or else the chance of that ending."""

@@ -20,6 +20,7 @@ from markov_skill.language.declarations import names_under, nodes_in, parameters
 from markov_skill.language.format import PARTS, read_document
 from markov_skill.language.notices import unused
 from markov_skill.language.obstacles import course_bases, obstacle_parameters
+from markov_skill.language.outcomes import outcome_attributes
 from markov_skill.language.rulebook import Rulebook
 from markov_skill.language.shapes import Entry, Written
 from markov_skill.language.source import Text
@@ -159,7 +160,7 @@ def system_class(base: type[System], text: Text, paths: tuple[Path, ...], party:
     document, given_base = document_of(text), base
     if "obstacle" in document:
         base = _with_obstacles(base, document)
-    own = _attributes(base, parameters_of(document))
+    own = outcome_attributes(base, document) | _attributes(base, parameters_of(document))
     for typed, entry in document.get("parameters", {}).items():
         if typed.lower() in base.parameters() and not (typed == "dc" and given_base in BASES.values()):
             raise entry.place.error(f"{base.name} has a parameter {typed} already. Give it a value in set, or rename.")
@@ -177,7 +178,7 @@ def system_class(base: type[System], text: Text, paths: tuple[Path, ...], party:
         own["has"] = (*base.has, *map(name_key, document["has"]))
     if lacking := {name_key(need): reason.rstrip(". ") for need, reason in document.get("lacks", {}).items()}:
         own["lacks"] = lambda system: base.lacks(system) | lacking
-    if given_base in BASES.values() or document.keys() & {*PARTS, "counters", "values", "tallies", "gains"}:
+    if given_base in BASES.values() or document.keys() & {*PARTS, "outcome", "counters", "values", "tallies", "gains"}:
         own["own_rules"] = (*base.own_rules, rule_class(text, (), False))
     for key, attribute in (("values", "named_values"), ("for_obstacles", "habits")):
         own[attribute] = getattr(base, attribute, {}) | {
@@ -201,6 +202,7 @@ def _is_users(base: type[System]) -> bool:
 def _keeps_rules(base: type[System], document: Entry) -> bool:
     """Whether the file only sets a scene, so that its game's description holds for it."""
     keys = {"format", "title", "author", "extends", "with", "set", "party", "party_level", "character", "claim"}
+    keys.add("outcome")
     return set(document) <= (keys | {"obstacle"} if base.has_obstacles else keys)
 
 

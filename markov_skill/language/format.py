@@ -175,6 +175,16 @@ ENDING = TableShape("an ending", {
     "when": (WHEN, "it is tested only at this event"),
 }, needs=["name", "if"])  # fmt: skip
 
+OUTCOME = TableShape("an outcome", {
+    "name": (TEXT, "what it is called, in answers and in the setting aim"),
+    "text": (TEXT, "what happens, in your own words"),
+    "won": (TRUTH, "it fits only if the challenge was won, or with false only if it was not, whatever the aim"),
+    "min_successes": (WHOLE, "it fits only with at least so many successes in all"),
+    "max_failures": (WHOLE, "it fits only with at most so many failures in all"),
+    "max_rounds": (WHOLE, "it fits only if at most so many rounds were begun"),
+    "if": (FORMULA, "it fits only if this holds at the end"),
+}, needs=["name"])  # fmt: skip
+
 VARIANT_KEYS: dict[str, tuple[Shape, str]] = {
     "challenge": (TEXT, "another challenge: a shipped name or a file"),
     "with": (Many(TEXT), "house rules to add"),
@@ -237,11 +247,13 @@ FILE = TableShape("a challenge file", {
     "attack": (Many(ATTACK), "in pools: what the challenge may do with each of its actions, drawn at random"),
     "rule": (Many(RULE), "what happens at an event"),
     "ending": (Many(ENDING), "how the challenge ends"),
+    "outcome": (Many(OUTCOME), "how well it went, the best first; the first that fits is the outcome"),
     "claim": (Many(CLAIM), "what verify decides"),
 }, needs=["format"])  # fmt: skip
 
 for _table in (CHARACTER, OBSTACLE, FOR_OBSTACLES, ACTION, ATTACK, RULE, ENDING, CLAIM, DIALS, PARAMETER, COUNTER):
     _table.outer = list(FILE.keys)
+OUTCOME.outer = list(FILE.keys)
 
 
 def json_schema() -> Schema:

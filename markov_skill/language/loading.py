@@ -33,6 +33,7 @@ ONLY_IN_CHALLENGES = (
     "reading",
     "lacks",
     "obstacle",
+    "outcome",
     "for_obstacles",
     "party_growth",
 )

@@ -21,6 +21,7 @@ from markov_skill.language.compiler.vocabulary import CHOSEN, COUNTS, OWN_CHECKS
 from markov_skill.language.declarations import declare
 from markov_skill.language.foresight import Judged
 from markov_skill.language.format import EVENTS
+from markov_skill.language.outcomes import Ladder
 from markov_skill.language.powers import Powers
 from markov_skill.language.rule import AfterRoll, CheckLimit, Rule
 from markov_skill.language.shapes import Entry, Written
@@ -55,6 +56,7 @@ class Rulebook:
         for document in documents:
             for entry in document.get("ending", ()):
                 placed(entry.place, self._add_ending)(entry)
+        self.ladder = Ladder(documents, words)
         self._finish(read_elsewhere)
         self.hooks = self._hooks()
         self.consulted = frozenset(system.consulted)
@@ -140,7 +142,7 @@ class Rulebook:
             "round_end": rules["round end"],
             "step_end": self.endings,
             "tallied": words.shadows,
-            "ending": rules["end"],
+            "ending": rules["end"] or self.ladder.is_needed,
         }
         hooks = {event: [getattr(self, event)] for event, needed in needs.items() if needed}
         hooks |= {"attacks": [self.powers.attacks], "power_damage": [self.powers.power_damage]}
@@ -305,7 +307,7 @@ class Rulebook:
         moment = Moment(scene)
         moment.ending = ending.name
         self._apply("end", moment)
-        return ending._replace(name=moment.ending)
+        return self.ladder.graded(moment, ending._replace(name=moment.ending))
 
 
 def _in_order(documents: Sequence[Entry]) -> list[Entry]:

@@ -160,8 +160,11 @@ def idle_notices(idle: Mapping[str, Sameness | None], figure: str) -> list[str]:
 def _idle_notice(name: str, found: Sameness, figure: str) -> str:
     if found.all_equal:
         return f"{name} changes nothing here: each setting tried gives the same figures. Vary something else."
-    how_far = "" if found.shown_equal else " in the digits shown"
-    same = f"Each setting of {name} tried gives the same {figure.lower()}{how_far}."
+    return sameness_text(f"Each setting of {name} tried", found, figure.lower())
+
+
+def sameness_text(subject: str, found: Sameness, figure: str) -> str:
+    same = f"{subject} gives the same {figure}{'' if found.shown_equal else ' in the digits shown'}."
     return f"{same} It does change {listing(list(map(words, found.moved)))}." if found.moved else same
 
 
@@ -198,7 +201,3 @@ def _character_data(character: Character) -> dict[str, object]:
     optional = sheet | {"counts": character.counts, "lists": character.lists}
     always = sheet if character.flat is None else {"modifier": character.flat}
     return {"name": character.name, **always, **{key: value for key, value in optional.items() if value}}
-
-
-def changes_nothing(name: str, figure: str) -> str:
-    return f"Each setting of {name} tried gives the same {figure.lower()}."

@@ -7,18 +7,20 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from markov_skill.analysis.figures import Figure, all_alike, rows_alike
-from markov_skill.analysis.sweeps import AND, added, sweep_variants
+from markov_skill.analysis.sweeps import added, summands, sweep_variants
 from markov_skill.diagnostics.context import Context, context_of
 from markov_skill.errors import InputError
+from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import (
-    changes_nothing,
     context_data,
     figure_label,
     footer,
+    idle_notices,
     party_text,
     rolled_dcs_text,
+    sameness_text,
     settings_text,
     settings_with_dcs,
     side_labels,
@@ -35,9 +37,12 @@ from markov_skill.questions.asking.keywords import play_among, split_keywords
 from markov_skill.questions.asking.question import Option, Question
 from markov_skill.questions.asking.subject import ChallengeSource, Given, Subject, flattened, subject_of
 from markov_skill.questions.solve import Odds
+from markov_skill.rules.flow import OUTCOME
 from markov_skill.rules.text import words
+from markov_skill.rules.variant import Variant
 from markov_skill.searches.axis import Axis, dcs_along
 from markov_skill.searches.grid import any_axis, fitted, noticed_among, points_of
+from markov_skill.searches.idle import Sameness, sameness
 from markov_skill.searches.measure import Meter, figure_or_sum_named, totals_of, usual_figure
 from markov_skill.searches.standings import Flip, Standing, flips_along, standings
 
@@ -105,15 +110,15 @@ def comparison_of(
     odds, dcs = [], None
     if axis is None:
         odds = [solve.solve(replace(variant, effort=effort)) for variant in variants]
-        contexts, firsts = [each.context for each in odds], [variants[0].variant()]
+        contexts, cells = [each.context for each in odds], [[variant.variant()] for variant in variants]
         columns = [[_chance(each, of) if is_chance else each.expected[of]] for each in odds]
     else:
         points = points_of([axis], effort, times=len(variants))
         cells = [[fitted(variant.variant(), [axis], point) for point in points] for variant in variants]
         columns = [[figure for (figure,) in sweep_variants(line, [of], effort, executor)] for line in cells]
         contexts = [noticed_among(context, line, effort) for context, line in zip(contexts, cells, strict=True)]
-        firsts, dcs = cells[0], dcs_along(axis.name, [[cell.setup for cell in row] for row in zip(*cells, strict=True)])
-    meter = Meter(effort, executor)
+        dcs = dcs_along(axis.name, [[cell.setup for cell in row] for row in zip(*cells, strict=True)])
+    meter, firsts = Meter(effort, executor), cells[0]
     for first, figure in zip(firsts, columns[0], strict=True):
         meter.remember(first, of, figure)
     rows = [list(row) for row in zip(*columns, strict=True)]
@@ -121,26 +126,38 @@ def comparison_of(
         standings(firsts if of == "win" and contexts[0].rolled_dcs else [], rows, meter),
         flips_along(axis, rows) if axis else [],
     )
-    return _noting_idle(Comparison(contexts, of, is_chance, axis, outcomes, flips, odds, dcs), columns)
+    comparison = Comparison(contexts, of, is_chance, axis, outcomes, flips, odds, dcs)
+    return _noting_idle(comparison, cells, columns, effort)
 
 
 def _chance(odds: Odds, of: str) -> Number:
-    return added([chance for ending, chance in odds.endings.items() if ending in of.split(AND)]) or Number.of(0)
+    chances = odds.endings | {OUTCOME + outcome.name: outcome.chance for outcome in odds.outcomes}
+    return added([chances[name] for name in summands(of) if name in chances]) or Number.of(0)
 
 
-def _noting_idle(comparison: Comparison, columns: Sequence[Sequence[Figure]]) -> Comparison:
+def _noting_idle(
+    comparison: Comparison, cells: Sequence[Sequence[Variant]], columns: Sequence[Sequence[Figure]], effort: Effort
+) -> Comparison:
     """With a notice for each variant that gives what the first gives, and for an axis along which nothing changes."""
     contexts, names, axis = list(comparison.contexts), labels(comparison.contexts), comparison.across
     figure = figure_label(comparison.of, comparison.is_chance)
-    for place, (context, figures) in enumerate(zip(contexts, columns, strict=True)):
-        notices = []
-        explained = not set(context.notices) <= set(contexts[0].notices)
-        if place and not explained and rows_alike([columns[0], figures]):
-            notices = [f"{names[place]} changes nothing in the {figure.lower()}: it is that of {names[0]}."]
-        if not place and axis and len(axis.values) > 1 and all(map(all_alike, columns)):
-            notices = [changes_nothing(axis.name, figure)]
-        contexts[place] = context.with_notices(notices)
+    for place in range(1, len(contexts)):
+        is_explained = not set(contexts[place].notices) <= set(contexts[0].notices)
+        if not is_explained and rows_alike([columns[0], columns[place]]):
+            found = sameness(list(zip(cells[0], cells[place], strict=True)), [comparison.of], effort)
+            contexts[place] = contexts[place].with_notices(_same_as_first(names[place], names[0], found, figure))
+    if axis and len(axis.values) > 1 and all(map(all_alike, columns)):
+        idle = {axis.name: sameness(cells, [comparison.of], effort)}
+        contexts[0] = contexts[0].with_notices(idle_notices(idle, figure))
     return replace(comparison, contexts=contexts)
+
+
+def _same_as_first(name: str, first: str, found: Sameness | None, figure: str) -> list[str]:
+    if found is None:
+        return []
+    if found.all_equal:
+        return [f"{name} changes nothing: its figures are those of {first}."]
+    return [sameness_text(name, found, f"{figure.lower()} as {first}")]
 
 
 def command(

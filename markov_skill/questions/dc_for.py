@@ -216,6 +216,8 @@ def _adds_win(answer: Setting) -> bool:
 
 def headline(answer: Setting) -> str:
     target = target_text(answer.target)
+    if answer.target.of == "win" and answer.context.aim:
+        target += f" ({answer.context.aim})"
     floor = (
         ""
         if answer.least_win is None

@@ -33,6 +33,7 @@ from markov_skill.parsing.counts import read_count
 from markov_skill.questions.asking.question import Option, Question
 from markov_skill.questions.asking.subject import Subject
 from markov_skill.rules import LOSS, NEVER, WIN, Count, Play, Setup
+from markov_skill.rules.flow import OUTCOME
 from markov_skill.rules.text import capitalised, name_key, words
 from markov_skill.rules.wording import slot_name, slots_called
 
@@ -132,7 +133,7 @@ def _final(setup: Setup, play: Play, effort: Effort, of: str) -> tuple[str, str,
         name = slot_name(system, slots[0]) if len(slots) == 1 else slots[0].name
         return name, NOTED, _solved(watched(setup, final_value(slots)), play, effort)
     solution = _solved(setup, play, effort)
-    details = {name_key(name): name for ending in solution.endings for name, _ in ending.details}
+    details = {name_key(name): name for ending in solution.endings for name in ending.values}
     if detail := details.get(name_key(of)):
         return detail, detail, solution
     known = dict.fromkeys((*system.all_tallies(), *details.values(), *variables))
@@ -149,7 +150,8 @@ def _solved(setup: Setup, play: Play, effort: Effort) -> Solution:
 def _ending_called(given: str | None, solution: Solution) -> str | None:
     if not given:
         return None
-    names = {name_key(ending.name): ending.name for ending in (WIN, LOSS, *solution.endings) if ending != NEVER}
+    names = {name_key(ending.outcome): OUTCOME + ending.outcome for ending in solution.endings if ending.outcome}
+    names |= {name_key(ending.name): ending.name for ending in (WIN, LOSS, *solution.endings) if ending != NEVER}
     if name_key(given := str(given)) not in names:
         raise InputError(f"No play of this challenge ends in {given[:60]!r}. {suggest(given, names.values())}")
     if solution.chance(name := names[name_key(given)]).high == 0:
@@ -181,7 +183,7 @@ class _Shares:
         whole = solution.chance(given) if given else Number.of(1)
         found: defaultdict[int | str, Number] = defaultdict(lambda: NOTHING)
         for ending, chance in solution.endings.items():
-            if given in (None, ending.name):
+            if given is None or ending.is_called(given):
                 value = dict(ending.details).get(detail)
                 over = value is not None and last is not None and value > last
                 found["never" if ending == NEVER else "absent" if value is None else "over" if over else value] += (

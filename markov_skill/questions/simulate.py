@@ -12,7 +12,7 @@ from random import Random, SystemRandom
 from typing import NamedTuple
 
 from markov_skill import analysis
-from markov_skill.diagnostics.context import Context, context_of
+from markov_skill.diagnostics.context import Context, context_of, outcomes_of
 from markov_skill.diagnostics.notices import noticing_context
 from markov_skill.errors import InputError, LimitError
 from markov_skill.evaluation.solution import Solution
@@ -104,6 +104,9 @@ def simulate(
     counts = dict.fromkeys([WIN.name, LOSS.name, *(ending.name for ending in (exact.endings if exact else ()))], 0)
     for ending, times in rolled.endings.items():
         counts[ending.name] = counts.get(ending.name, 0) + times
+    for outcome in outcomes_of(setup):
+        graded = (times for ending, times in rolled.endings.items() if ending.outcome == outcome.name)
+        counts[outcome.figure] = sum(graded)
     endings = {name: _share(times, count) for name, times in counts.items()}
     expected = {name: None if rolled.endings[NEVER] else _mean(totals) for name, totals in rolled.totals.items()}
     return Simulation(context, count, start, counts, endings, expected, rolled.given_up_after, exact, unsolved)
@@ -223,6 +226,7 @@ def data(answer: Simulation) -> dict[str, object]:
         name: {**_estimate_data(estimate), "count": answer.counts[name], "exact": exact and exact.chance(name)}
         for name, estimate in answer.endings.items()
     }
+    outcomes = [{"name": each.name, **endings.pop(each.figure)} for each in outcomes_of(answer.context.setup)]
     expected = {
         name: {**_estimate_data(estimate), "exact": exact and exact.found_totals[name]}
         for name, estimate in answer.expected.items()
@@ -233,6 +237,7 @@ def data(answer: Simulation) -> dict[str, object]:
         "confidence": 0.95,
         "win": endings["win"],
         "endings": endings,
+        **({"outcomes": outcomes} if outcomes else {}),
         "expected": expected,
         "given_up": answer.counts.get(NEVER.name, 0),
         "unsolved": answer.unsolved or None,
@@ -252,8 +257,10 @@ def log_document(answer: Log) -> Document:
         for turn, in_turn in groupby(in_round, lambda line: line.turn):
             lines += [f"  {turn}'s turn"] if turn else []
             lines += [f"{'    ' if turn else '  '}{line.text}" for line in in_turn]
-    details = "".join(f", {words(name)} {value}" for name, value in answer.ending.details)
+    details = "".join(f", {words(name)} {value}" for name, value in answer.ending.values.items())
     outcome = f"Ending: {words(answer.ending.name)}{details}."
+    if answer.ending.outcome:
+        outcome += f" Outcome: {answer.ending.outcome}."
     if answer.ending == NEVER:
         outcome = f"Given up after {MOST_LOGGED_STEPS:,} steps without an ending."
     totals = listing([f"{words(name)} {total}" for name, total in answer.totals.items()])
@@ -270,7 +277,8 @@ def log_data(answer: Log) -> dict[str, object]:
     return {
         "seed": answer.seed,
         "ending": answer.ending.name,
-        "details": dict(answer.ending.details),
+        "outcome": answer.ending.outcome,
+        "details": answer.ending.values,
         "totals": answer.totals,
         "log": [{"round": line.round, "turn": line.turn or None, "text": line.text} for line in answer.lines],
         **context_data(answer.context),

@@ -8,8 +8,9 @@ from functools import cached_property, partial
 
 from markov_skill import analysis
 from markov_skill.analysis.habits import Habit, Habits, Rival, rival_of
+from markov_skill.analysis.outcomes import OutcomeOdds, outcome_odds
 from markov_skill.analysis.watching import watched
-from markov_skill.diagnostics.context import Context, ending_names
+from markov_skill.diagnostics.context import Context, ending_names, outcomes_of
 from markov_skill.diagnostics.notices import noticing_context
 from markov_skill.diagnostics.obstacles import ByObstacle, ObstacleOdds, obstacle_odds
 from markov_skill.evaluation.solution import Proof, Solution
@@ -23,7 +24,6 @@ from markov_skill.output.numbers import decimal, fraction, percent_in_full, tota
 from markov_skill.output.obstacles import odds_grid
 from markov_skill.questions.asking.question import Question
 from markov_skill.questions.asking.subject import Subject
-from markov_skill.rules.course import Course
 from markov_skill.rules.text import words
 
 MOST_HABITS = 2
@@ -51,6 +51,8 @@ class Odds(Answer):
     _find_rival: Callable[[], Rival | None] | None = field(default=None, compare=False)
     proof: Proof = Proof.PROVEN
     unproven: dict[str, Number | None] = field(default_factory=dict)
+    outcomes: tuple[OutcomeOdds, ...] = ()
+    """The challenge's ladder, the best first."""
 
     @cached_property
     def rival(self) -> Rival | None:
@@ -90,7 +92,7 @@ def solve(subject: Subject, /, play: str | None = None, *, exact: bool = False) 
     effort = replace(effort, exact=True) if exact else effort
     obstacles: tuple[ObstacleOdds, ...] = ()
     find_rival = None
-    if issubclass(setup.system, Course):
+    if setup.system.has_obstacles:
         compares, by_obstacle = play == "optimal" or not is_named, watched(setup, ByObstacle)
         solution = analysis.solve(watched(by_obstacle, Habits) if compares else by_obstacle, play, effort)
         if solution.proof.has_totals:
@@ -106,14 +108,14 @@ def solve(subject: Subject, /, play: str | None = None, *, exact: bool = False) 
     unproven = {} if solution.proof.has_totals else solution.found_totals
     return Odds(
         context, endings, solution.totals, _details(solution), solution.states, obstacles, find_rival,
-        solution.proof, unproven,
+        solution.proof, unproven, outcome_odds(outcomes_of(setup), solution),
     )  # fmt: skip
 
 
 def _details(solution: Solution) -> Details:
     details: Details = {}
     for ending, chance in sorted(solution.endings.items()):
-        for name, amount in ending.details:
+        for name, amount in ending.values.items():
             chances = details.setdefault(ending.name, {}).setdefault(name, {})
             both = chances.get(amount, Number.of(0)) + chance
             chances[amount] = Number(both.low, min(both.high, solution.chance(ending.name).high))
@@ -131,6 +133,8 @@ QUESTION = Question(solve, examples=("stalker0 --party 9,9,7,2,11 --set complexi
 
 def headline(odds: Odds) -> str:
     win, never = percent_in_full(odds.win), odds.endings["never"]
+    if odds.context.aim:
+        win += f" ({odds.context.aim})"
     if odds.unproven:
         return "The best play is too large to work out." if odds.is_of_length else f"Win {win}."
     if odds.is_of_length and never.exact != 0:
@@ -159,7 +163,23 @@ def document(odds: Odds) -> Document:
     lines = rival_lines(odds)
     if not lines and odds._find_rival and odds.context.play == "typical":
         lines = [NOT_QUICK]
-    return [heading(odds.context), Paragraph(headline(odds), "lead"), *map(Paragraph, lines), *particulars(odds)]
+    if reason := odds.context.setup.build().missing_aim():
+        lines = [reason]
+    lead: Document = [heading(odds.context), Paragraph(headline(odds), "lead")]
+    return [*lead, *ladder(odds), *map(Paragraph, lines), *particulars(odds)]
+
+
+def ladder(odds: Odds) -> Document:
+    """The outcomes, if there are any and they are proven."""
+    if not odds.outcomes or odds.unproven:
+        return []
+    rows: list[list[Cell | str]] = [
+        [name, Cell(percent_in_full(chance)), Cell(percent_in_full(or_better))]
+        for name, chance, or_better in odds.outcomes
+    ]
+    if (rest := 1 - odds.outcomes[-1].or_better).low > 0:
+        rows.append(["None of these", Cell(percent_in_full(rest)), Cell("")])
+    return [Grid(("outcome", "chance", "or better"), rows)]
 
 
 def rival_lines(odds: Odds) -> list[str]:
@@ -242,6 +262,7 @@ def data(odds: Odds) -> dict[str, object]:
         "win": odds.win,
         "endings": odds.endings,
         "expected": odds.expected,
+        **({"outcomes": [each._asdict() for each in odds.outcomes]} if odds.outcomes else {}),
         "details": odds.details,
         "states": odds.states,
         **({} if odds.proof is Proof.PROVEN else {"proof": odds.proof.value}),
@@ -254,7 +275,8 @@ def data(odds: Odds) -> dict[str, object]:
 def _lead(odds: Odds) -> dict[str, str]:
     """The figure that the page shows large, and the words beside it."""
     if odds.unproven or not odds.is_of_length:
-        return {"figure": str(chance_data(odds.win)["text"]), "words": "to win"}
+        aim = odds.context.aim
+        return {"figure": percent_in_full(odds.win), "words": f"for {aim}" if aim else "to win"}
     if odds.expected["rounds"] is None:
         return {"figure": percent_in_full(odds.endings["never"]), "words": "that it never ends"}
     return {"figure": decimal(odds.expected["rounds"], 1), "words": "rounds on average"}
@@ -274,6 +296,11 @@ def page(odds: Odds) -> dict[str, object]:
         "win": chance_data(odds.win),
         "lead": _lead(odds),
         "endings": [{"name": name, **chance_data(chance)} for name, chance in _shown_endings(odds).items()],
+        "aim": odds.context.aim,
+        "outcomes": [
+            {"name": name, **chance_data(chance), "or_better": chance_data(or_better)}
+            for name, chance, or_better in (() if odds.unproven else odds.outcomes)
+        ],
         "length": _length_line(odds),
         "obstacles": [
             {"name": name, "reached": chance_data(reached), "lost": chance_data(lost), "checks": decimal(checks, 1)}

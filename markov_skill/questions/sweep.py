@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from markov_skill.analysis.figures import Figure
 from markov_skill.diagnostics.context import Context
+from markov_skill.errors import UnprovenError
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import context_data, footer, heading, idle_notices, value_text
 from markov_skill.output.document import Cell, Document, Grid
@@ -61,8 +62,13 @@ def sweep(subject: Subject, /, over: object = None, *, executor: Executor | None
     along = [any_axis(subject.setup, axis, subject.read_party) for axis in given]
     cells = Cells(subject.variant(), along, subject.effort)
     endings, totals = figure_names(cells.kinds())
-    found = cells.figures(endings + totals, own["executor"])
-    context = cells.context().with_notices(idle_notices(cells.idle(endings + totals, found), "figures"))
+    context = cells.context()
+    try:
+        found = cells.figures(endings + totals, own["executor"])
+    except UnprovenError as error:
+        totals, context = [], context.with_notices([str(error)])
+        found = cells.figures(endings, own["executor"])
+    context = context.with_notices(idle_notices(cells.idle(endings + totals, found), "figures"))
     rows = [
         SweepRow(labelled(along, point), dict(zip(endings + totals, figures, strict=True)))
         for point, figures in zip(cells.points, found, strict=True)

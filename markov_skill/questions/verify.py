@@ -65,6 +65,8 @@ QUESTION = Question(
 def evidence(verdict: Verdict) -> str:
     """The counter-example; or else the one case, or the lowest and the highest of several."""
     cases = verdict.cases
+    if verdict.unproven:
+        return verdict.unproven
     if failing := verdict.counter_example:
         count = sum(case.holds is False for case in cases)
         return _case(verdict, failing) + (f" It fails in {count} of {len(cases)} cases." if len(cases) > 1 else "")

@@ -15,6 +15,7 @@ from markov_skill.rules.flow import LOSS, WIN, Ending, Next, Then, then
 from markov_skill.rules.house import EVENTS, HouseRule
 from markov_skill.rules.judging import after_roll
 from markov_skill.rules.obstacle import Obstacle
+from markov_skill.rules.outcome import Outcome
 from markov_skill.rules.parameters import Configured, Names, Settings, Whole
 from markov_skill.rules.party import MOST_CHARACTERS, Character, Party, level_bonus
 from markov_skill.rules.scene import Scene
@@ -39,6 +40,8 @@ class System(Configured):
     """House rules that are part of the system. They come before any that the user adds."""
     has: ClassVar[tuple[str, ...]] = ()
     """What it has of its own, such as "criticals". A house rule that brings the same is refused."""
+    outcomes: ClassVar[tuple[Outcome, ...]] = ()
+    """The grades of its endings, the best first."""
     has_party: ClassVar[bool] = True
     """False if nobody takes turns, so that answers say nothing of a party."""
     has_obstacles: ClassVar[bool] = False
@@ -103,6 +106,16 @@ class System(Configured):
     def can_be_won(self) -> bool:
         """False if no rule leads to a win, so that the question is how long it lasts."""
         return True
+
+    def missing_aim(self) -> str:
+        """How to say what counts as a win, if it can end in several ways and none is a win yet. Otherwise empty."""
+        if self.can_be_won() or "aim" not in self.parameters():
+            return ""
+        if outcomes := self.declared("outcomes"):
+            names = ", ".join(repr(outcome.name) for outcome in outcomes)
+            return f"No ending is called win, so set aim to the least outcome that will do: {names}."
+        names = ", ".join(ending.name for rule in self.rules for ending in rule.endings())
+        return f"No ending is called win, so set aim to all those that will do, with commas between them: {names}."
 
     def dcs(self) -> dict[str, int]:
         """Its DCs by name, before `dc_shift`, the main one first."""

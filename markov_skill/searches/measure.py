@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
 from markov_skill.analysis.figures import Figure, is_wide
 from markov_skill.analysis.solving import solve
-from markov_skill.analysis.sweeps import AND, sweep_variants
-from markov_skill.diagnostics.context import best_first, ending_names
+from markov_skill.analysis.sweeps import AND, summands, sweep_variants
+from markov_skill.diagnostics.context import best_first, ending_names, outcomes_of
 from markov_skill.errors import InputError, suggest
 from markov_skill.limits import Effort, quiet
 from markov_skill.number import Number
 from markov_skill.parsing.ranges import Range
 from markov_skill.parsing.values import read_name
 from markov_skill.rules import Setup
+from markov_skill.rules.flow import OUTCOME
 from markov_skill.rules.variant import Variant
 
 if TYPE_CHECKING:
@@ -42,7 +44,9 @@ class JudgedFigure(NamedTuple):
 
 def figure_named(setups: Sequence[Setup], name: str) -> str:
     """The ending or total that a typed name stands for."""
-    known = {read_name(found): found for setup in setups for found in (*ending_names(setup), *totals_of(setup))}
+    endings, totals = figure_names(setups)
+    known = {read_name(found.removeprefix(OUTCOME)): found for found in endings if found.startswith(OUTCOME)}
+    known |= {read_name(found): found for found in (*endings, *totals)}
     if (name := read_name(name)) not in known:
         raise InputError(f"{setups[0].system.name} has no ending or total {name[:60]!r}. {suggest(name, known)}")
     return known[name]
@@ -50,8 +54,12 @@ def figure_named(setups: Sequence[Setup], name: str) -> str:
 
 def figure_or_sum_named(setups: Sequence[Setup], name: object) -> str:
     """As `figure_named`, or a sum of endings such as `win+partial`, which a `Meter` can measure too."""
+    with suppress(InputError):
+        return figure_named(setups, str(name))
     parts = [figure_named(setups, part) for part in str(name).split(AND)]
     for part in parts:
+        if part.startswith(OUTCOME):
+            raise InputError("Outcomes cannot be added up. For one or a better one, set aim to it and ask for win.")
         if len(parts) > 1 and any(part in totals_of(setup) for setup in setups):
             raise InputError(f"Only endings can be added up, and {part} is a total. Name it by itself.")
         if parts.count(part) > 1:
@@ -70,8 +78,10 @@ def one_of_each_kind(setups: Sequence[Setup]) -> list[Setup]:
 
 
 def figure_names(setups: Sequence[Setup]) -> tuple[list[str], list[str]]:
-    """The endings and the totals that any of them has."""
+    """The endings and outcomes, and the totals, that any of them has."""
     endings = best_first(dict.fromkeys(name for setup in setups for name in ending_names(setup)))
+    outcomes = (outcome.figure for setup in setups for outcome in outcomes_of(setup))
+    endings += dict.fromkeys(outcomes)
     return endings, list(dict.fromkeys(name for setup in setups for name in totals_of(setup)))
 
 
@@ -134,7 +144,8 @@ class Meter:
     def _by_other_endings(self, variant: Variant, of: str) -> Number:
         """An interval for a tiny chance is narrow in proportion, so a chance next to 1 is best told by the others."""
         endings = solve(*variant, self.effort).endings
-        others = sum((chance for ending, chance in endings.items() if ending.name not in of.split(AND)), Number.of(0))
+        missing = (chance for ending, chance in endings.items() if not any(map(ending.is_called, summands(of))))
+        others = sum(missing, Number.of(0))
         self.remember(variant, of, figure := Number.of(1) - others)
         return figure
 

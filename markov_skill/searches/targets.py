@@ -49,6 +49,8 @@ def read_target(setup: Setup, given: object) -> Target:
     amount, name = r"(?P<amount>[-+0-9.][0-9./ ]*%?)", r"(?P<name>[^\W\d][\w +-]*)"
     match = re.fullmatch(f"{name}= *{amount}", text[:200]) or re.fullmatch(f"{amount} *{name}", text[:200])
     if not match or re.fullmatch("e-?[0-9]+", match["name"]):
+        if reason := setup.build().missing_aim():
+            raise InputError(f"A chance to win needs an aim. {reason}")
         return Target("win", read_chance(given), is_chance=True)
     of = figure_or_sum_named([setup], match["name"].strip())
     if of in totals_of(setup):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from markov_skill.analysis.figures import Figure, difference, is_wide, surely_below, undecided
 from markov_skill.analysis.tally_chain import TallyChain
-from markov_skill.errors import InputError, LimitError
+from markov_skill.errors import InputError, LimitError, UnprovenError
 from markov_skill.language.claims import ALONG, RIVALLED, SIZED, Claims, kind_of
 from markov_skill.language.shapes import Entry
 from markov_skill.language.source import placed
@@ -50,11 +50,15 @@ class Verdict(NamedTuple):
     of: str
     is_chance: bool
     cases: tuple[Case, ...]
+    unproven: str = ""
+    """Why there are no cases, if the figure could not be worked out."""
 
     @property
     def holds(self) -> bool | None:
         """None if no case fails, but some case is undecided."""
-        return False if self.counter_example else None if self.open_case else True
+        if self.counter_example:
+            return False
+        return None if self.open_case or self.unproven else True
 
     @property
     def counter_example(self) -> Case | None:
@@ -78,7 +82,7 @@ class RangeMeter(Meter):
     def _chance(self, variant: Variant, of: str, effort: Effort) -> Number:
         last = max(0, *(floor(end) for end in (self.within.low, self.within.high) if end is not None))
         endings = TallyChain(*variant, effort, of).up_to(last).endings
-        totals = [(total, chance) for ending, chance in endings.items() for _, total in ending.details]
+        totals = [(total, chance) for ending, chance in endings.items() for total in ending.values.values()]
         return sum((chance for total, chance in totals if self.within.holds(Number.of(total))), Number.of(0))
 
 
@@ -151,6 +155,16 @@ class Trial:
             yield from ((point, self.claims.varied(variant, self.entry[self.kind], point)) for point, variant in own)
 
     def verdict(self, meter: Meter) -> Verdict:
+        of = self.of if self.value is None else f"chance ({self.of} {self.entry['value']})"
+        if self.kind in RIVALLED and self.course:
+            of = f"{self.course} of {of}"
+        verdict = Verdict(self.entry["text"], self.entry.place.line, self.kind, of, self.is_chance, ())
+        try:
+            return verdict._replace(cases=self._cases(meter))
+        except UnprovenError as error:
+            return verdict._replace(unproven=str(error))
+
+    def _cases(self, meter: Meter) -> tuple[Case, ...]:
         meter.measure([variant for row in self.rows for _, variant in row], [self.of])
         cases = []
         for row in self.rows:
@@ -162,10 +176,7 @@ class Trial:
                     cases.append(Case(None, (wide[0],), wide[0].figure))
                 else:
                     cases.append(self._case([Finding(at, meter.exactly(variant, self.of)) for at, variant in row]))
-        of = self.of if self.value is None else f"chance ({self.of} {self.entry['value']})"
-        if self.kind in RIVALLED and self.course:
-            of = f"{self.course} of {of}"
-        return Verdict(self.entry["text"], self.entry.place.line, self.kind, of, self.is_chance, tuple(cases))
+        return tuple(cases)
 
     def _case(self, findings: Sequence[Finding]) -> Case:
         if self.kind in RIVALLED and self.course:

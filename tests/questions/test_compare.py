@@ -66,7 +66,8 @@ def test_a_picture_needs_an_axis():
 
 def test_a_variant_or_an_axis_without_effect_is_said_to_change_nothing():
     game = ms.challenge("classic", party=[9, 9])
-    assert "changes nothing in the win chance" in str(ms.compare(game, game.with_party([9])))
+    assert "It does change rounds" in " ".join(str(ms.compare(game, game.with_party([9]))).split())
     harder = game.with_settings(dc=21)
-    assert "party_size changes nothing" in str(ms.compare(game, harder, party_size=[1, 2]))
+    assert "party_size tried gives the same win chance" in str(ms.compare(game, harder, party_size=[1, 2]))
+    assert "changes nothing: its figures" in str(ms.compare(game, game))
     assert "changes nothing" not in str(ms.compare(game, harder, successes=[4, 5]))

@@ -1,0 +1,188 @@
+"""`[[outcome]]` and `aim`: a ladder that grades each ending, and the rung from which it counts as a win.
+
+An outcome is a detail that is noted on the ending, once the rules at "end" have had their say. With an aim, the ending
+is also renamed, so that every question that asks for the chance to win follows the aim without knowing of it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from markov_skill.errors import InputError, LimitError, suggest
+from markov_skill.language.compiler.counters import Moment
+from markov_skill.language.compiler.formulas import condition
+from markov_skill.language.compiler.scope import Scope
+from markov_skill.language.compiler.vocabulary import Vocabulary
+from markov_skill.language.declarations import nodes_in
+from markov_skill.language.format import FORMULA, read_toml
+from markov_skill.language.shapes import Entry
+from markov_skill.rules import LOSS, WIN, Ending, Names, OneOf, Parameter, System
+from markov_skill.rules.outcome import Outcome
+from markov_skill.rules.text import name_key
+from markov_skill.rules.text import words as as_label
+
+MOST_OUTCOMES = 20
+AIM = "aim"
+NO_AIM = "any win"
+BOUNDS = {
+    "min_successes": ("successes", ">="),
+    "max_failures": ("failures", "<="),
+    "max_rounds": ("round", "<="),
+}
+"""Each key that bounds a count, with the count and the comparison."""
+
+
+class Aim(OneOf):
+    """The least outcome that counts as a win."""
+
+
+class AimAtEndings(Names):
+    """In a challenge that has no ending called win: those that count as one."""
+
+
+def aim_text(system: System) -> str:
+    """What counts as a win under the aim. Empty without one."""
+    aim = system.parameters().get(AIM)
+    if isinstance(aim, AimAtEndings):
+        return " or ".join(map(as_label, system.value_of(AIM)))
+    if not isinstance(aim, Aim) or (least := system.value_of(AIM)) == NO_AIM:
+        return ""
+    return least if least == aim.options[1] else f"{least} or better"
+
+
+def outcome_attributes(base: type[System], document: Entry) -> dict[str, Any]:
+    """What a challenge file's outcomes, or its endings if none is a win, add to its system."""
+    attributes: dict[str, Any] = {}
+    aim: Parameter[Any]
+    if "outcome" in document:
+        _check(document["outcome"], document)
+        attributes["outcomes"] = tuple(map(_outcome, document["outcome"], _as_written(document)))
+        names = [outcome.name for outcome in attributes["outcomes"]]
+        aim = Aim(NO_AIM, (NO_AIM, *names), "to win is to reach this outcome or a better one")
+    elif _lacks_a_win(base, document):
+        aim = AimAtEndings((), "the endings that count as a win")
+    else:
+        return attributes
+    kinds = "parameters", "counters", "values", "tallies", "gains"
+    declared = [name for key in kinds for name in document.get(key, ())]
+    inherited = base.parameters().get(AIM)
+    is_taken = AIM in map(str.lower, declared) or not isinstance(inherited, Aim | AimAtEndings | None)
+    return attributes if is_taken else attributes | {AIM: aim}
+
+
+def _lacks_a_win(base: type[System], document: Entry) -> bool:
+    """Whether a game that is written from nothing has several endings, and calls none of them win."""
+    names = {name_key(entry["name"]) for entry in document.get("ending", ())}
+    names |= {name_key(node.value) for node in nodes_in(document) if node.kind == "end"}
+    from_nothing = document["extends"] in ("basic", "primary-skills", "rounds") and "obstacle" not in document
+    return from_nothing and len(names) > 1 and WIN.name not in names
+
+
+def _check(entries: Sequence[Entry], document: Entry) -> None:
+    if len(entries) > MOST_OUTCOMES:
+        error = LimitError(f"This is past the limit of {MOST_OUTCOMES} outcomes. Merge some.")
+        raise entries[MOST_OUTCOMES].place.error(error)
+    names = {name_key(NO_AIM)}
+    for number, entry in enumerate(entries):
+        name = name_key(entry["name"])
+        if not name or name in names:
+            cause = f"The name {entry['name']!r} is taken" if name else "This outcome's name is blank"
+            raise entry.place.at("name").error(f"{cause}. Give each outcome its own name.")
+        names.add(name)
+        for key in BOUNDS:
+            if entry.get(key, 0) < 0:
+                raise entry.place.at(key).error(f"{key} cannot be {entry[key]}. Give 0 or more.")
+        if above := next((other for other in entries[:number] if _covers(other, entry)), None):
+            raise entry.place.error(
+                f"The outcome {entry['name']!r} can never be reached: {above['name']!r} stands above it, and fits "
+                "whenever it does. List the outcomes from the best to the worst, each with a condition but the last."
+            )
+
+
+def _covers(above: Entry, below: Entry) -> bool:
+    """Whether the conditions of the one plainly hold whenever those of the other do."""
+    if "if" in above or "ways" in above or ("won" in above and above["won"] != below.get("won")):
+        return False
+    return all(
+        key in below and (below[key] >= above[key] if sign == ">=" else below[key] <= above[key])
+        for key, (_, sign) in BOUNDS.items()
+        if key in above
+    )
+
+
+def _as_written(document: Entry) -> list[dict[str, Any]]:
+    written = read_toml(document.place.text)["outcome"]
+    return written if isinstance(written, list) else [written]
+
+
+def _outcome(entry: Entry, written: dict[str, Any]) -> Outcome:
+    conditions = []
+    if "won" in entry:
+        conditions.append("the party gets through" if entry["won"] else "the party does not get through")
+    if "min_successes" in entry:
+        conditions.append(f"at least {_so_many(entry['min_successes'], 'success', 'successes')}")
+    if "max_failures" in entry:
+        most = entry["max_failures"]
+        conditions.append(f"at most {_so_many(most, 'failure', 'failures')}" if most else "no failure")
+    if "max_rounds" in entry:
+        conditions.append(f"within {_so_many(entry['max_rounds'], 'round', 'rounds')}")
+    if "if" in entry:
+        conditions.append(str(written["if"]))
+    return Outcome(entry["name"], entry.get("text", ""), tuple(conditions))
+
+
+def _so_many(count: int, one: str, several: str) -> str:
+    return f"{count} {one if count == 1 else several}"
+
+
+class Ladder:
+    """The outcomes of a challenge, compiled, and its aim. Build it once the rules have named their endings."""
+
+    def __init__(self, documents: Sequence[Entry], words: Vocabulary) -> None:
+        system = words.system
+        entries = next((document["outcome"] for document in reversed(documents) if "outcome" in document), ())
+        self.rungs = [(entry["name"], self._tests(entry, words)) for entry in entries]
+        self.aimed_outcomes: list[str] = []
+        self.aimed_endings: list[str] = []
+        aim = system.parameters().get(AIM)
+        if isinstance(aim, Aim) and (least := system.value_of(AIM)) != NO_AIM:
+            self.aimed_outcomes = list(aim.options[1 : aim.options.index(least) + 1])
+        elif isinstance(aim, AimAtEndings):
+            self.aimed_endings = [name_key(name) for name in system.value_of(AIM)]
+        for name in self.aimed_endings:
+            if name not in words.endings:
+                raise InputError(f"The aim names no ending: {name[:60]!r}. {suggest(name, words.endings)}")
+        if self.aimed_outcomes or self.aimed_endings:
+            words.endings[WIN.name] = None
+
+    @property
+    def is_needed(self) -> bool:
+        return bool(self.rungs or self.aimed_endings)
+
+    @staticmethod
+    def _tests(entry: Entry, words: Vocabulary) -> list[Callable[[Moment], bool]]:
+        scope = Scope(words, entry.place, "in an outcome", ("play", "ending"))
+        tests: list[Callable[[Moment], bool]] = []
+        if "won" in entry:
+            tests.append(lambda moment: (moment.ending == WIN.name) == entry["won"])
+        for key, (count, sign) in BOUNDS.items():
+            if key in entry:
+                place = entry.place.at(key)
+                if count != "round" and words.counter(count, place) is None:
+                    raise place.error(f"{words.system.name} counts no {count}. Take out {key}, or write an if.")
+                tests.append(condition(FORMULA.read(f"{count} {sign} {entry[key]}", place), scope))
+        if "if" in entry:
+            tests.append(condition(entry["if"], scope))
+        return tests
+
+    def graded(self, moment: Moment, ending: Ending) -> Ending:
+        """With the first outcome that fits, and named for whether it meets the aim."""
+        if ending.name in self.aimed_endings:
+            return ending._replace(name=WIN.name)
+        outcome = next((name for name, tests in self.rungs if all(test(moment) for test in tests)), None)
+        if outcome in self.aimed_outcomes:
+            ending = ending._replace(name=WIN.name)
+        elif self.aimed_outcomes and ending.name == WIN.name:
+            ending = ending._replace(name=LOSS.name)
+        return ending if outcome is None else ending.with_outcome(outcome)
