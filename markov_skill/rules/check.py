@@ -99,6 +99,13 @@ class Kept(tuple[Any, ...]):
         kept.verdict = bool(check)
         return cls(_PARTS(kept))
 
+    @classmethod
+    def counted(cls, check: Check, reads: Sequence[Reads]) -> Kept:
+        """Of a check that has been counted already, so that it keeps its worth and its name too."""
+        kept = Check(*cls.of(check, reads))
+        kept.successes, kept.failures, kept.name = int(check.successes), int(check.failures), check.name
+        return cls(_PARTS(kept))
+
     @property
     def who(self) -> int:
         return int(self[0])

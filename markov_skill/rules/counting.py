@@ -2,7 +2,8 @@
 
 1. The roll, with its rerolls and added dice. That is `Scene.check`, and is over before this module is asked.
 2. The `counting` hooks settle the result and its worth. It is added to the successes and the progress, or the failures.
-3. The `counted` hooks. The party is still at the same obstacle, and they run even if this check ends the challenge.
+3. Its consequence, such as an `on_miss`, and then the `counted` hooks. The party is still at the same obstacle, and
+   these happen even if this check ends the challenge.
 4. An obstacle that has what it needs is cleared, and the party moves on.
 5. The endings. A check that both wins and loses, wins.
 
@@ -13,43 +14,114 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
-from markov_skill.rules.check import Check
+from markov_skill.rules.check import Check, Kept
 from markov_skill.rules.dice.kinds import d20
-from markov_skill.rules.flow import LOSS, WIN, Ending, Next
+from markov_skill.rules.flow import LOSS, WIN, Ending, Next, then
 from markov_skill.rules.variables import Pool, Slot, Track
 
 if TYPE_CHECKING:
     from markov_skill.rules.scene import Scene
 
 
+class CheckConsequences(Protocol):
+    """What checks bring with them, in rows that go by their numbers."""
+
+    def draw(self, scene: Scene, check: Check) -> int | None:
+        """The row for a check whose result is final, if there is one. It may change the check's worth."""
+
+    def apply(self, scene: Scene, row: int, check: Check) -> bool:
+        """Once the check is counted. True if the row hits everyone, which is then left to `hit`."""
+
+    def hit(self, scene: Scene, row: int, who: int) -> None: ...
+
+    def rolled_in_group(self, scene: Scene, who: int, passed: bool) -> None: ...
+
+
 def count(scene: Scene, check: Check) -> bool:
     """Steps 2 to 5. True if the check passed."""
     with _as_one_event(scene):
-        for hook in scene._hooks["counting"]:
-            hook(scene, check)
-        passed = bool(check)
-        name, amount = ("successes", check.successes) if passed else ("failures", check.failures)
-        if name in scene._addresses and amount:
-            setattr(check, name, scene.add(name, amount))
-        if passed and check.successes and scene.system.has_obstacles:
-            scene.progress += check.successes
-        for hook in scene._hooks["counted"]:
-            hook(scene, check)
-        scene.system.pass_obstacles(scene)
-        _end_if_due(scene)
-    return passed
+        if (row := _add_up(scene, check)) is not None:
+            for who in scene.system.everyone:
+                _hit(scene, row, who)
+        _close(scene, check)
+    return bool(check)
 
 
-def count_group(scene: Scene, passed: bool, first_to_miss: int | None, name: str) -> None:
+def count_and_go_on(scene: Scene, check: Check) -> Next:
+    """The same for a check that ends a turn, or a group's round. It returns what comes next.
+
+    Where everyone is hit, each is in a step of his own, or the ways through their saves would multiply.
+    """
+    check.successes = check.failures = 1
+    scene._is_counting = True
+    if (row := _add_up(scene, check)) is None:
+        return _close_and_go_on(scene, check)
+    return then(hit_next, row, 0, Kept.counted(check, scene.system.check_reads))
+
+
+def hit_next(scene: Scene, row: int, who: int, kept: Kept) -> Next:
+    """A step in the middle of a check. It leaves `_is_counting` set, so that no limit or ending is tested yet."""
+    scene._is_counting = True
+    if who == len(scene.system.party):
+        scene._changed.update(range(len(scene._slots)))  # what the earlier steps changed is tested now
+        return _close_and_go_on(scene, Check(*kept))
+    _hit(scene, row, who)
+    return then(hit_next, row, who + 1, kept)
+
+
+def _add_up(scene: Scene, check: Check) -> int | None:
+    """Step 2 and the consequence. Returns the row that is yet to hit everyone, if there is one."""
+    for hook in scene._hooks["counting"]:
+        hook(scene, check)
+    consequences = _consequences(scene)
+    row = consequences.draw(scene, check) if consequences else None
+    passed = bool(check)
+    name, amount = ("successes", check.successes) if passed else ("failures", check.failures)
+    if name in scene._addresses and amount:
+        setattr(check, name, scene.add(name, amount))
+    if passed and check.successes and scene.system.has_obstacles:
+        scene.progress += check.successes
+    return row if consequences and row is not None and consequences.apply(scene, row, check) else None
+
+
+def _consequences(scene: Scene) -> CheckConsequences | None:
+    return next((hook() for hook in scene._hooks["consequences"]), None)
+
+
+def _hit(scene: Scene, row: int, who: int) -> None:
+    if consequences := _consequences(scene):
+        consequences.hit(scene, row, who)
+
+
+def _close(scene: Scene, check: Check) -> None:
+    for hook in scene._hooks["counted"]:
+        hook(scene, check)
+    scene.system.pass_obstacles(scene)
+    _end_if_due(scene)
+
+
+def _close_and_go_on(scene: Scene, check: Check) -> Next:
+    _close(scene, check)
+    scene._is_counting = False
+    return scene.system.last_turn_over(scene) if check.is_group_result else scene.system.next_turn(scene, check.who)
+
+
+def rolled_in_group(scene: Scene, who: int, passed: bool) -> None:
+    """One character's part in a group check is over. One who could not roll has missed."""
+    if consequences := _consequences(scene):
+        consequences.rolled_in_group(scene, who, passed)
+
+
+def count_group(scene: Scene, passed: bool, first_to_miss: int | None, name: str) -> Next:
     """A group's result is one counted check. A failure is that of the first who missed, and a success the leader's."""
     who = 0 if passed else first_to_miss or 0
     skills = scene.system.skills_at_hand(scene, who)
     skill = max(skills, key=scene.system.party[who].modifier, default=None)
     # It has no dice of its own. For a rule in Python that looks, it is an unremarkable roll.
     result = Check(who, 10 if passed else 15, skill, "group", True, 0, 0, d20, natural=10, verdict=passed, name=name)
-    scene.count(result)
+    return count_and_go_on(scene, result)
 
 
 def settle(scene: Scene) -> None:

@@ -13,6 +13,7 @@ from markov_skill.rules.scene import Scene
 from markov_skill.rules.variables import AnyVariable
 
 if TYPE_CHECKING:
+    from markov_skill.rules.counting import CheckConsequences
     from markov_skill.rules.system import System
 
 EVENTS = (
@@ -24,6 +25,7 @@ EVENTS = (
     "before_check",
     "after_roll",
     "counting",
+    "consequences",
     "counted",
     "cleared",
     "arrived",
@@ -142,6 +144,10 @@ class HouseRule(Configured):
 
     def counting(self, scene: Scene, check: Check) -> None:
         """After the system's own rerolls and recoveries. May change the verdict and what the check is worth."""
+
+    def consequences(self) -> CheckConsequences | None:
+        """The `on_miss` and `on_pass` of a challenge's files."""
+        return None
 
     def counted(self, scene: Scene, check: Check) -> None:
         """After the successes or failures have been added, and before an obstacle is cleared or an ending tested."""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from markov_skill.rules.consequence import Table
 from markov_skill.rules.text import title_case
 
 
@@ -13,6 +14,11 @@ class Obstacle(NamedTuple):
     needs: int
     dcs: Mapping[str, int]
     group: bool = False
+    text: str = ""
+    """To be read aloud."""
+    on_miss: Table = ()
+    on_pass: Table = ()
+    on_clear: Table = ()
 
     def dc_for(self, skill: str | None) -> int:
         """An action may roll a skill that is not listed, and then starts from the lowest DC."""

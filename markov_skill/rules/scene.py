@@ -254,6 +254,8 @@ class Scene:
         try:
             onward = step.step(self, *step.arguments)
             if isinstance(onward, Then):
+                if self._is_counting:
+                    return onward  # the check goes on in the next step
                 if self.system.has_obstacles and self.has_changed("progress"):
                     counting.settle(self)
                 for hook in self._hooks["step_end"]:
