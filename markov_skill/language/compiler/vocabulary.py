@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 
 from markov_skill.errors import InputError
 from markov_skill.language.basic import Basic
 from markov_skill.language.compiler.arithmetic import KNOWN
-from markov_skill.language.compiler.counters import Borrowed, Counter
+from markov_skill.language.compiler.counters import Borrowed, Counter, Moment
 from markov_skill.language.compiler.names import NAMES, OF_OBSTACLES, RESERVED
 from markov_skill.language.compiler.overwriting import Change
 from markov_skill.language.compiler.terms import Term
+from markov_skill.language.conditions import Exhaustion
 from markov_skill.language.shapes import Written
 from markov_skill.language.source import Place
 from markov_skill.rules import Check, Names, OneOf, Scene, System
@@ -55,6 +56,9 @@ class Vocabulary:
         self.chance_at: Callable[..., Fraction]
         self.judge: Callable[[Scene, Check], bool]
         """These two are the rulebook's, for habits that ask for the chance of a check."""
+        self.roll_save: Callable[[Moment, Mapping[str, int]], bool]
+        self.exhaustion: Exhaustion | None = None
+        """The characters' levels, if a consequence gives any and no file has its own counter for them."""
         self.work = self.nesting = 0
 
     @classmethod

@@ -1,0 +1,38 @@
+"""Exhaustion: a level for each character, which a game's rules read as `suffers('exhaustion')`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from markov_skill.language.compiler.arithmetic import Value, compared
+from markov_skill.language.compiler.counters import Counter, Moment
+
+if TYPE_CHECKING:
+    from markov_skill.language.compiler.vocabulary import Vocabulary
+
+EXHAUSTION = "exhaustion"
+
+
+class Exhaustion(Counter):
+    """Each level that is gained also goes to the party's total."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, None, low=0)
+        self.by_character = self.told = True
+        self.shown = "Exhaustion of {who}: {value}"
+        self.is_read = True
+        """If no rule reads the levels, only the total is kept."""
+
+    def add(self, moment: Moment, amount: Value) -> None:
+        if compared(">", amount, 0):
+            moment.scene.tally(EXHAUSTION, amount)
+        if self.is_read:
+            super().add(moment, amount)
+
+
+def declare_exhaustion(words: Vocabulary) -> None:
+    """A file's own counter of that name takes its place, with whatever the file's rules make of it."""
+    if EXHAUSTION not in words.counters:
+        is_taken = words.is_own_name(EXHAUSTION) or EXHAUSTION in words.values
+        words.exhaustion = Exhaustion("levels of exhaustion" if is_taken else EXHAUSTION)
+        words.counters[words.exhaustion.name] = words.exhaustion
