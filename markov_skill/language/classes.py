@@ -16,6 +16,8 @@ from markov_skill.language.compiler.formulas import constant
 from markov_skill.language.compiler.scope import Scope
 from markov_skill.language.compiler.terms import Term
 from markov_skill.language.compiler.vocabulary import Vocabulary
+from markov_skill.language.consequence_keys import FILE_KEYS
+from markov_skill.language.consequence_records import has_consequences, inherited_keys
 from markov_skill.language.declarations import names_under, nodes_in, parameters_of, tallies_of
 from markov_skill.language.format import PARTS, read_document
 from markov_skill.language.notices import unused
@@ -87,7 +89,10 @@ class FileRule(HouseRule):
         return self.book.variables() if self.book else {}
 
     def tallies(self) -> tuple[str, ...]:
-        return tallies_of(self.document)
+        """Those that only consequences name come after all that the files list."""
+        files = [rule for rule in self.system.rules if isinstance(rule, FileRule)]
+        unlisted = files[0].book.consequences.tallies if self is files[-1] and files[0].book else ()
+        return (*tallies_of(self.document), *unlisted)
 
     def gains(self) -> tuple[str, ...]:
         return names_under(self.document, "gains")
@@ -178,7 +183,9 @@ def system_class(base: type[System], text: Text, paths: tuple[Path, ...], party:
         own["has"] = (*base.has, *map(name_key, document["has"]))
     if lacking := {name_key(need): reason.rstrip(". ") for need, reason in document.get("lacks", {}).items()}:
         own["lacks"] = lambda system: base.lacks(system) | lacking
-    if given_base in BASES.values() or document.keys() & {*PARTS, "outcome", "counters", "values", "tallies", "gains"}:
+    own["general_consequences"] = inherited_keys(given_base, document)
+    has_rules = document.keys() & {*PARTS, "outcome", "counters", "values", "tallies", "gains"}
+    if given_base in BASES.values() or has_rules or has_consequences(document):
         own["own_rules"] = (*base.own_rules, rule_class(text, (), False))
     for key, attribute in (("values", "named_values"), ("for_obstacles", "habits")):
         own[attribute] = getattr(base, attribute, {}) | {
@@ -203,7 +210,7 @@ def _keeps_rules(base: type[System], document: Entry) -> bool:
     """Whether the file only sets a scene, so that its game's description holds for it."""
     keys = {"format", "title", "author", "extends", "with", "set", "party", "party_level", "character", "claim"}
     keys.add("outcome")
-    return set(document) <= (keys | {"obstacle"} if base.has_obstacles else keys)
+    return set(document) <= (keys | {"obstacle", *FILE_KEYS} if base.has_obstacles else keys)
 
 
 def _with_obstacles(base: type[System], document: Entry) -> type[System]:

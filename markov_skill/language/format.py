@@ -7,6 +7,7 @@ import tomllib
 from typing import Any
 
 from markov_skill.errors import InputError, LimitError
+from markov_skill.language import consequence_keys
 from markov_skill.language.shapes import (
     Amount,
     Effects,
@@ -35,6 +36,8 @@ EVENTS = {
     "success": "next, if that check passed",
     "failure": "next, if that check missed",
     "after check": "once that check has been counted",
+    "before save": "before a saving throw's die is rolled",
+    "after save": "after it is rolled",
     "obstacle cleared": "as an obstacle is cleared, before the party moves on to the next",
     "turn end": "after a character's turn, even one that was skipped",
     "round end": "after all else in a round",
@@ -156,6 +159,7 @@ OBSTACLE = TableShape("an obstacle", {
     "skills": (Named(NUMBER, "athletics = 13, stealth = 15"), "the skills that may be rolled, each with its DC"),
     "needs": (NUMBER, "the successes that clear it; 1, or the game's own number, if left out"),
     "group": (TRUTH, "true for a group check: everyone rolls, and it is a success if at least half pass"),
+    **consequence_keys.OBSTACLE_KEYS,
 }, needs=["name", "skills"])  # fmt: skip
 
 FOR_OBSTACLES = TableShape("a game's way with obstacles", {
@@ -242,6 +246,7 @@ FILE = TableShape("a challenge file", {
     "values": (Named(FORMULA, 'desperate = "failures >= 2"'), "names for formulas"),
     "character": (Many(CHARACTER), "the party, one character at a time"),
     "obstacle": (Many(OBSTACLE), "what the party must get past, in order; these replace any that the game has"),
+    **consequence_keys.FILE_KEYS,
     "for_obstacles": (FOR_OBSTACLES, "in a game of your own: its usual needs, and its habit in choosing a skill"),
     "action": (Many(ACTION), "what a character may do on his turn"),
     "attack": (Many(ATTACK), "in pools: what the challenge may do with each of its actions, drawn at random"),
@@ -253,7 +258,7 @@ FILE = TableShape("a challenge file", {
 
 for _table in (CHARACTER, OBSTACLE, FOR_OBSTACLES, ACTION, ATTACK, RULE, ENDING, CLAIM, DIALS, PARAMETER, COUNTER):
     _table.outer = list(FILE.keys)
-OUTCOME.outer = list(FILE.keys)
+OUTCOME.outer = consequence_keys.THRESHOLD.outer = list(FILE.keys)
 
 
 def json_schema() -> Schema:

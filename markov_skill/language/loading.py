@@ -13,6 +13,7 @@ from markov_skill.errors import InputError, LimitError, suggest
 from markov_skill.language.actions import skills_of
 from markov_skill.language.basic import BASES
 from markov_skill.language.classes import document_of, rule_class, system_class
+from markov_skill.language.consequence_keys import FILE_KEYS
 from markov_skill.language.format import FILE
 from markov_skill.language.library import LIBRARY, Source, as_name, shipped
 from markov_skill.language.shapes import MISPLACED, Entry
@@ -36,6 +37,7 @@ ONLY_IN_CHALLENGES = (
     "outcome",
     "for_obstacles",
     "party_growth",
+    *FILE_KEYS,
 )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from markov_skill.errors import InputError
@@ -18,12 +19,14 @@ from markov_skill.language.compiler.names import OF_THROWS
 from markov_skill.language.compiler.scope import Scope
 from markov_skill.language.compiler.syntax import Node
 from markov_skill.language.compiler.vocabulary import CHOSEN, COUNTS, OWN_CHECKS
+from markov_skill.language.consequences import Consequences
 from markov_skill.language.declarations import declare
 from markov_skill.language.foresight import Judged
 from markov_skill.language.format import EVENTS
 from markov_skill.language.outcomes import Ladder
 from markov_skill.language.powers import Powers
 from markov_skill.language.rule import AfterRoll, CheckLimit, Rule
+from markov_skill.language.saves import roll_save
 from markov_skill.language.shapes import Entry, Written
 from markov_skill.language.source import Place, placed
 from markov_skill.language.worth import check_worth_is_felt
@@ -42,6 +45,8 @@ class Rulebook:
         self.system, self.documents = system, documents
         self.words = words = declare(system, documents)
         words.stop_if_over, words.chance_at, words.judge = stop_if_over, self._chance_at, self._judge
+        words.roll_save = partial(roll_save, self._apply)
+        self.consequences = Consequences(words)
         self.rules: dict[str, list[Rule]] = {event: [] for event in EVENTS}
         self.endings: list[tuple[Callable[[Moment], bool], Ending, Place]] = []
         self.awaited: list[tuple[Ending, Callable[[Moment], bool]]] = []
@@ -51,7 +56,7 @@ class Rulebook:
         listed = [entry for document in documents for entry in document.get("action", ())]
         self.actions = Actions(listed, words, self._permits) if listed else None
         self.powers = Powers(documents, words, self.actions)
-        for number, entry in enumerate(_in_order(documents), 1):
+        for number, entry in enumerate((*_in_order(documents), *self.consequences.rules()), 1):
             self._add_rule(number, entry)
         for document in documents:
             for entry in document.get("ending", ()):
@@ -91,6 +96,7 @@ class Rulebook:
         self.rules = {event: [rule for rule in rules if not rule.is_off] for event, rules in self.rules.items()}
         words, has_obstacles = self.words, self.system.has_obstacles
         self.counts = {name: counter for name in COUNTS if (counter := words.counters.get(name))}
+        self.consequences.finish()
         check_worth_is_felt(words, self.documents, has_obstacles)
         if isinstance(self.system, Basic | Rounds) and not words.endings and not has_obstacles:
             raise self.documents[0].place.at("extends").error("Nothing ends this challenge. Add an [[ending]].")
@@ -146,6 +152,8 @@ class Rulebook:
         }
         hooks = {event: [getattr(self, event)] for event, needed in needs.items() if needed}
         hooks |= {"attacks": [self.powers.attacks], "power_damage": [self.powers.power_damage]}
+        for event, hook in self.consequences.hooks().items():
+            hooks[event] = [hook, *hooks.get(event, ())]
         throws = [] if words.used.isdisjoint({"reroll lowest", "lowest_throw =", *OF_THROWS}) else [note_throw]
         return hooks | {"after_roll": [*throws, *map(AfterRoll, rules["after roll"])]}
 

@@ -11,10 +11,11 @@ import jsonschema
 import pytest
 
 from markov_skill.errors import InputError
-from markov_skill.language import LIBRARY, Text, format, load, starter
+from markov_skill.language import LIBRARY, Text, consequence_keys, format, load, starter
 from markov_skill.language.compiler.functions import FUNCTIONS
 from markov_skill.language.compiler.names import NAMES, OF_OBSTACLES
 from markov_skill.language.compiler.syntax import GROUPS, VERBS
+from markov_skill.language.shapes import TableShape
 from tests.language.helpers import figures
 from tests.test_docs import ROOT
 
@@ -25,6 +26,8 @@ TABLES = {
     "`[counters]`": format.COUNTER,
     "`[[character]]`": format.CHARACTER,
     "`[[obstacle]]`": format.OBSTACLE,
+    "`on_miss`, `on_pass` and `on_clear`": consequence_keys.CONSEQUENCE,
+    "`[[threshold]]`, beside those keys": TableShape("a threshold", consequence_keys.THRESHOLD_COUNTS),
     "`[for_obstacles]`": format.FOR_OBSTACLES,
     "A sentence of `reading`": format.READING,
     "`[[rule]]`": format.RULE,

@@ -28,13 +28,14 @@ from markov_skill.rules.text import name_key
 
 Effect = Callable[[Moment], None]
 ROLLING = ("before roll", "after roll")
+SAVING = ("before save", "after save")
 COUNTING = ("result", "success", "failure")
 IN_TURN = (*ROLLING, *COUNTING, "after check", "turn end", "turn start")
 VERBS = {
     "reroll": ("after roll",),
     "reroll lowest": ("after roll",),
-    "gain advantage": ("before roll",),
-    "gain disadvantage": ("before roll",),
+    "gain advantage": ("before roll", "before save"),
+    "gain disadvantage": ("before roll", "before save"),
     "skip": ("turn start",),
     "take over": ("turn start",),
     "forbid": ("skill choice",),
@@ -43,12 +44,12 @@ VERBS = {
 }
 CHANGEABLE = {
     "dc": ROLLING,
-    "bonus": ROLLING,
-    "modifier": ROLLING,
-    "dice": ROLLING,
-    "natural": ("after roll",),
+    "bonus": (*ROLLING, *SAVING),
+    "modifier": (*ROLLING, *SAVING),
+    "dice": (*ROLLING, "before save"),
+    "natural": ("after roll", "after save"),
     "lowest_throw": ("after roll",),
-    "passed": ("after roll", "result"),
+    "passed": ("after roll", "result", "after save"),
     "worth": COUNTING,
 }
 """The parts of a check that a rule may change, and when."""

@@ -25,6 +25,8 @@ from markov_skill.language.compiler.lookup import tagged_term
 from markov_skill.language.compiler.scope import Numeric, Scope, with_character
 from markov_skill.language.compiler.syntax import Node
 from markov_skill.language.compiler.terms import Term, as_character, folded, note_comparison, tested
+from markov_skill.language.conditions import EXHAUSTION
+from markov_skill.language.saves import save_key
 from markov_skill.rules import Character, Dice, highest, lowest
 from markov_skill.rules.party import ABILITIES
 from markov_skill.rules.text import name_key
@@ -140,7 +142,7 @@ def _choose(call: Call) -> Term:
 def _check(call: Call) -> Term:
     call.scope.require("check", "dice")
     call.scope.require("check", "character")
-    if call.scope.event in ("before roll", "after roll"):
+    if call.scope.event in ("before roll", "after roll", "before save", "after save"):
         raise InputError(
             f"A check {call.scope.where} would set off the same rule again. Roll dice, or use a later event."
         )
@@ -154,6 +156,31 @@ def _check(call: Call) -> Term:
         return bool(scene.check(who, whole(dc.run(moment)), skill, kind="resist", counted=False))
 
     return Term(run, nonnegative=True)
+
+
+def _save(call: Call) -> Term:
+    scope = call.scope
+    scope.require("save", "dice")
+    scope.require("save", "character")
+    if scope.event in ("before save", "after save"):
+        raise InputError(f"A save {scope.where} would set off the same rule again. Roll dice, or use another event.")
+    dc = call.numeric(call.parts[0], scope.but(unshifted=True))
+    names = [save_key(_word(part)) for part in call.parts[1:]]
+    return Term(
+        lambda moment: scope.words.roll_save(moment, dict.fromkeys(names, whole(dc.run(moment)))), nonnegative=True
+    )
+
+
+def _suffers(call: Call) -> Term:
+    """His levels of the exhaustion that consequences give."""
+    if _word(call.parts[0]) != EXHAUSTION:
+        raise InputError(f"Only exhaustion is kept for each character. Write suffers('{EXHAUSTION}').")
+    call.scope.require("suffers", "character")
+    if (counter := call.scope.words.exhaustion) is None:
+        return Term.of(0)
+    counter.open_reads += 1
+    call.scope.words.used.add(counter.name)
+    return Term(counter.read, nonnegative=True, counter=counter)
 
 
 def _personal(read: Callable[[Character, str], int], call: Call) -> Term:
@@ -216,6 +243,8 @@ FUNCTIONS = {
     "chance": Function(_chance, 1, 1, "25%"),
     "choose": Function(_choose, 2, ANY, "0, 1, 2", follows=EVERY_VALUE),
     "check": Function(_check, 1, ANY, "15, 'endurance'"),
+    "save": Function(_save, 2, ANY, "15, 'con'"),
+    "suffers": Function(_suffers, 1, 1, "'exhaustion'"),
     "modifier": Function(partial(_personal, Character.modifier), 1, 1, "'arcana'"),
     "ability": Function(partial(_personal, Character.ability), 1, 1, "'str'"),
     "has": Function(partial(_personal, Character.has), 1, 1, "'mage hand'"),

@@ -28,6 +28,8 @@ SEES: dict[str, tuple[str, ...]] = {
     "success": (*_CHECK, "roll", "worth"),
     "failure": (*_CHECK, "roll", "worth"),
     "after check": (*_CHECK, "roll", "worth"),
+    "before save": _CHECK,
+    "after save": (*_CHECK, "roll"),
     "obstacle cleared": (),
     "turn end": ("character",),
     "round end": (),

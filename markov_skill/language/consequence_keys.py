@@ -1,0 +1,137 @@
+"""The keys of `on_miss`, `on_pass`, `on_clear` and `[[threshold]]`: their shapes, and the slips that are refused."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any
+
+from markov_skill.errors import InputError, LimitError
+from markov_skill.language.shapes import Amount, Entry, FormulaShape, Many, Named, Shape, TableShape, Word, Written
+from markov_skill.language.source import Place
+from markov_skill.rules.consequence import EVERYONE, RANDOM, ROLLER
+from markov_skill.rules.text import name_key, read_number
+
+OCCASIONS = ("on_miss", "on_pass", "on_clear")
+HARMS = ("damage", "exhaustion", "lose_turn")
+MOST_ROWS = 100
+MOST_RAISE = 100
+"""How far `raise_dcs` can move the DCs in all, either way."""
+
+
+class Quantity(Written):
+    """A number or dice, which also keeps its `text` as it was typed."""
+
+    text: str
+
+
+class QuantityShape(Shape):
+    def __init__(self) -> None:
+        super().__init__("string integer", 'a whole number, or dice in quotes such as "2d6"')
+
+    def convert(self, value: str | int, place: Place) -> Quantity:
+        try:
+            quantity = Quantity(*FormulaShape().convert(value, place))
+        except InputError:
+            raise no_quantity(str(value), place) from None
+        quantity.text = " ".join(str(value).split())
+        return quantity
+
+
+def no_quantity(text: str, place: Place) -> Exception:
+    return place.error(
+        f'{text[:60]!r} is neither a number nor dice. Write as in {name_key(str(place.path[-1]))} = "2d6 + 1", '
+        "and put any words in text."
+    )
+
+
+class Bounded(Shape):
+    def __init__(self, low: int, high: int) -> None:
+        super().__init__("integer", "a whole number")
+        self.low, self.high = low, high
+
+    def convert(self, value: int, place: Place) -> int:
+        if not self.low <= value <= self.high:
+            raise place.error(f"{place.path[-1]} cannot be {value}. Give from {self.low} to {self.high}.")
+        return value
+
+
+class ChanceShape(Shape):
+    def __init__(self) -> None:
+        super().__init__("string", 'a chance in quotes, such as "25%" or "1/6"')
+
+    def convert(self, value: str, place: Place) -> Fraction:
+        chance = read_number(value, percent=True)
+        if chance is None or not 0 <= chance <= 1:
+            raise place.error(f'{value[:60]!r} is no chance. Write as in chance = "25%" or "1/6".')
+        return chance
+
+
+class ConsequenceShape(TableShape):
+    """Refuses keys that would do nothing where they stand."""
+
+    def convert(self, value: Any, place: Place) -> Entry:
+        entry = super().convert(value, place)
+        harms = "damage, exhaustion or lose_turn"
+        if not any(entry.get(key) for key in HARMS):
+            if "save" in entry:
+                raise place.at("save").error(
+                    f'A save avoids only {harms}, and there is none. Add one, or for luck write chance = "50%".'
+                )
+            if entry.get("who", ROLLER) != ROLLER:
+                raise place.at("who").error(f"who says who suffers {harms}, and there is none. Add one, or remove who.")
+        if entry.get("half") and not (entry.get("save") and "damage" in entry):
+            raise place.at("half").error(
+                'half needs a save and damage. Add them, as in save = { con = 13 }, damage = "2d6".'
+            )
+        if "save" in entry and not entry["save"]:
+            raise place.at("save").error("This save names no ability. Write as in save = { con = 13 }.")
+        return entry
+
+
+class TableOfConsequences(Many):
+    def convert(self, value: Any, place: Place) -> list[Entry]:
+        if isinstance(value, list) and len(value) > MOST_ROWS:
+            raise place.error(LimitError(f"This table is past the limit of {MOST_ROWS} rows. Make it shorter."))
+        return super().convert(value, place)
+
+
+_TEXT = Shape("string", "text in quotes")
+_TRUTH = Shape("boolean", "true or false")
+
+CONSEQUENCE = ConsequenceShape("a consequence", {
+    "text": (_TEXT, "what happens, in your own words"),
+    "chance": (ChanceShape(), 'it happens only with this chance, such as "25%"'),
+    "who": (Word([ROLLER, EVERYONE, RANDOM]), "who is hit: the roller if left out, everyone, or one at random"),
+    "save": (Named(Amount(), "con = 13"), "each who is hit rolls the best of these, and a pass spares him"),
+    "half": (_TRUTH, "true if a save that passes still takes half the damage, rounded down"),
+    "damage": (QuantityShape(), "a number or dice, rolled for each who is hit"),
+    "exhaustion": (Bounded(0, 6), "levels of exhaustion for each who is hit"),
+    "lose_turn": (_TRUTH, "true if each who is hit loses his next turn"),
+    "costs": (Named(QuantityShape(), 'gold = "2d10", hours = 1'), "totals of your own, each paid once"),
+    "raise_dcs": (Bounded(-MOST_RAISE, MOST_RAISE), "added to the DC of every later check"),
+    "counts_as": (Bounded(0, 100), "the check counts as so many failures, or successes, in place of one"),
+    "progress": (Bounded(-1000, 1000), "added to the obstacle's progress"),
+    "move_on": (_TRUTH, "true if the party leaves the obstacle behind, uncleared"),
+})  # fmt: skip
+CONSEQUENCE.wanted = 'a table in braces, such as { damage = "2d6" }'
+
+THRESHOLD_COUNTS: dict[str, tuple[Shape, str]] = {
+    "successes": (Amount(), "it happens once, when the party first has so many successes"),
+    "failures": (Amount(), "or so many failures"),
+    "reaches": (Named(Amount(), "alarm = 5"), "or so much of a cost, or of any other total or counter"),
+}
+THRESHOLD = ConsequenceShape(
+    "a threshold", THRESHOLD_COUNTS | {key: each for key, each in CONSEQUENCE.keys.items() if key != "counts_as"}
+)
+
+_TABLE = TableOfConsequences(CONSEQUENCE)
+OBSTACLE_KEYS: dict[str, tuple[Shape, str]] = {
+    "text": (_TEXT, "what to read aloud"),
+    "on_miss": (_TABLE, "the consequence of a miss, or a list of them to roll on"),
+    "on_pass": (_TABLE, "the same for a check that passes"),
+    "on_clear": (_TABLE, "the same as it is cleared"),
+}
+FILE_KEYS: dict[str, tuple[Shape, str]] = {
+    **{key: (_TABLE, f"the {key} of each obstacle that has none") for key in OCCASIONS},
+    "threshold": (Many(THRESHOLD), "what happens once, at so many successes or failures"),
+}

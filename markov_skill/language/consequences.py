@@ -1,0 +1,358 @@
+"""`on_miss`, `on_pass`, `on_clear` and `[[threshold]]` in play. They use the counters, tallies and events of any rule.
+
+A check's row is drawn as the check is counted, since it may change the check's worth. It happens next, before the
+rules at "after check". Thresholds are tested after that, and whenever else one of their counts changes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from markov_skill.language.compiler.arithmetic import down, greatest, whole
+from markov_skill.language.compiler.counters import REACH, Counter, Moment
+from markov_skill.language.compiler.effects import Effect, effects
+from markov_skill.language.compiler.formulas import condition, formula
+from markov_skill.language.compiler.scope import Scope
+from markov_skill.language.compiler.syntax import Node, number, parse_effects, parse_formula
+from markov_skill.language.compiler.terms import Run
+from markov_skill.language.compiler.vocabulary import COUNTS, Vocabulary
+from markov_skill.language.conditions import EXHAUSTION, declare_exhaustion
+from markov_skill.language.consequence_keys import MOST_RAISE, OCCASIONS, Quantity, no_quantity
+from markov_skill.language.consequence_records import consequence_of, general_keys, rows_for, threshold_of
+from markov_skill.language.declarations import new_name, nodes_in
+from markov_skill.language.saves import save_modifier
+from markov_skill.language.shapes import Entry, Written
+from markov_skill.language.source import Place, placed
+from markov_skill.rules import Check, Scene
+from markov_skill.rules.consequence import EVERYONE, RANDOM, ROLLER, describe
+from markov_skill.rules.counting import settle
+from markov_skill.rules.course import MOVING_ON
+from markov_skill.rules.text import capitalised, name_key
+from markov_skill.rules.text import words as in_words
+
+RAISED, LOST, ACTING = "raised dcs", "lost turns", "acting now"
+"""Counters that no file can name."""
+
+
+class Row:
+    """One consequence, compiled. `number` is its place among all of them."""
+
+    def __init__(self, number: int, entry: Entry, words: Vocabulary) -> None:
+        self.number, self.entry, self.words = number, entry, words
+        self.record = record = consequence_of(words.system, entry)
+        for name in record.save:
+            for character in words.probe.party:
+                placed(entry.place.at("save"), partial(save_modifier, character))(name)
+        self.damage = self._amount("damage", entry["damage"]) if record.damage else None
+        costs = zip(record.costs, entry.get("costs", {}).values(), strict=True)
+        self.costs = {name: self._amount(name, amount) for name, amount in costs}
+        self.add_progress = self._adding("progress", record.progress) if record.progress else None
+
+    def _amount(self, name: str, amount: Quantity) -> Run:
+        """It may use parameters, as in "(level)d6", and is never under 0."""
+        place = amount.place
+        for node in nodes_in(amount):
+            if node.kind == "text" or (node.kind == "name" and not self._is_setting(node.value)):
+                raise no_quantity(amount.text, place)
+        scope = Scope(self.words, place, "in a consequence", ("dice",)).but(subject=capitalised(in_words(name)))
+        term = formula(amount, scope)
+        if term.fixed and term.value < 0:
+            raise place.error(f"{name} cannot be under 0. For a reward, list its name in gains, and give it as a cost.")
+        return lambda moment: down(term.run(moment)) if term.nonnegative else greatest(down(term.run(moment)), 0)
+
+    def _is_setting(self, name: str) -> bool:
+        return name.removeprefix("settings.") in self.words.owners
+
+    def _adding(self, name: str, amount: int) -> Effect:
+        place = self.entry.place.at(name)
+        change = Node("change", "+=", (Node("name", name), number(amount)))
+        return effects([Written(change, place)], Scope.at(self.words, place, "round end"))
+
+    def befall_party(self, moment: Moment) -> None:
+        record, scene = self.record, moment.scene
+        for name, amount in self.costs.items():
+            self._pay(moment, name, amount(moment))
+        if record.raise_dcs:
+            scene.say("All later DCs {} by {}.", "rise" if record.raise_dcs > 0 else "fall", abs(record.raise_dcs))
+            self.words.counters[RAISED].add(moment, record.raise_dcs)
+        if self.add_progress:
+            self.add_progress(moment)
+        if record.move_on:
+            scene.put(MOVING_ON, 1)
+
+    def hit(self, scene: Scene, who: int) -> None:
+        record, moment = self.record, Moment(scene, who)
+        saved = bool(record.save) and self.words.roll_save(moment, record.save)
+        if self.damage and (record.half or not saved):
+            scene.say("{} takes {}damage.", scene.system.name_of(who), "half " if saved else "")
+            damage = self.damage(moment)
+            self._pay(moment, "damage", damage // 2 if saved else damage)
+        if record.exhaustion and not saved:
+            if self.words.exhaustion:
+                self.words.exhaustion.add(moment, record.exhaustion)
+            else:
+                self._pay(moment, EXHAUSTION, record.exhaustion)
+        if record.lose_turn and not saved:
+            scene.say("{} loses a turn.", scene.system.name_of(who))
+            self.words.counters[LOST].write(moment, 2 if _has_no_turn_order(self.words) else 1)
+
+    def _pay(self, moment: Moment, name: str, amount: int) -> None:
+        """It is reported as a total. A counter of the file's own by that name gets it too."""
+        if counter := self.words.counters.get(name):
+            counter.add(moment, amount)
+        moment.scene.tally(name, amount)
+
+    def victims(self, scene: Scene, roller: int | None) -> Sequence[int]:
+        """Where no single character rolled, the roller is everyone."""
+        everyone = scene.system.everyone
+        if not self.record.hits:
+            return ()
+        if self.record.who == RANDOM:
+            scene.announce_roll("Who is hit?", scene.system.name_of)
+            return [scene.pick(everyone)]
+        return everyone if self.record.who == EVERYONE or roller is None else [roller]
+
+    def happen(self, scene: Scene, roller: int | None) -> None:
+        self.befall_party(Moment(scene, roller or 0))
+        for who in self.victims(scene, roller):
+            self.hit(scene, who)
+
+
+def _draw(scene: Scene, table: Sequence[Row], occasion: str) -> Row | None:
+    """The row that happens, if any does."""
+    if not table:
+        return None
+    row = table[0]
+    if len(table) > 1:
+        labels = [
+            f"{place}: {describe([row.record], passed=occasion == 'on_pass')}" for place, row in enumerate(table, 1)
+        ]
+        scene.announce_roll(f"Roll a d{len(table)} on the table", labels.__getitem__)
+        row = table[scene.pick(range(len(table)))]
+    if row.record.chance < 1:
+        scene.announce_roll(f"Does it happen? {row.record.text}".strip())
+        if not scene.chance(row.record.chance):
+            return None
+    if row.record.text:
+        scene.say("{}", row.record.text)
+    return row
+
+
+class Consequences:
+    """Those of one challenge. It declares its names at once, so that the files' rules can use them."""
+
+    def __init__(self, words: Vocabulary) -> None:
+        self.words, system = words, words.system
+        owners: Sequence[Entry] = getattr(system, "entries", None) or [{}]
+        written = [{key: rows_for(system, key, owner) for key in OCCASIONS} for owner in owners]
+        thresholds = general_keys(system).get("threshold", [])
+        entries = {id(entry): entry for tables in written for rows in tables.values() for entry in rows}
+        entries |= {id(entry): entry for entry in thresholds}
+        self.tallies = self._declare_tallies(list(entries.values()))
+        rows = {key: Row(place, entry, words) for place, (key, entry) in enumerate(entries.items())}
+        self.rows = list(rows.values())
+        self.tables = [{key: [rows[id(entry)] for entry in each[key]] for key in OCCASIONS} for each in written]
+        """By obstacle and by occasion."""
+        self._refuse_unfit()
+        self.watched: set[str] = set()
+        """The variables that the thresholds read."""
+        self.thresholds = [(self._test_of(entry), rows[id(entry)]) for entry in thresholds]
+        self._declare_counters()
+
+    def _declare_tallies(self, entries: Sequence[Entry]) -> tuple[str, ...]:
+        """Returns those that no file has listed, the gravest first."""
+        words = self.words
+        names = [name for name in (EXHAUSTION, "damage") if any(entry.get(name) for entry in entries)]
+        for entry in entries:
+            for typed in entry.get("costs", ()):
+                place = entry.place.at("costs", typed)
+                name = new_name(name_key(typed), place)
+                if name in (*COUNTS, *words.borrowed, EXHAUSTION, "win", "loss", "partial", "never"):
+                    way_out = "Use counts_as or progress." if name in (*COUNTS, "progress") else "Rename it."
+                    way_out = "Write exhaustion = 1 beside costs." if name == EXHAUSTION else way_out
+                    raise place.error(f"{name} cannot be a cost, since it means something already. {way_out}")
+                names.append(name)
+        if EXHAUSTION in names:
+            declare_exhaustion(words)
+        added = tuple(name for name in dict.fromkeys(names) if name not in words.tallies)
+        words.tallies += tuple(name for name in added if name not in words.owners and name not in words.values)
+        for name in words.counters.keys() & names:
+            words.counters[name].stride = REACH
+        return added
+
+    def _refuse_unfit(self) -> None:
+        for row in self.at("on_clear"):
+            if "counts_as" in row.entry:
+                raise row.entry.place.at("counts_as").error("counts_as is for a check. Move it to on_pass or on_miss.")
+        if self.words.system.has_obstacles:
+            return
+        places = [row.entry.place for row in self.at("on_clear")]
+        places += [row.entry.place.at(key) for row in self.rows for key in ("progress", "move_on") if key in row.entry]
+        if places:
+            raise places[0].error("This is for obstacles, and there are none. Add an [[obstacle]], or remove it.")
+
+    def finish(self) -> None:
+        """Once all rules are compiled, since the failures and the levels are counted only if something reads them."""
+        if exhaustion := self.words.exhaustion:
+            exhaustion.is_read = exhaustion.name in self.words.used
+        if "failures" not in self.words.counters and "failures" not in self.words.borrowed:
+            for row in self.at("on_miss"):
+                if row.record.counts_as is not None:
+                    raise row.entry.place.at("counts_as").error(
+                        "This game counts no failures, so counts_as would change nothing. Use progress = -1 instead."
+                    )
+
+    def at(self, occasion: str) -> list[Row]:
+        return [row for tables in self.tables for row in tables[occasion]]
+
+    def _test_of(self, entry: Entry) -> Callable[[Moment], bool]:
+        scope, tests = Scope(self.words, entry.place, "in a threshold", ["play"]), []
+        for name, count in threshold_of(self.words.system, entry).reaches.items():
+            place = entry.place.at(name if name in entry else "reaches")
+            tests.append(condition(Written(Node(">=", None, (Node("name", name), number(count))), place), scope))
+        self.watched |= {"round" if name == "rounds" else name for name in scope.used}
+        return lambda moment: any(test(moment) for test in tests)
+
+    def _declare_counters(self) -> None:
+        counters, records = self.words.counters, [row.record for row in self.rows]
+        if any(record.raise_dcs for record in records):
+            counters[RAISED] = Counter(RAISED, None, 0, -MOST_RAISE, MOST_RAISE)
+            counters[RAISED].shown = "All DCs have moved by {value:+}"
+        if any(record.lose_turn for record in records):
+            counters[LOST] = Counter(LOST, None, 0, 0, 2).kept_per(["character"], ())
+            counters[LOST].shown = "{who} loses a turn"
+        if any(record.move_on for record in records):
+            counters[MOVING_ON] = Counter(MOVING_ON, None)
+        unrolled = [*self.at("on_clear"), *(row for _, row in self.thresholds)]
+        if any(row.record.hits and row.record.who == ROLLER for row in unrolled):
+            counters[ACTING] = Counter(ACTING, None)
+        for _, row in self.thresholds:
+            counters[_met(row)] = Counter(_met(row), None)
+
+    def rules(self) -> Iterator[Entry]:
+        """Those that carry out what a consequence has left behind. They come after the files' own."""
+        if not self.rows:
+            return
+        counters, place = self.words.counters, self.rows[0].entry.place
+        if RAISED in counters:
+            yield _rule("before roll", "raised_dcs", "dc += raised_dcs", place)
+        if LOST in counters and self.words.system.has_obstacles:
+            yield _rule("skill choice", "lost_turns", "forbid", place)  # so that nobody counts on him
+        if LOST in counters and _has_no_turn_order(self.words):
+            yield _rule("turn start", "lost_turns", "skip", place)
+            yield _rule("round end", "true", "for everyone with lost_turns: lost_turns -= 1", place)
+        elif LOST in counters:
+            yield _rule("turn start", "lost_turns", "lost_turns = 0, skip", place)
+
+    # The hooks
+
+    def consequences(self) -> Consequences:
+        return self
+
+    def _table(self, scene: Scene, occasion: str) -> list[Row]:
+        return self.tables[int(scene.obstacle) - 1 if len(self.tables) > 1 else 0][occasion]
+
+    def draw(self, scene: Scene, check: Check) -> int | None:
+        """A group's result has a row only for what applies once."""
+        occasion, count = ("on_pass", "successes") if check else ("on_miss", "failures")
+        table = self._table(scene, occasion)
+        if check.is_group_result and all(_is_only_for_roller(row) for row in table):
+            return None
+        if (row := _draw(scene, table, occasion)) is None:
+            return None
+        if row.record.counts_as is not None and (worth := whole(getattr(check, count))):
+            setattr(check, count, worth - 1 + row.record.counts_as if row.record.counts_as else 0)
+        return row.number
+
+    def apply(self, scene: Scene, row: int, check: Check) -> bool:
+        drawn = self.rows[row]
+        drawn.befall_party(Moment(scene, check.who))
+        if drawn.record.who == RANDOM or (drawn.record.who == ROLLER and not check.is_group_result):
+            for who in drawn.victims(scene, check.who):
+                drawn.hit(scene, who)
+        return drawn.record.who == EVERYONE
+
+    def hit(self, scene: Scene, row: int, who: int) -> None:
+        self.rows[row].hit(scene, who)
+
+    def rolled_in_group(self, scene: Scene, who: int, passed: bool) -> None:
+        occasion = "on_pass" if passed else "on_miss"
+        table = self._table(scene, occasion)
+        if any(row.record.hits and row.record.who == ROLLER for row in table):
+            row = _draw(scene, table, occasion)
+            if row and row.record.who == ROLLER:
+                row.hit(scene, who)
+
+    def turn(self, scene: Scene, who: int) -> None:
+        scene.put(ACTING, who + 1)
+
+    def turn_end(self, scene: Scene, who: int) -> None:
+        scene.put(ACTING, 0)
+
+    def counted(self, scene: Scene, check: Check) -> None:
+        self._meet_thresholds(scene)
+
+    def cleared(self, scene: Scene) -> None:
+        self._meet_thresholds(scene)
+        if row := _draw(scene, self._table(scene, "on_clear"), "on_clear"):
+            row.happen(scene, self._actor(scene, row))
+        if scene.has_changed(MOVING_ON):
+            scene.put(MOVING_ON, 0)  # it is moving on anyway
+
+    def step_end(self, scene: Scene) -> None:
+        if any(map(scene.has_changed, self.watched)) and self._meet_thresholds(scene):
+            settle(scene)
+
+    def _meet_thresholds(self, scene: Scene) -> bool:
+        """Whether any was met. One may bring the party to another."""
+        for holds, row in self.thresholds:
+            if not scene.get(_met(row)) and holds(Moment(scene)):
+                scene.put(_met(row), 1)
+                scene.system.fired.add(row.entry.place)
+                if _draw(scene, [row], "threshold"):
+                    row.happen(scene, self._actor(scene, row))
+                self._meet_thresholds(scene)
+                return True
+        return False
+
+    def _actor(self, scene: Scene, row: Row) -> int | None:
+        """The character whose turn it is, if the row needs to know."""
+        position = int(scene.get(ACTING)) if row.record.hits and row.record.who == ROLLER else 0
+        return position - 1 if position else None
+
+    def hooks(self) -> dict[str, Callable[..., object]]:
+        """Those that are needed. Each comes before the files' rules at its event."""
+        needs = {
+            "consequences": bool(self.at("on_miss") or self.at("on_pass")),
+            **dict.fromkeys(("turn", "turn_end"), ACTING in self.words.counters),
+            **dict.fromkeys(("counted", "step_end"), bool(self.thresholds)),
+            "cleared": bool(self.thresholds or self.at("on_clear")),
+        }
+        return {event: getattr(self, event) for event, needed in needs.items() if needed}
+
+
+def _met(row: Row) -> str:
+    return f"threshold {row.number}"
+
+
+def _is_only_for_roller(row: Row) -> bool:
+    record = row.record
+    for_party = record.costs or record.raise_dcs or record.progress or record.move_on or record.counts_as is not None
+    return record.hits and record.who == ROLLER and not for_party
+
+
+def _has_no_turn_order(words: Vocabulary) -> bool:
+    """If anyone may go again, to lose a turn is to sit out the next round."""
+    return words.system.has_obstacles and words.system.value_of("order") == "anyone"
+
+
+def _rule(event: str, test: str, effect: str, place: Place) -> Entry:
+    """A rule in which raised_dcs and the like stand for the counters that no file can name."""
+
+    def hidden(node: Node) -> Node:
+        is_own = node.kind == "name" and in_words(node.value) in (RAISED, LOST)
+        return Node(node.kind, in_words(node.value) if is_own else node.value, tuple(map(hidden, node.parts)))
+
+    written_test, written_effect = Written(hidden(parse_formula(test)), place), hidden(parse_effects(effect))
+    return Entry({"when": [event], "if": written_test, "do": [Written(written_effect, place)]}, place)

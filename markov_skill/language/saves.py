@@ -1,0 +1,54 @@
+"""Saving throws. A save is no check: the rules of checks pass it by, and it has two events of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+
+from markov_skill.errors import InputError, suggest
+from markov_skill.language.compiler.counters import Moment
+from markov_skill.rules import Check, d20
+from markov_skill.rules.consequence import ABILITY_TITLES, save_title
+from markov_skill.rules.dice.kinds import twice
+from markov_skill.rules.party import ABILITIES, Character
+from markov_skill.rules.text import name_key
+
+ABILITY_NAMES = {title.lower(): name for name, title in ABILITY_TITLES.items()}
+PATHFINDER_SAVES = {"fortitude": "con", "reflex": "dex", "will": "wis"}
+
+
+def save_modifier(character: Character, name: str) -> int:
+    for column in (f"{name}_save", name):
+        if column in character.skills:
+            return character.modifier(column)
+    if character.flat is None and not character.abilities:
+        raise InputError(f"This challenge needs {character.name}'s saving throw. Add a column {name}_save.")
+    return character.ability(PATHFINDER_SAVES.get(name, name))
+
+
+def save_key(typed: str) -> str:
+    """A saving throw by its shortest name: "con" for Constitution or con_save, or "fortitude"."""
+    name = name_key(typed).removesuffix("_save").removesuffix("_saving_throw")
+    known = [*ABILITIES, *PATHFINDER_SAVES]
+    if (name := ABILITY_NAMES.get(name, name)) not in known:
+        raise InputError(f"There is no saving throw {typed[:60]!r}. {suggest(name, known)}")
+    return name
+
+
+def roll_save(apply: Callable[[str, Moment], None], at: Moment, dcs: Mapping[str, int]) -> bool:
+    """Whether the character at hand passes the easiest of these saves. `apply` runs the rules of an event."""
+    scene, character = at.scene, at.scene.system.party[at.who]
+    name = max(dcs, key=lambda name: save_modifier(character, name) - dcs[name])
+    column = f"{name}_save" if name in ABILITY_TITLES else name
+    save = Check(at.who, dcs[name], column, "save", False, save_modifier(character, name), 0, d20)
+    moment = Moment(scene, at.who, save)
+    apply("before save", moment)
+    if (better := "gain advantage" in moment.names) != ("gain disadvantage" in moment.names):
+        save.dice = twice(save.dice, better)
+    scene.announce_roll(
+        f"{character.name}'s {save_title(name)}, at {int(save.modifier + save.bonus):+} against DC {save.dc}"
+    )
+    save.natural = scene.roll(save.dice)
+    apply("after save", Moment(scene, at.who, save))
+    passed = bool(save)
+    scene.say("{} {} the DC {} {}.", character.name, "passes" if passed else "fails", save.dc, save_title(name))
+    return passed
