@@ -55,8 +55,8 @@ class PromptNode:
 
 
 class Lookahead:
-    def __init__(self, setup: Setup, play: Play, effort: Effort) -> None:
-        self.play, self.win_chances = play, WinChances(setup, play, effort)
+    def __init__(self, setup: Setup, play: Play, effort: Effort, or_range: bool = True) -> None:
+        self.play, self.win_chances = play, WinChances(setup, play, effort, or_range)
         self.system = self.win_chances.system
         self.prompter = Prompter.of(self.system)
         self._grown = lru_cache(NODES_KEPT)(self._grow)

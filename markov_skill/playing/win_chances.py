@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 class WinChances:
     """Its positions' steps must be those of its own `system`."""
 
-    def __init__(self, setup: Setup, play: Play, effort: Effort) -> None:
+    def __init__(self, setup: Setup, play: Play, effort: Effort, or_range: bool = True) -> None:
+        """Without `or_range`, optimal play that is past a limit is refused."""
+        self._or_range = or_range
         self.model = model_of(setup, play, effort)
         self.system = self.model.starts[0].system
         self._tree, self._typical = self.model.tree, TypicalWins(self.model)
@@ -56,5 +58,5 @@ class WinChances:
             return [win for (win,) in figures_by_start(self.model, codes, [WIN.name]) if win is not None]
         from markov_skill.mdp.planning import Planning
 
-        self._planning = self._planning or Planning(self.model)
+        self._planning = self._planning or Planning(self.model, self._or_range)
         return self._planning.ask(lambda planner, own: planner.wins(own), codes)
