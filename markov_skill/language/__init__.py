@@ -7,7 +7,7 @@ from pathlib import Path
 
 from markov_skill.language.library import LIBRARY, Shipped, Source, as_name, shipped, starter
 from markov_skill.language.source import Located, Text
-from markov_skill.rules import HouseRule, Setup
+from markov_skill.rules import HouseRule, Setup, System
 from markov_skill.systems import SYSTEMS, system_named
 
 __all__ = [
@@ -23,6 +23,7 @@ __all__ = [
     "sources",
     "stacked",
     "starter",
+    "users_reading",
     "users_rule_names",
 ]
 
@@ -60,6 +61,14 @@ def users_rule_names(setup: Setup) -> set[str]:
         if not (document and document.place.text.shipped):
             names += [rule.title or rule.name, *(each.get("name", "") for each in (document or {}).get("rule", ()))]
     return {name.rstrip(".") for name in names}
+
+
+def users_reading(system: System) -> list[str]:
+    """The sentences that the user's own files add to the game's."""
+    owners = [owner for owner in type(system).__mro__ if issubclass(owner, System) and "reading" in vars(owner)]
+    game = next(owner for owner in owners if vars(owner).get("shipped", True))
+    known = game.reading(system)
+    return [line for line in system.reading() if line not in known]
 
 
 def sources(setup: Setup) -> list[Path]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from markov_skill.diagnostics.context import Context
 from markov_skill.diagnostics.dcs import DC
+from markov_skill.language import users_reading
 from markov_skill.output.document import Document, Heading, Paragraph, listing
 from markov_skill.rules import Character, Party
 from markov_skill.rules.text import setting_text, words
@@ -26,7 +27,7 @@ def footer(context: Context, varied: Collection[str] = (), with_play: bool = Tru
     beyond = set(varied) - context.parameters.keys()  # the party or the play
     party = f"Party: {party_text(context.party, context.skills)}{_party_caveat(context, varied)}."
     lines = [] if "party" in beyond or not context.has_party else [party]
-    if settings := {name: value for name, value in context.settings.items() if name not in varied}:
+    if settings := {name: value for name, value in _shown_settings(context).items() if name not in varied}:
         lines.append(f"Settings: {settings_text(settings)}.")
     levels = {character.level for character in context.party}
     if (
@@ -38,15 +39,31 @@ def footer(context: Context, varied: Collection[str] = (), with_play: bool = Tru
         if present and "level" not in context.setup.build().unused_parameters():
             lines.append(f"The party is level {level} and the challenge level {present}, which is a setting.")
     if with_rules and not varied:
-        if context.rolled_dcs:
-            lines.append(f"{rolled_dcs_text(context.rolled_dcs)}.")
-        if facts := ", ".join(f"{words(name)} {value}" for name, value in context.facts.items()):
-            lines.append(f"Facts: {facts}.")
-        if context.reading:
-            lines.append(f"Reading: {' '.join(context.reading)}")
+        lines += _rules_lines(context)
     if with_play and "play" not in beyond:
         lines.append(PLAYS[context.play])
     return [*(Paragraph(notice, "bad") for notice in context.notices), *(Paragraph(line, "note") for line in lines)]
+
+
+def _shown_settings(context: Context) -> dict[str, object]:
+    """Those that were given. A scene adds the one that says when it is lost."""
+    system = context.setup.build()
+    if system.has_obstacles and system.size_dial != "party_size":
+        return {system.size_dial: context.parameters[system.size_dial]} | context.settings
+    return context.settings
+
+
+def _rules_lines(context: Context) -> list[str]:
+    """A scene's file lists its DCs, and the handout its game's rules. So only what the user has added is told."""
+    dcs, reading, system = context.rolled_dcs, context.reading, context.setup.build()
+    if system.has_obstacles:
+        listed = system.dcs()
+        dcs = tuple(dc for dc in dcs if dc.name not in listed or dc.usual != listed[dc.name] + system.dc_shift)
+        reading = tuple(users_reading(system))
+    lines = [f"{rolled_dcs_text(dcs)}."] if dcs else []
+    if facts := ", ".join(f"{words(name)} {value}" for name, value in context.facts.items()):
+        lines.append(f"Facts: {facts}.")
+    return [*lines, f"Reading: {' '.join(reading)}"] if reading else lines
 
 
 def _party_caveat(context: Context, varied: Collection[str]) -> str:

@@ -26,12 +26,12 @@ def obstacles_grid(obstacles: Sequence[Obstacle]) -> Grid:
     return Grid(("obstacle", "needs", "skills and DCs"), rows)
 
 
-def odds_grid(odds: Sequence[ObstacleOdds]) -> Grid:
+def odds_grid(odds: Sequence[ObstacleOdds], obstacles: Sequence[Obstacle]) -> Grid:
     rows: list[list[Cell | str]] = [
-        [each.name, Cell(percent_in_full(each.reached)), Cell(percent_in_full(each.lost)), total_cell(each.checks)]
-        for each in odds
+        [name, Cell(percent_in_full(reached)), Cell(percent_in_full(lost)), total_cell(checks), skills_text(each.dcs)]
+        for (name, reached, lost, checks), each in zip(odds, obstacles, strict=True)
     ]
-    return Grid(("obstacle", "reached", "lost there", "checks"), rows)
+    return Grid(("obstacle", "reached", "lost there", "checks", "DCs"), rows)
 
 
 def approaches_data(obstacle: Approaches) -> dict[str, object]:

@@ -23,7 +23,7 @@ from markov_skill.output.context import (
     idle_notices,
     settings_text,
 )
-from markov_skill.output.document import Bullets, Cell, Document, Grid, Paragraph
+from markov_skill.output.document import Bullets, Cell, Document, Grid, Heading, Paragraph
 from markov_skill.output.figures import text_against
 from markov_skill.output.numbers import decimal, fraction_text, percent_in_full
 from markov_skill.output.obstacles import obstacles_grid, skills_text
@@ -267,18 +267,17 @@ def grid(answer: Setting) -> Grid:
 
 
 def document(answer: Setting) -> Document:
-    blocks: Document = [
-        heading(answer.context),
-        Paragraph(headline(answer), "lead" if answer.best else "bad"),
-        grid(answer),
-    ]
+    blocks: Document = [heading(answer.context), Paragraph(headline(answer), "lead" if answer.best else "bad")]
     _, first = _choices(answer)[0]
     if first.obstacles:
-        blocks.insert(2, obstacles_grid(first.obstacles)._replace(caption=f"At {_setting_text(answer, first)}"))
-        finer = [f"{_setting_text(answer, choice)}: {_scene_change(answer, choice)}." for choice in answer.finer]
-        blocks += [Bullets(finer)] if finer else []
-    elif len(first.dcs) > MOST_DCS:
-        blocks.append(Paragraph(f"At {_setting_text(answer, first)}, {dcs_text(first.dcs)}.", "note"))
+        blocks.append(obstacles_grid(first.obstacles)._replace(caption=f"At {_setting_text(answer, first)}"))
+        if answer.finer:
+            finer = [f"{_gives(answer, choice)}." for choice in answer.finer]
+            blocks += [Heading("Nearer to the target"), Bullets(finer)]
+    else:
+        blocks.append(grid(answer))
+        if len(first.dcs) > MOST_DCS:
+            blocks.append(Paragraph(f"At {_setting_text(answer, first)}, {dcs_text(first.dcs)}.", "note"))
     return [*blocks, Paragraph(_scope(answer), "note"), *footer(answer.context, [answer.vary])]
 
 
@@ -287,10 +286,10 @@ def _span(answer: Setting) -> str:
 
 
 def _scope(answer: Setting) -> str:
-    span = _span(answer)
-    if answer.tried_all:
-        return f"Tried {len(answer.tried)} settings of {span}."
-    return f"Searched {span}, at {len(answer.tried)} settings; --vary {answer.vary}=A..B tries every one in a range."
+    tried = f"Tried {len(answer.tried)} settings of {_span(answer)}."
+    if answer.tried_all or (answer.best and answer.next):
+        return tried
+    return f"{tried} To try every one, give a range: {answer.vary}=A..B."
 
 
 def _choice_data(choice: Choice | None) -> dict[str, object] | None:

@@ -215,10 +215,12 @@ def _shown_endings(odds: Odds) -> dict[str, Number]:
 def particulars(odds: Odds) -> Document:
     """All that follows the headline."""
     totals = {words(name): total for name, total in _shown_totals(odds).items()}
+    endings = _shown_endings(odds)
+    is_told = bool(odds.obstacles or ladder(odds)) and endings.keys() == {"win", "loss"}
     blocks: Document = [
         *(Paragraph(notice, "bad") for notice in odds.notices),
-        *([odds_grid(odds.obstacles)] if odds.obstacles else []),
-        _chances("ending", {words(name): chance for name, chance in _shown_endings(odds).items()}),
+        *([odds_grid(odds.obstacles, odds.context.obstacles)] if odds.obstacles else []),
+        *([] if is_told else [_chances("ending", {words(name): chance for name, chance in endings.items()})]),
         _grid(
             ("total", TOTALS_OF.get(odds.proof, "expected")), totals, [total_cell(total) for total in totals.values()]
         ),
@@ -251,7 +253,7 @@ def _exactness(odds: Odds) -> Document:
     if any(number.exact is None for number in numbers):
         note = "Rounded from proven intervals, as the fractions are too much work."
     elif not all(map(fraction, numbers)):
-        note = "All figures are exact. Fractions too long to show here are in the JSON."
+        note = "All figures are exact. The JSON has the fractions."
     else:
         return []
     return [Paragraph(note, "note")]
