@@ -54,10 +54,7 @@ def obstacles_of(setup: Setup) -> list[Obstacle]:
     """With `dc_shift` in their DCs. Empty for a challenge that has none."""
     if not (course := setup.checked()).has_obstacles:
         return []
-    return [
-        obstacle._replace(dcs={skill: dc + course.dc_shift for skill, dc in obstacle.dcs.items()})
-        for obstacle in course.obstacles
-    ]
+    return [obstacle.shifted(course.dc_shift) for obstacle in course.obstacles]
 
 
 def approaches(setup: Setup) -> list[Approaches]:

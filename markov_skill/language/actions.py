@@ -20,9 +20,12 @@ from markov_skill.language.compiler.scope import Scope
 from markov_skill.language.compiler.terms import tested
 from markov_skill.language.compiler.vocabulary import CHOSEN, OWN_CHECKS, Vocabulary
 from markov_skill.language.foresight import Foresight, Judged
+from markov_skill.language.habits import of_character
 from markov_skill.language.shapes import Entry
 from markov_skill.language.source import placed
-from markov_skill.rules import Check, Scene, System, Then, d20
+from markov_skill.rules import Check, Scene, Switch, System, Then, d20
+from markov_skill.rules.course import course_of
+from markov_skill.rules.habits import Help, can_help, would_help
 from markov_skill.rules.text import name_key
 
 
@@ -73,9 +76,13 @@ class Action:
         rating = Scope(words, entry.place, "in an action's DC or bonus", ("play", "character", "skill", "check"))
         self.words, self.foresight = words, Foresight()
         habit = choosing.but(chance=self.chance if self.rolls else None)
-        test = formula(entry["if"], choosing) if "if" in entry else None
+        opening = choosing.but(used=set())
+        test = formula(entry["if"], opening) if "if" in entry else None
         self.open_if = placed(entry["if"].place, tested)(test) if test else None
         self.typical = condition(entry["typical"], habit) if "typical" in entry else None
+        self.opened_by = set(opening.used)
+        """The names in its `if`."""
+        self.helps = "helps" in entry and words.system.has_obstacles
         self.can_be_taken = test is None or test.value != 0
         """False if the settings alone rule it out."""
         self.dc = dc_formula(entry["dc"], rating) if "dc" in entry else None
@@ -120,6 +127,11 @@ class Action:
             and (not self.unlocked_by or any(counter.read(moment) for counter in self.unlocked_by))
             and (self.open_if is None or self.open_if(moment))
         )
+
+    def is_habit(self, moment: Moment) -> bool:
+        if self.helps:
+            return would_help(course_of(moment.scene), moment.scene, moment.who)
+        return self.typical is not None and self.typical(moment)
 
     def spent(self, moment: Moment) -> bool:
         return any(limit.reached(moment) for limit in self.limits.values())
@@ -170,6 +182,22 @@ class Actions:
         words.counters[CHOSEN] = Counter(CHOSEN, None)
         words.counters["chosen skill"] = Counter("chosen skill", None)
 
+    def help_action(self) -> Help | None:
+        """The first action that `helps`, as the players' habits need to know it."""
+        action, words = next((action for action in self.actions if action.helps), None), self.words
+        if action is None:
+            return None
+        parameters = words.system.parameters()
+        switches = [name for name in sorted(action.opened_by) if isinstance(parameters.get(name), Switch)]
+        return Help(
+            action.title,
+            next(iter(switches), None),
+            action.can_be_taken,
+            could_aid=of_character(action.entry["helps"], words, "in helps"),
+            is_open=lambda scene, who: self._is_open(Moment(scene, who), ActionOption(action, None)),
+            is_wise=lambda scene, who: action.typical is None or action.typical(Moment(scene, who)),
+        )
+
     def chosen(self, scene: Scene) -> Action | None:
         return self.actions[number - 1] if (number := int(scene.get(CHOSEN))) else None
 
@@ -199,29 +227,38 @@ class Actions:
         scene, who = moment.scene, moment.who
 
         def is_open(option: ActionOption | None) -> bool:
-            if option is None:
-                return not any(map(is_open, strongest))
-            moment.skill = option.skill
-            if not option.action.is_open(moment):
-                return False
-            if scene.system.has_obstacles and option.action.rolls:
-                return _fits_obstacle(scene.system, scene, who, option)
-            return option.skill is None or self.allows(moment)
+            if option is None:  # nobody is made to Help
+                return not any(is_open(each) for each in strongest if not each.action.helps)
+            return self._is_open(moment, option)
 
         options = self.options(scene.system, who)
         strongest = sorted(options, key=lambda option: _modifier(scene, who, option), reverse=True)
         chosen = scene.choose(
             [*options, None],
             ask="Which action?",
-            typical=lambda: None if is_open(None) else self._typical(moment, options, strongest, is_open),
+            typical=lambda: self._typical(moment, options, strongest, is_open),
             allowed=is_open,
             label=_label,
         )
         if chosen is None:
             scene.say("{} has no action left.", scene.system.name_of(who))
             scene.put(CHOSEN, 0)
+            if scene.system.has_obstacles:
+                course_of(scene).pass_turn(scene, who)
             return False
+        if chosen.action.helps:
+            course_of(scene).stand_aside(scene, who)
         return self._begin(moment, chosen)
+
+    def _is_open(self, moment: Moment, option: ActionOption) -> bool:
+        scene, who, moment.skill = moment.scene, moment.who, option.skill
+        if not option.action.is_open(moment):
+            return False
+        if option.action.helps and not can_help(course_of(scene), scene, who):
+            return False
+        if scene.system.has_obstacles and option.action.rolls:
+            return _fits_obstacle(scene.system, scene, who, option)
+        return option.skill is None or self.allows(moment)
 
     def _begin(self, moment: Moment, chosen: ActionOption) -> bool:
         scene, who, (action, skill) = moment.scene, moment.who, chosen
@@ -249,18 +286,18 @@ class Actions:
         options: list[ActionOption],
         strongest: list[ActionOption],
         is_open: Callable[[ActionOption], bool],
-    ) -> ActionOption:
+    ) -> ActionOption | None:
         """The first action whose `typical` holds; or else the counted one, without that key, that is likeliest."""
         for action in self.actions:
-            for option in strongest if action.typical else ():
-                if option.action is action and is_open(option) and action.typical and action.typical(moment):
+            for option in strongest if action.typical or action.helps else ():
+                if option.action is action and is_open(option) and action.is_habit(moment):
                     return option
         usual = [option for option in strongest if option.action.counts and not option.action.typical]
         if any(option.action.dc or option.action.bonus or option.action.then_dc for option in usual) and usual[1:]:
             usual = [option for option in options if option in usual]
             usual = list(filter(is_open, usual)) if moment.scene.system.has_obstacles else usual
             usual.sort(key=lambda option: self._ease(moment, option), reverse=True)
-        return next(filter(is_open, [*usual, *options]))
+        return next((option for option in (*usual, *options) if not option.action.helps and is_open(option)), None)
 
     def _ease(self, moment: Moment, option: ActionOption) -> int:
         scene, who = moment.scene, moment.who
@@ -277,7 +314,7 @@ def _fits_obstacle(system: System, scene: Scene, who: int, option: ActionOption)
     action, skill = option
     if skill is None:
         return bool(system.favourite(scene, who) if action.counts else system.skills_at_hand(scene, who))
-    if not (action.dc or skill in system.at_hand(scene).dcs):
+    if not (action.dc or skill in system.skills_at_hand(scene, who)):
         return False
     return system.party[who].knows(skill) and system.is_open_to(scene, who, skill)
 

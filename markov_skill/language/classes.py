@@ -5,6 +5,7 @@ from __future__ import annotations
 import copyreg
 import re
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import cached_property, lru_cache, partial
 from pathlib import Path, PurePath
 from typing import Any, ClassVar, TypeVar, cast
@@ -13,6 +14,7 @@ from markov_skill.errors import suggest
 from markov_skill.language.basic import BASES
 from markov_skill.language.compiler.counters import Moment
 from markov_skill.language.compiler.formulas import constant
+from markov_skill.language.compiler.names import NEW_SETTINGS, game_name
 from markov_skill.language.compiler.scope import Scope
 from markov_skill.language.compiler.terms import Term
 from markov_skill.language.compiler.vocabulary import Vocabulary
@@ -165,6 +167,8 @@ def system_class(base: type[System], text: Text, paths: tuple[Path, ...], party:
     document, given_base = document_of(text), base
     if "obstacle" in document:
         base = _with_obstacles(base, document)
+    if not text.shipped:
+        base = yielded(base, names_in(document))
     own = outcome_attributes(base, document) | _attributes(base, parameters_of(document))
     for typed, entry in document.get("parameters", {}).items():
         if typed.lower() in base.parameters() and not (typed == "dc" and given_base in BASES.values()):
@@ -184,13 +188,15 @@ def system_class(base: type[System], text: Text, paths: tuple[Path, ...], party:
     if lacking := {name_key(need): reason.rstrip(". ") for need, reason in document.get("lacks", {}).items()}:
         own["lacks"] = lambda system: base.lacks(system) | lacking
     own["general_consequences"] = inherited_keys(given_base, document)
-    has_rules = document.keys() & {*PARTS, "outcome", "counters", "values", "tallies", "gains"}
+    has_rules = document.keys() & {*PARTS, "outcome", "counters", "values", "tallies", "gains", "for_obstacles"}
     if given_base in BASES.values() or has_rules or has_consequences(document):
         own["own_rules"] = (*base.own_rules, rule_class(text, (), False))
     for key, attribute in (("values", "named_values"), ("for_obstacles", "habits")):
         own[attribute] = getattr(base, attribute, {}) | {
             name.lower(): each for name, each in document.get(key, {}).items()
         }
+    if document.get("for_obstacles", {}).keys() & {"ease", "edge_bonus"} == {"ease"}:
+        own["habits"].pop("edge_bonus", None)
     if "party_growth" in document:
         own["growth"] = _growth(document["party_growth"])
     if party:
@@ -239,6 +245,28 @@ def without_class(base: type[System], names: frozenset[str]) -> type[System]:
     return cast("type[System]", FromFile(base.__name__, (base,), own | {"__doc__": base.__doc__}))
 
 
+def names_in(document: Entry) -> frozenset[str]:
+    """Those that a file declares."""
+    keys = ("parameters", "counters", "values", "tallies", "gains")
+    return frozenset(name_key(name) for key in keys for name in document.get(key, ()))
+
+
+@remembered
+def yielded(base: type[System], names: frozenset[str]) -> type[System]:
+    """The system with these names left to a user's file, as far as they are those of its `NEW_SETTINGS`."""
+    earlier: frozenset[str] = getattr(base, "users_names", frozenset())
+    if not (taken := (names & NEW_SETTINGS) - earlier):
+        return base
+    own: dict[str, Any] = {"users_names": earlier | taken, "recipe": (yielded, (base, names)), "__doc__": base.__doc__}
+    for name in taken & base.parameters().keys() if base.has_obstacles else ():
+        parameter = base.parameters()[name]
+        if name == "goal" or parameter.attribute != name:  # else it is that of a system in Python
+            renamed = copy(parameter)
+            renamed.name = renamed.attribute = f"game_{name}"
+            own |= {name: None, parameter.attribute: None, renamed.name: renamed}
+    return cast("type[System]", FromFile(base.__name__, (base,), own))
+
+
 def _attributes(base: type[Configured], parameters: dict[str, Parameter[Any]]) -> dict[str, Any]:
     """A file's parameters as class attributes. Each goes by its own name too, if the class has that free."""
     free = [name for name in parameters if name in base.parameters() or not _is_taken(base, name)]
@@ -263,7 +291,8 @@ def _reading(base: type[System], document: Entry) -> Callable[[System], list[str
 
     def reading(system: System) -> list[str]:
         def value(found: re.Match[str]) -> str:
-            return str(system.value_of(found[1])).lower() if found[1] in system.parameters() else found[0]
+            name = game_name(system, found[1]) if document.place.text.shipped else found[1]
+            return str(system.value_of(name)).lower() if name in system.parameters() else found[0]
 
         def holds(line: Entry) -> bool:
             if "trait" in line and not any(character.has(line["trait"]) for character in system.party):

@@ -11,7 +11,7 @@ from markov_skill.errors import LimitError
 from markov_skill.language.actions import skills_of, title_of
 from markov_skill.language.compiler.counters import Counter
 from markov_skill.language.compiler.dcs import Shifts
-from markov_skill.language.compiler.formulas import constant
+from markov_skill.language.compiler.formulas import compiled, constant
 from markov_skill.language.compiler.names import RESERVED
 from markov_skill.language.compiler.rolls import symbols_in
 from markov_skill.language.compiler.scope import Scope
@@ -61,7 +61,12 @@ def parameters_of(document: Entry) -> dict[str, Parameter[Any]]:
 def _parameter(name: str, entry: Entry) -> Parameter[Any]:
     default, meaning = entry["default"], entry.get("about", "a parameter of the file")
     if "options" in entry:
-        return OneOf("", [plain(option) for option in entry["options"]], meaning)
+        options = [plain(option) for option in entry["options"]]
+        if not str(default).startswith("if ") or plain(default) in options:
+            return OneOf("", options, meaning)
+        chosen = OneOf("", options, meaning)
+        chosen.default = lambda owner: placed(entry.place, chosen.read)(_looked_up(name, entry, owner))
+        return chosen
     if isinstance(default, bool):
         return Switch(default, meaning)
     if isinstance(default, str) and re.fullmatch(r"[0-9. ]+(%|/ ?[0-9]+)|0?\.[0-9]+", default.strip()):
@@ -70,21 +75,24 @@ def _parameter(name: str, entry: Entry) -> Parameter[Any]:
     low, high = entry.get("min", -widest), entry.get("max", widest)
     if isinstance(default, int):
         return Whole(default, low, high, meaning)
-    written = FORMULA.read(default, entry.place)
+    FORMULA.read(default, entry.place)
+    return Whole(lambda owner: _looked_up(name, entry, owner), low, high, meaning)
 
-    def look_up(owner: System | HouseRule) -> int:
-        system = owner if isinstance(owner, System) else owner.system
-        pending = vars(system).get("_looking_up", ())
-        if name in pending:
-            raise entry.place.error(f"The default of {name} depends on itself. Give it a plain number.")
-        if len(pending) >= MOST_LOOKUPS:
-            raise entry.place.error(LimitError(f"A default is past the limit of {MOST_LOOKUPS} look-ups. Use fewer."))
-        vars(system)["_looking_up"] = (*pending, name)
-        value = constant(written, Scope(Vocabulary(system), entry.place, "before play", ()))
-        vars(system)["_looking_up"] = pending
-        return value
 
-    return Whole(look_up, low, high, meaning)
+def _looked_up(name: str, entry: Entry, owner: System | HouseRule) -> Any:
+    """A default that is a formula of other parameters: a number, or one of the options."""
+    system = owner if isinstance(owner, System) else owner.system
+    pending = vars(system).get("_looking_up", ())
+    if name in pending:
+        raise entry.place.error(f"The default of {name} depends on itself. Give it a plain number.")
+    if len(pending) >= MOST_LOOKUPS:
+        raise entry.place.error(LimitError(f"A default is past the limit of {MOST_LOOKUPS} look-ups. Use fewer."))
+    vars(system)["_looking_up"] = (*pending, name)
+    written = FORMULA.read(entry["default"], entry.place)
+    scope = Scope(Vocabulary(system), entry.place, "before play", ())
+    value = compiled(written.node, scope).value if "options" in entry else constant(written, scope)
+    vars(system)["_looking_up"] = pending
+    return value
 
 
 def tallies_of(document: Entry) -> tuple[str, ...]:
@@ -132,6 +140,8 @@ def declare(system: System, documents: Sequence[Entry]) -> Vocabulary:
                     f"{typed!r} is a parameter already. Give it a value in set, above the first heading, "
                     "or choose another name for the counter."
                 )
+            if typed.lower() == "successes" and system.has_obstacles and "successes" in words.borrowed:
+                continue  # the scene's goal counts them
             name = claim(typed, entry.place)
             words.counters[name] = _counter(name, entry, words, texts[name])
             words.counters[name].shown = entry.get("shown")

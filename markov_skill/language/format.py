@@ -38,7 +38,9 @@ EVENTS = {
     "after check": "once that check has been counted",
     "before save": "before a saving throw's die is rolled",
     "after save": "after it is rolled",
+    "way cleared": "as one of an obstacle's ways is cleared",
     "obstacle cleared": "as an obstacle is cleared, before the party moves on to the next",
+    "turn passed": "at an obstacle, when a character has nothing that he can do on his turn",
     "turn end": "after a character's turn, even one that was skipped",
     "round end": "after all else in a round",
     "end": "as the challenge ends",
@@ -138,6 +140,8 @@ ACTION = TableShape("an action", {
     "success": (EFFECTS, "what happens if its check passes"),
     "failure": (EFFECTS, "what happens if its check misses"),
     "typical": (FORMULA, "typical play takes it whenever this holds, and otherwise only as a last resort"),
+    "helps": (FORMULA, "with obstacles, it is the game's Help, in the skills for which this holds. Typical play then "
+                       "takes it by the habit of the order, and only while typical holds"),
 })  # fmt: skip
 
 ATTACK = TableShape("an attack", {
@@ -154,17 +158,26 @@ ATTACK = TableShape("an attack", {
 }, needs=["name"])  # fmt: skip
 
 NUMBER = Amount()
-OBSTACLE = TableShape("an obstacle", {
+WAY = TableShape("a way", {
     "name": (TEXT, "its name"),
     "skills": (Named(NUMBER, "athletics = 13, stealth = 15"), "the skills that may be rolled, each with its DC"),
     "needs": (NUMBER, "the successes that clear it; 1, or the game's own number, if left out"),
-    "group": (TRUTH, "true for a group check: everyone rolls, and it is a success if at least half pass"),
     **consequence_keys.OBSTACLE_KEYS,
 }, needs=["name", "skills"])  # fmt: skip
 
+OBSTACLE = TableShape("an obstacle", {
+    **WAY.keys,
+    "group": (TRUTH, "true for a group check: everyone rolls, and it is a success if at least half pass"),
+    "way": (Many(WAY), "several ways past it, in place of its own skills and needs"),
+    "ways_needed": (Shape("integer string", 'a whole number, or "all"'), 'how many ways clear it: 1, more, or "all"'),
+}, needs=["name"])  # fmt: skip
+
 FOR_OBSTACLES = TableShape("a game's way with obstacles", {
     "needs": (NUMBER, "what an obstacle needs unless it says otherwise"),
-    "ease": (FORMULA, "typically a character rolls the skill for which this is highest; modifier - dc, if left out"),
+    "order": (Word(["fixed", "free", "anyone"]), "the order of play unless the setting says otherwise"),
+    "may_roll": (FORMULA, "a character can use only the skills for which this holds"),
+    "edge_bonus": (FORMULA, "added to his modifier less the DC, where habits compare skills or characters"),
+    "ease": (FORMULA, "what the name ease stands for. Without an edge_bonus, the habits compare this instead"),
 })  # fmt: skip
 
 READING = TableShape("a sentence of the reading", {
@@ -256,7 +269,7 @@ FILE = TableShape("a challenge file", {
     "claim": (Many(CLAIM), "what verify decides"),
 }, needs=["format"])  # fmt: skip
 
-for _table in (CHARACTER, OBSTACLE, FOR_OBSTACLES, ACTION, ATTACK, RULE, ENDING, CLAIM, DIALS, PARAMETER, COUNTER):
+for _table in (CHARACTER, OBSTACLE, WAY, FOR_OBSTACLES, ACTION, ATTACK, RULE, ENDING, CLAIM, DIALS, PARAMETER, COUNTER):
     _table.outer = list(FILE.keys)
 OUTCOME.outer = consequence_keys.THRESHOLD.outer = list(FILE.keys)
 

@@ -15,6 +15,9 @@ Source = str | Path | Text
 
 LIBRARY = Path(__file__).parent.parent / "library"
 STARTERS = LIBRARY / "starters"
+EARLIER = {game: f"{game}-0.2" for game in ("5e", "pf2e-chase", "victory-points")}
+"""The games whose turns have changed since 0.2.0, each with its name as it was then. A game in play is a file and a
+list of moves, so one that was stored by 0.2.0 must extend the latter to be replayed."""
 PLAIN_STARTER = """# Anything after a # is a comment: take the # away to switch a line on.
 format = 1
 title = "My challenge"
@@ -43,7 +46,7 @@ def shipped() -> Shipped:
 
 def starter(model: str | None = None) -> str:
     """A commented file to begin with, or the text of a shipped one."""
-    files = {path.stem: path for path in sorted(LIBRARY.glob("*/*.toml")) if path.parent != STARTERS}
+    files = {path.stem: path for path in sorted(LIBRARY.glob("*/*.toml")) if path.parent.name in Shipped._fields}
     if model is not None and as_name(model) not in files:
         advice = f'Build on it with extends = "{model}".' if model in SYSTEMS else suggest(model, files)
         raise InputError(f"No file {model[:60]!r} ships. {advice}")

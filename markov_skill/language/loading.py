@@ -12,10 +12,10 @@ from typing import NamedTuple
 from markov_skill.errors import InputError, LimitError, suggest
 from markov_skill.language.actions import skills_of
 from markov_skill.language.basic import BASES
-from markov_skill.language.classes import document_of, rule_class, system_class
+from markov_skill.language.classes import document_of, names_in, rule_class, system_class, yielded
 from markov_skill.language.consequence_keys import FILE_KEYS
 from markov_skill.language.format import FILE
-from markov_skill.language.library import LIBRARY, Source, as_name, shipped
+from markov_skill.language.library import EARLIER, LIBRARY, Source, as_name, shipped
 from markov_skill.language.shapes import MISPLACED, Entry
 from markov_skill.language.source import Place, Text, placed
 from markov_skill.rules import Character, HouseRule, Party, Setup
@@ -84,6 +84,7 @@ class Reader(NamedTuple):
         if isinstance(source, type):
             return _with_rule(setup, source)
         found = self.find(source, "rules")
+        setup = replace(setup, system=yielded(setup.system, names_in(found.document)))
         return found.reader.adjusted(_with_rule(setup, self._house_rule(found)), found.document)
 
     def _house_rule(self, found: FoundFile) -> type[HouseRule]:
@@ -110,8 +111,9 @@ class Reader(NamedTuple):
             text = source._replace(content=source.content.removeprefix("\ufeff"))
             return FoundFile(document_of(text), (), self._replace(chain=(*self.chain, text.name)))
         names = shipped()
-        for folder in (kind, "claims") if kind == "challenges" else (kind,):
-            if isinstance(source, str) and (name := as_name(source)) in getattr(names, folder):
+        by_folder = names._asdict() | {"earlier": tuple(EARLIER.values())}
+        for folder in (kind, "claims", "earlier") if kind == "challenges" else (kind,):
+            if isinstance(source, str) and (name := as_name(source)) in by_folder[folder]:
                 if name in SYSTEMS:
                     raise InputError(f"{name} makes no claims. Give a challenge file, or: {', '.join(names.claims)}.")
                 content = (LIBRARY / folder / f"{name}.toml").read_text(encoding="utf-8")

@@ -2,29 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cached_property, partial
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property, partial
 from typing import Any, ClassVar
 
 from markov_skill.errors import LimitError, suggest
 from markov_skill.language.basic import Basic, PrimarySkills
 from markov_skill.language.compiler.arithmetic import exact
 from markov_skill.language.compiler.counters import Moment
-from markov_skill.language.compiler.formulas import constant, formula
+from markov_skill.language.compiler.formulas import formula
+from markov_skill.language.compiler.names import game_name
 from markov_skill.language.compiler.scope import Scope
 from markov_skill.language.compiler.terms import Term
 from markov_skill.language.compiler.vocabulary import Vocabulary
+from markov_skill.language.consequence_records import tables_of, written_dc, written_number
 from markov_skill.language.declarations import nodes_in
-from markov_skill.language.shapes import Entry, Written, no_number
+from markov_skill.language.habits import of_character
+from markov_skill.language.shapes import Entry, Written
 from markov_skill.language.source import Place
 from markov_skill.rules import Check, Scene, System, Whole, d20
 from markov_skill.rules.course import Course
-from markov_skill.rules.obstacle import Obstacle, shift_name
-from markov_skill.rules.text import name_key
+from markov_skill.rules.obstacle import Obstacle
+from markov_skill.rules.text import name_key, read_whole
 
 MOST_OBSTACLES = 50
+MOST_WAYS = 12
 MOST_NEEDS = 1000
-LOWEST_DC, HIGHEST_DC = -100, 200
 OWN_NAMES = ("obstacle", "progress", "order", "skill_limit", "extra_needs")
 
 
@@ -36,28 +39,53 @@ class FileCourse(Course):
     named_values: ClassVar[dict[str, Written]]
     """The `values` of the files that it is made of."""
 
+    order = Course.order.defaulting(lambda system: system.habits.get("order", "fixed"))
     extra_needs = Whole(0, -10, 30, "added to what every obstacle needs, which stays at least 1")
 
     @cached_property
     def obstacles(self) -> Sequence[Obstacle]:
-        return [self._obstacle(number, entry) for number, entry in enumerate(self.entries, 1)]
+        return [self._obstacle(str(number), entry) for number, entry in enumerate(self.entries, 1)]
+
+    @property
+    def winning_successes(self) -> int:
+        """A game's own `goal`, as that of victory points, counts only if it is set."""
+        name = game_name(self, "goal")
+        return int(self.value_of(name)) if name in self.settings else 0
 
     def written_needs(self, entry: Entry) -> int:
         written = entry.get("needs") or (None if entry.get("group") else self.habits.get("needs"))
-        needs = self._number(written) if written else 1
+        needs = written_number(self, written) if written else 1
         if not 1 <= needs <= MOST_NEEDS:
             raise entry.place.at("needs").error(f"An obstacle cannot need {needs}. Give from 1 to {MOST_NEEDS}.")
         return needs
 
-    def _obstacle(self, number: int, entry: Entry) -> Obstacle:
-        dcs, shift = {}, self.value_of(shift_name(number))
+    def _obstacle(self, number: str, entry: Entry) -> Obstacle:
+        shift = self.value_of(f"dc_shift_{number}")
+        if "way" not in entry:
+            return self._described(self._part(number, entry, shift), entry)
+        ways = []
+        for place, way in enumerate(entry["way"], 1):
+            own = f"{number}_{place}"
+            part = self._part(own, way, shift + self.value_of(f"dc_shift_{own}"))
+            ways.append(self._described(part, way, entry)._replace(within=entry["name"]))
+        first = self.value_of(f"first_way_{number}") - 1
+        return self._described(Obstacle.of_ways(entry["name"], ways, _ways_needed(entry), first), entry)
+
+    def _described(self, obstacle: Obstacle, entry: Entry, *around: Entry) -> Obstacle:
+        """With its text and its consequences. A way takes its obstacle's `on_miss` and `on_pass`, if it has none."""
+        tables = tables_of(self, entry, *around)
+        on_clear = () if around and "on_clear" not in entry else tables["on_clear"]
+        return obstacle._replace(
+            text=entry.get("text", ""), on_miss=tables["on_miss"], on_pass=tables["on_pass"], on_clear=on_clear
+        )
+
+    def _part(self, number: str, entry: Entry, shift: int) -> Obstacle:
+        """A way, or an obstacle that has none."""
+        dcs = {}
         for skill, written in entry["skills"].items():
             if entry.place.text.shipped and not self._is_known(skill):
                 continue  # a default scene suits any party that has some of its skills
-            dc = self._number(written)
-            if not LOWEST_DC <= dc <= HIGHEST_DC:
-                raise written.place.error(f"A DC of {dc} is past the limit. Give from {LOWEST_DC} to {HIGHEST_DC}.")
-            dcs[name_key(skill)] = dc + shift
+            dcs[name_key(skill)] = written_dc(self, written) + shift
         needs = max(1, self.value_of(f"needs_{number}") + self.extra_needs)
         return Obstacle(entry["name"], needs, dcs, entry.get("group", False))
 
@@ -75,23 +103,14 @@ class FileCourse(Course):
     def _is_known(self, skill: str) -> bool:
         return any(character.knows(skill) for character in self.listed_party)
 
-    def _number(self, written: Written) -> int:
-        """A whole number, or a formula of parameters."""
-        if type(written.node.value) is int:
-            return written.node.value
-        words = Vocabulary.before_play(self)
-        for node in nodes_in(written):
-            if node.kind == "name" and node.value.removeprefix("settings.") not in words.owners:
-                raise no_number(node.value, written.place)
-        return constant(written, Scope(words, written.place, "in an obstacle", ()))
-
     def validate(self) -> None:
         super().validate()
         if reason := self.lacks().get("obstacles"):
             raise self.entries[0].place.error(f"This game has no place for obstacles: {reason}. {_OTHERS}")
         known = dict.fromkeys(skill for character in self.party for skill in character.skills)
-        for entry, obstacle in zip(self.entries, self.obstacles, strict=True):
-            for skill in obstacle.dcs or entry["skills"]:
+        written = [part for entry in self.entries for part in entry.get("way", [entry])]
+        for entry, part in zip(written, [part for each in self.obstacles for part in each.parts], strict=True):
+            for skill in part.dcs or entry["skills"]:
                 if not self._is_known(skill):
                     advice = suggest(name_key(skill), known)
                     typed = next(typed for typed in entry["skills"] if name_key(typed) == name_key(skill))
@@ -99,13 +118,26 @@ class FileCourse(Course):
                         f"Nobody in the party has the skill {typed[:60]!r}. {advice} Or add it to the party."
                     )
 
-    def preference(self, scene: Scene, who: int, skill: str) -> Any:
-        return self.ease(scene, who, skill) if "ease" in self.habits else super().preference(scene, who, skill)
+    def may_roll(self, who: int, skill: str) -> bool:
+        return self.party[who].knows(skill) and self._game_lets_roll(who, skill)
+
+    @cached_property
+    def _game_lets_roll(self) -> Callable[[int, str], bool]:
+        if "may_roll" not in self.habits:
+            return lambda who, skill: True
+        return cache(partial(of_character(self.habits["may_roll"], self._words(), "in may_roll"), self))
+
+    def edge_at(self, scene: Scene, who: int, skill: str, dc: int) -> Any:
+        by_ease = "ease" in self.habits and "edge_bonus" not in self.habits
+        return self._ease_at(scene, who, skill, dc) if by_ease else super().edge_at(scene, who, skill, dc)
 
     def ease(self, scene: Scene, who: int, skill: str) -> Any:
         if "ease" not in self.habits:
             return super().ease(scene, who, skill)
-        key = who, skill, self.at_hand(scene).dcs[skill] + int(scene.dc_shift)
+        return self._ease_at(scene, who, skill, self.at_hand(scene).dcs[skill])
+
+    def _ease_at(self, scene: Scene, who: int, skill: str, dc: int) -> Any:
+        key = who, skill, dc + int(scene.dc_shift)
         if key not in self._eases:
             check = Check(who, key[2], skill, "turn", True, self.party[who].modifier(skill), 0, d20)
             self._eases[key] = exact(self._ease.run(Moment(scene, who, check)))
@@ -117,21 +149,37 @@ class FileCourse(Course):
 
     @cached_property
     def _ease(self) -> Term:
-        written, words = self.habits["ease"], Vocabulary.before_play(self)
+        written = self.habits["ease"]
+        return formula(written, Scope(self._words(), written.place, "in ease", ("character", "skill", "check")))
+
+    def _words(self) -> Vocabulary:
+        words = Vocabulary.before_play(self)
         words.values = self.named_values
-        return formula(written, Scope(words, written.place, "in ease", ("character", "skill", "check")))
+        return words
 
 
 def obstacle_parameters(base: type[System], entries: Sequence[Entry]) -> dict[str, Whole | None]:
-    """Two dials for each obstacle, in place of any that the game has for its own."""
-    parameters: dict[str, Whole | None] = {}
-    for number in range(1, len(getattr(base, "entries", ())) + 1):
-        parameters |= dict.fromkeys((shift_name(number), f"needs_{number}"))
+    """The dials of these obstacles, in place of any that the game has for its own."""
+    parameters: dict[str, Whole | None] = dict.fromkeys(_dials(getattr(base, "entries", ())))
+    goal = "game_goal" if "goal" in getattr(base, "users_names", ()) else "goal"
+    if goal not in base.parameters():
+        parameters[goal] = Whole(0, 0, MOST_NEEDS, "so many successes in all win; 0 to win by the last obstacle")
+    return parameters | _dials(entries)
+
+
+def _dials(entries: Sequence[Entry]) -> dict[str, Whole]:
+    dials = {}
     for number, entry in enumerate(entries, 1):
-        parameters[shift_name(number)] = Whole(0, -100, 100, f"added to the DCs of {entry['name']}")
-        needs = partial(FileCourse.written_needs, entry=entry)
-        parameters[f"needs_{number}"] = Whole(needs, 1, MOST_NEEDS, f"the successes that clear {entry['name']}")
-    return parameters
+        ways = {f"{number}_{place}": way for place, way in enumerate(entry.get("way", ()), 1)}
+        for own, part in ({str(number): entry} | ways).items():
+            dials[f"dc_shift_{own}"] = Whole(0, -100, 100, f"added to the DCs of {part['name']}")
+            if "way" not in part:
+                needs = partial(FileCourse.written_needs, entry=part)
+                dials[f"needs_{own}"] = Whole(needs, 1, MOST_NEEDS, f"the successes that clear {part['name']}")
+        if ways:
+            meaning = f"the way past {entry['name']} that the party typically takes first"
+            dials[f"first_way_{number}"] = Whole(1, 1, len(ways), meaning)
+    return dials
 
 
 _OTHERS = 'Build on another, such as extends = "5e", "pf2e-chase", "classic" or "basic".'
@@ -164,15 +212,61 @@ def _check_entries(entries: Sequence[Entry], place: Place) -> None:
     if len(entries) > MOST_OBSTACLES:
         error = LimitError(f"This is past the limit of {MOST_OBSTACLES} obstacles. Split the scene.")
         raise entries[MOST_OBSTACLES].place.error(error)
+    _check_names(entries, "obstacle")
+    for entry in entries:
+        if "way" in entry:
+            _check_ways(entry)
+        elif "ways_needed" in entry:
+            raise entry.place.at("ways_needed").error(
+                "This obstacle has no ways. Add each under [[obstacle.way]], or write needs for its successes."
+            )
+        else:
+            _check_skills(entry, "obstacle")
+
+
+def _check_ways(entry: Entry) -> None:
+    ways = entry["way"]
+    for key in ("skills", "needs"):
+        if key in entry:
+            more = " For how many of the ways must be cleared, write ways_needed." if key == "needs" else ""
+            raise entry.place.at(key).error(
+                f"An obstacle with ways has no {key} of its own. Put that in each way.{more}"
+            )
+    if entry.get("group"):
+        raise entry.place.at("group").error("A group check has no ways. List its skills together, or remove group.")
+    if not ways:
+        raise entry.place.at("way").error("The list of ways is empty. Add one under [[obstacle.way]].")
+    if len(ways) > MOST_WAYS:
+        raise ways[MOST_WAYS].place.error(LimitError(f"This is past the limit of {MOST_WAYS} ways. Merge some."))
+    _check_names(ways, "way")
+    _ways_needed(entry)
+    for way in ways:
+        _check_skills(way, "way")
+
+
+def _ways_needed(entry: Entry) -> int:
+    given, most = entry.get("ways_needed", 1), len(entry["way"])
+    needed = most if name_key(str(given)) == "all" else read_whole(given)
+    if needed is None or not 1 <= needed <= most:
+        raise entry.place.at("ways_needed").error(
+            f'ways_needed cannot be {str(given)[:60]!r}. Give a number from 1 to {most}, or "all".'
+        )
+    return needed
+
+
+def _check_names(entries: Sequence[Entry], noun: str) -> None:
     names: set[str] = set()
     for entry in entries:
         if not (name := name_key(entry["name"])) or name in names:
-            cause = f"Two obstacles are called {entry['name']!r}" if name else "This obstacle's name is blank"
+            cause = f"Two {noun}s are called {entry['name']!r}" if name else f"This {noun}'s name is blank"
             raise entry.place.at("name").error(f"{cause}. Give each its own name.")
         names.add(name)
-        skills = [name_key(skill) for skill in entry["skills"]]
-        if not skills or not all(skills):
-            advice = "List each with its DC, as in skills = { athletics = 15 }."
-            raise entry.place.at("skills").error(f"This obstacle has no skills. {advice}")
-        if twice := [skill for skill in skills if skills.count(skill) > 1]:
-            raise entry.place.at("skills").error(f"This obstacle lists {twice[0]} twice. Keep one.")
+
+
+def _check_skills(entry: Entry, noun: str) -> None:
+    skills = [name_key(skill) for skill in entry.get("skills", ())]
+    if not skills or not all(skills):
+        place = entry.place.at("skills") if "skills" in entry else entry.place
+        raise place.error(f"This {noun} has no skills. List each with its DC, as in skills = {{ athletics = 15 }}.")
+    if twice := [skill for skill in skills if skills.count(skill) > 1]:
+        raise entry.place.at("skills").error(f"This {noun} lists {twice[0]} twice. Keep one.")

@@ -23,6 +23,7 @@ from markov_skill.language.consequences import Consequences
 from markov_skill.language.declarations import declare
 from markov_skill.language.foresight import Judged
 from markov_skill.language.format import EVENTS
+from markov_skill.language.habits import edge_bonus
 from markov_skill.language.outcomes import Ladder
 from markov_skill.language.powers import Powers
 from markov_skill.language.rule import AfterRoll, CheckLimit, Rule
@@ -32,8 +33,10 @@ from markov_skill.language.source import Place, placed
 from markov_skill.language.worth import check_worth_is_felt
 from markov_skill.rules import AnyVariable, Check, Ending, Next, Scene, System, then
 from markov_skill.rules.counting import settle, stop_if_over
+from markov_skill.rules.course import course_of
 from markov_skill.rules.dice.kinds import twice
 from markov_skill.rules.dice.throws import note_throw
+from markov_skill.rules.habits import Help
 
 CLOSING_A_TURN = (*COUNTING, "after check", "turn end")
 
@@ -62,6 +65,8 @@ class Rulebook:
             for entry in document.get("ending", ()):
                 placed(entry.place, self._add_ending)(entry)
         self.ladder = Ladder(documents, words)
+        self.edge_bonus = edge_bonus(words)
+        self.help = self.actions.help_action() if self.actions else None
         self._finish(read_elsewhere)
         self.hooks = self._hooks()
         self.consulted = frozenset(system.consulted)
@@ -142,6 +147,10 @@ class Rulebook:
             "before_check": rules["before roll"] or actions,
             "counting": any(rules[event] for event in COUNTING) or actions,
             "counted": rules["after check"] or self.counts or words.used & ONWARD.keys(),
+            "edge_bonus": self.edge_bonus,
+            "help_action": self.help,
+            "turn_passed": rules["turn passed"],
+            "way_cleared": rules["way cleared"],
             "cleared": rules["obstacle cleared"],
             "endings_due": self.endings,
             "turn_end": rules["turn end"] or words.counters.keys() & {"what follows", "turn of"},
@@ -195,6 +204,8 @@ class Rulebook:
         if moment.who != who and not scene.get("turn of"):
             scene.put("turn of", who + 1)
         goes_on = not moment.order
+        if not goes_on and system.has_obstacles and not scene.has_changed("progress"):
+            course_of(scene).stand_aside(scene, who)
         if self.actions and goes_on:
             goes_on = self.actions.take(moment)
             if not goes_on:
@@ -282,6 +293,15 @@ class Rulebook:
         self._apply("after check", moment)
         if check.is_group_result and "what follows" in self.words.counters:
             scene.put("what follows", 0)  # it is nobody's turn, and the round ends anyway
+
+    def help_action(self) -> Help | None:
+        return self.help
+
+    def turn_passed(self, scene: Scene, who: int) -> None:
+        self._happen("turn passed", Moment(scene, who))
+
+    def way_cleared(self, scene: Scene) -> None:
+        self._apply("way cleared", Moment(scene))
 
     def cleared(self, scene: Scene) -> None:
         self._apply("obstacle cleared", Moment(scene))

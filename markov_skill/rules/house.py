@@ -14,6 +14,7 @@ from markov_skill.rules.variables import AnyVariable
 
 if TYPE_CHECKING:
     from markov_skill.rules.counting import CheckConsequences
+    from markov_skill.rules.habits import Help
     from markov_skill.rules.system import System
 
 EVENTS = (
@@ -27,10 +28,14 @@ EVENTS = (
     "counting",
     "consequences",
     "counted",
+    "way_cleared",
     "cleared",
     "arrived",
     "endings_due",
     "chose",
+    "help_action",
+    "edge_bonus",
+    "turn_passed",
     "power_damage",
     "attacks",
     "turn_end",
@@ -152,6 +157,9 @@ class HouseRule(Configured):
     def counted(self, scene: Scene, check: Check) -> None:
         """After the successes or failures have been added, and before an obstacle is cleared or an ending tested."""
 
+    def way_cleared(self, scene: Scene) -> None:
+        """As one way past an obstacle is cleared, and before `cleared` if that was the last one needed."""
+
     def cleared(self, scene: Scene) -> None:
         """As the obstacle at hand is cleared, before the party moves on. Progress given here goes to the next."""
 
@@ -164,6 +172,17 @@ class HouseRule(Configured):
 
     def chose(self, scene: Scene, option: str) -> None:
         """When the players take one of the `options` of some rule."""
+
+    def help_action(self) -> Help | None:
+        """With obstacles, its action for helping another's check."""
+        return None
+
+    def edge_bonus(self, scene: Scene, who: int, skill: str) -> int:
+        """With obstacles, what the players' habits add to his modifier in this skill, as for advantage."""
+        return 0
+
+    def turn_passed(self, scene: Scene, who: int) -> None:
+        """With obstacles, when a character has nothing that he can do on his turn."""
 
     def power_damage(self, scene: Scene, check: Check) -> int | None:
         """In `pools`, may settle what a check that passed deals to the obstacle."""

@@ -1,6 +1,8 @@
 """What stands in the party's way."""
 
-from collections.abc import Mapping
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from markov_skill.rules.consequence import Table
@@ -8,24 +10,52 @@ from markov_skill.rules.text import title_case
 
 
 class Obstacle(NamedTuple):
-    """`dcs` holds each skill's, before `dc_shift`. At a `group` obstacle all roll, and half of them must pass."""
+    """`dcs` holds each skill's, before `dc_shift`. At a `group` obstacle all roll, and half of them must pass.
+
+    One that has `ways` is cleared when `ways_needed` of them are. A way is an obstacle in its turn, `within` the other.
+    """
 
     name: str
     needs: int
     dcs: Mapping[str, int]
     group: bool = False
+    ways: tuple[Obstacle, ...] = ()
+    ways_needed: int = 1
+    first_way: int = 0
+    """The place of the way that typical play takes first. The rest follow as listed."""
+    within: str = ""
     text: str = ""
     """To be read aloud."""
     on_miss: Table = ()
     on_pass: Table = ()
     on_clear: Table = ()
 
+    @classmethod
+    def of_ways(cls, name: str, ways: Sequence[Obstacle], needed: int, first: int = 0) -> Obstacle:
+        """Its own `needs` are the fewest successes that clear it, and its `dcs` each skill's lowest."""
+        needs = sum(sorted(way.needs for way in ways)[:needed])
+        dcs = {skill: min(other.dcs.get(skill, dc) for other in ways) for way in ways for skill, dc in way.dcs.items()}
+        return cls(name, needs, dcs, ways=tuple(ways), ways_needed=needed, first_way=first)
+
+    @property
+    def parts(self) -> tuple[Obstacle, ...]:
+        """What is rolled against: its ways, or else itself."""
+        return self.ways or (self,)
+
+    @property
+    def title(self) -> str:
+        return f"{self.within}, {self.name}" if self.within else self.name
+
+    def shifted(self, shift: int) -> Obstacle:
+        dcs = {skill: dc + shift for skill, dc in self.dcs.items()}
+        return self._replace(dcs=dcs, ways=tuple(way.shifted(shift) for way in self.ways))
+
     def dc_for(self, skill: str | None) -> int:
         """An action may roll a skill that is not listed, and then starts from the lowest DC."""
         return self.dcs.get(skill or "", min(self.dcs.values()))
 
     def dc_name(self, skill: str) -> str:
-        return f"{self.name}: {title_case(skill)}"
+        return f"{self.title}: {title_case(skill)}"
 
 
 def shift_name(number: int) -> str:

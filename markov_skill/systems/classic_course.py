@@ -1,8 +1,9 @@
 """The official 4e rules, where obstacles take the place of the successes and the DCs."""
 
 from markov_skill.errors import InputError
-from markov_skill.rules import AnyVariable, Next, Scene, then
+from markov_skill.rules import Next, Scene, then
 from markov_skill.rules.course import Course
+from markov_skill.rules.habits import standing
 from markov_skill.systems.classic import AID, ROLL, Classic
 
 NEEDS_THE_TABLE = (
@@ -18,9 +19,6 @@ class ClassicCourse(Course, Classic):
     @property
     def hard_count(self) -> int:
         return 0
-
-    def variables(self) -> dict[str, AnyVariable]:
-        return {name: variable for name, variable in super().variables().items() if name != "successes"}
 
     def dcs(self) -> dict[str, int]:
         return super().dcs() | ({"aid": self.aid_dc} if self.aid else {})
@@ -48,6 +46,7 @@ class ClassicCourse(Course, Classic):
         if plan == ROLL and self.favourite(scene, who):
             return super().turn(scene, who)
         self.end_aid(scene, who)
+        self.stand_aside(scene, who)
         return then(self.aid_another, who) if plan == AID else self.next_turn(scene, who)
 
     def take_bonus(self, scene: Scene, who: int) -> int:
@@ -56,8 +55,4 @@ class ClassicCourse(Course, Classic):
         return bonus
 
     def by_strength(self, scene: Scene) -> list[int]:
-        def strength(who: int) -> tuple[bool, int]:
-            skill = self.favourite(scene, who)
-            return (True, self.preference(scene, who, skill)) if skill else (False, 0)
-
-        return sorted(self.everyone, key=strength, reverse=True)
+        return sorted(self.everyone, key=lambda who: standing(self.typical_attempt(scene, who)), reverse=True)

@@ -26,6 +26,7 @@ TABLES = {
     "`[counters]`": format.COUNTER,
     "`[[character]]`": format.CHARACTER,
     "`[[obstacle]]`": format.OBSTACLE,
+    "`[[obstacle.way]]`": format.WAY,
     "`on_miss`, `on_pass` and `on_clear`": consequence_keys.CONSEQUENCE,
     "`[[threshold]]`, beside those keys": TableShape("a threshold", consequence_keys.THRESHOLD_COUNTS),
     "`[for_obstacles]`": format.FOR_OBSTACLES,

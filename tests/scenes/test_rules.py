@@ -194,7 +194,7 @@ def test_a_file_keeps_a_name_of_its_own_that_obstacles_use(table, name):
     [
         ("5e", WALL.replace("athletics", "atletics"), 5, "Nobody in the party has .* Did you mean 'athletics'"),
         ("5e", WALL.replace("athletics = 15", ""), 5, "has no skills. List each with its DC"),
-        ("5e", '[[obstacle]]\nname = "Wall"\n', 3, "needs 'skills'"),
+        ("5e", '[[obstacle]]\nname = "Wall"\n', 3, "has no skills"),
         ("5e", WALL.replace("15", '"hard"'), 5, "Give a whole number, as in athletics = 15"),
         ("5e", WALL.replace("15", '"very hard"'), 5, "Give a whole number, as in athletics = 15"),
         ("5e", WALL.replace("15", '"DC 15"'), 5, "Give a whole number, as in athletics = 15"),

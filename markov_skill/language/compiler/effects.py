@@ -248,7 +248,7 @@ def _change(node: Node, scope: Scope) -> Effect:
     amount = text_number(name, texts, sign, node.parts[1], scope) if texts else numeric(value, scope)
     if name == "progress" and sign == "=" and scope.event == "obstacle cleared":
         sign = "+="  # what is given here goes to the next obstacle, which has none yet
-    if words.system.has_obstacles and name in ("successes", "obstacle"):
+    if words.system.has_obstacles and (name in ("successes", "obstacle") or (name == "way" and name in words.borrowed)):
         return _change_progress(name, sign, amount, scope)
     if counter := words.counter(name, scope.place):
         if target.kind == "name":
@@ -277,7 +277,7 @@ _HELD = Term(lambda moment: moment.names["="])
 
 def _change_progress(name: str, sign: str, amount: Term, scope: Scope) -> Effect:
     """A success that a rule gives or takes counts toward the obstacle at hand too."""
-    if name == "obstacle" or sign == "=":
+    if name != "successes" or sign == "=":
         raise InputError(f"With obstacles, a rule cannot set {name}. Change progress, as in progress = needs.")
     counters = [scope.words.counter(each, scope.place) for each in (name, "progress")]
     both = in_order([_change_counter(counter, sign, _HELD, amount) for counter in counters if counter])

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from markov_skill.language.compiler.arithmetic import Value
 from markov_skill.language.compiler.counters import Moment
 from markov_skill.language.compiler.terms import Run
-from markov_skill.rules import Scene
+from markov_skill.rules import Scene, System
+from markov_skill.rules.course import course_of
 from markov_skill.rules.dice import faces
 from markov_skill.rules.dice.roll import Roll
 from markov_skill.rules.dice.throws import lowest_throw, reroll_could_pass
@@ -17,6 +18,13 @@ from markov_skill.rules.text import name_key
 
 NO_SKILL = -1000
 """The modifier, and the ease, of a character who has no skill for the obstacle at hand."""
+NEW_SETTINGS = frozenset({"edition", "escape", "goal", "guidance", "helpers", "proficient_only"})
+"""Those of the shipped scenes that yield to a file's own name. The game's is then `game_goal`, and so on."""
+
+
+def game_name(system: System, name: str) -> str:
+    """What the shipped game means by a name."""
+    return f"game_{name}" if name in NEW_SETTINGS and f"game_{name}" in system.parameters() else name
 
 
 class Name(NamedTuple):
@@ -65,6 +73,16 @@ def _obstacle(moment: Moment) -> Obstacle:
     return moment.scene.system.at_hand(moment.scene)
 
 
+def _part(moment: Moment) -> Obstacle:
+    return course_of(moment.scene).part_at_hand(moment.scene)
+
+
+def _is_proficient(moment: Moment) -> bool:
+    """One who has no such list counts as proficient in all."""
+    listed = moment.scene.system.party[moment.who].listed("proficient")
+    return not listed or name_key(moment.skill or "") in listed
+
+
 def _favourite(moment: Moment) -> str | None:
     return moment.scene.system.favourite(moment.scene, moment.who)
 
@@ -76,7 +94,11 @@ def _ease(moment: Moment) -> Value:
 
 OF_OBSTACLES = {
     "obstacle_name": Name("play", lambda moment: name_key(_obstacle(moment).name), is_text=True),
-    "needs": Name("play", lambda moment: _obstacle(moment).needs, nonnegative=True),
+    "way": Name("play", lambda moment: course_of(moment.scene).way_at_hand(moment.scene) + 1, nonnegative=True),
+    "way_name": Name("play", lambda moment: name_key(_part(moment).name), is_text=True),
+    "needs": Name("play", lambda moment: _part(moment).needs, nonnegative=True),
+    "needs_left": Name("play", lambda moment: course_of(moment.scene).needs_left(moment.scene), nonnegative=True),
+    "turns_left": Name("character", lambda moment: course_of(moment.scene).turns_left(moment.scene, moment.who), True),
     "can_roll": Name("character", lambda moment: _favourite(moment) is not None, True),
     "ease": Name("character", _ease),
 }
@@ -93,6 +115,7 @@ NAMES = {
     "modifier": Name("character", _modifier),
     "rating": Name("character", _rating),
     "skill": Name("skill", lambda moment: name_key(moment.skill or ""), is_text=True),
+    "proficient": Name("skill", _is_proficient, nonnegative=True),
     "dc": Name("check", lambda moment: moment.check.dc),
     "bonus": Name("check", lambda moment: moment.check.bonus),
     "kind": Name("check", lambda moment: name_key(moment.check.kind), is_text=True),

@@ -76,7 +76,7 @@ class Vocabulary:
     @property
     def tells_skills_apart(self) -> bool:
         by_skill = any(counter.by_skill for counter in self.counters.values())
-        return by_skill or not self.used.isdisjoint({"skill", "forbid", "modifier", "rating", "listed"})
+        return by_skill or not self.used.isdisjoint({"skill", "forbid", "modifier", "rating", "listed", "proficient"})
 
     @cached_property
     def borrowed(self) -> dict[str, Borrowed]:
@@ -143,6 +143,8 @@ class Vocabulary:
         """The texts that a name can be; none if that cannot be told."""
         if name == "obstacle_name" and self.probe.has_obstacles:
             return [name_key(obstacle.name) for obstacle in self.probe.obstacles]
+        if name == "way_name":
+            return [name_key(part.name) for obstacle in self.probe.obstacles for part in obstacle.parts]
         if name == "name":
             return [name_key(character.name) for character in (*self.probe.listed_party, *self.probe.party)]
         return [name_key(skill) for skill in self.skills] if name == "skill" else []
