@@ -105,7 +105,7 @@ def _close(scene: Scene, check: Check) -> None:
 def _close_and_go_on(scene: Scene, check: Check) -> Next:
     _close(scene, check)
     scene._is_counting = False
-    return scene.system.last_turn_over(scene) if check.is_group_result else scene.system.next_turn(scene, check.who)
+    return scene.system.after_group(scene) if check.is_group_result else scene.system.next_turn(scene, check.who)
 
 
 def rolled_in_group(scene: Scene, who: int, passed: bool) -> None:

@@ -243,6 +243,10 @@ class System(Configured):
         """Nobody else acts this round."""
         return self.after_turn(scene, len(self.party) - 1)
 
+    def after_group(self, scene: Scene) -> Next:
+        """A group check has been counted, which ends the round."""
+        return self.last_turn_over(scene)
+
     def next_round(self, scene: Scene) -> Next:
         if self.hooks["round_end"]:
             return then(self._round_end)

@@ -319,5 +319,8 @@ class Classic(System):
         if who == len(self.party) - 1 and self.is_group_round(scene):
             scene.group_done = True
             first_to_miss = int(scene.first_to_miss) - 1 if scene.first_to_miss else None
-            count_group(scene, bool(scene.group_passes >= self.group_needs), first_to_miss, "Group check")
+            return count_group(scene, bool(scene.group_passes >= self.group_needs), first_to_miss, "Group check")
         return super().after_turn(scene, who)
+
+    def after_group(self, scene: Scene) -> Next:
+        return self.last_turn_over(scene) if self.has_obstacles else super().after_turn(scene, len(self.party) - 1)
