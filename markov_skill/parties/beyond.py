@@ -1,15 +1,24 @@
 """The JSON of D&D Beyond's character service, which holds base scores and modifiers but no totals."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from markov_skill.errors import InputError
-from markov_skill.parties.dnd5e import ABILITY_OF, TOOLS, add_features, add_proficiency, proficiency_bonus
+from markov_skill.parties.beyond_modifiers import Modifier, modifiers_in_force
+from markov_skill.parties.dnd5e import (
+    ABILITY_OF,
+    SAVES,
+    TOOLS,
+    Build,
+    add_features,
+    add_proficiency,
+    proficiency_bonus,
+)
 from markov_skill.parties.export import ExportedCharacter, Json
-from markov_skill.parties.headings import ABILITY_NAMES
 from markov_skill.parties.records import modifier_of_score
-from markov_skill.rules.party import UNKNOWN
+from markov_skill.rules.party import ABILITY_NAMES, UNKNOWN
 from markov_skill.rules.text import name_key
 
 STATS = dict(enumerate(("str", "dex", "con", "int", "wis", "cha"), 1))
@@ -27,6 +36,10 @@ SKILL_IDS = {
 }
 """Skills are numbered from 2, by ability and then by name."""
 OVERRIDE, MISC_BONUS, MAGIC_BONUS, PROFICIENCY, ABILITY = 23, 24, 25, 26, 27
+"""The kinds of value that a player can set for a skill. Those for a saving throw follow."""
+FOR_SAVES = {38: OVERRIDE, 39: MISC_BONUS, 40: MAGIC_BONUS, 41: PROFICIENCY}
+TOOL_PROFICIENCY, TOOL_IDS = 34, ("126", "495")
+FIRST_CLASS_OF_2024 = 2190875
 CUSTOM_MULTIPLES = {1: 0, 2: 0.5, 3: 1, 4: 2}
 MULTIPLES = {
     "half_proficiency": 0.5,
@@ -35,33 +48,17 @@ MULTIPLES = {
     "expertise": 2,
     "twice_proficiency": 2,
 }
-CONDITIONS = {4: "exhaustion", 5: "being frightened", 11: "being poisoned"}
+EXHAUSTION = 4
+CONDITIONS = {EXHAUSTION: "exhaustion", 5: "being frightened", 11: "being poisoned"}
 NOISY_ARMOUR = 2
+ADD_AT_LEAST_1 = ("aura_of_protection", "divine_order", "otherworldly_glamour", "primal_order")
 HIGHEST_SCORE = 20
-
-
-class Modifier(NamedTuple):
-    kind: str
-    target: str
-    source: str
-    restriction: str
-    data: Json
-
-    @property
-    def cause(self) -> str:
-        return f"{self.source} ({self.restriction[:80]})" if self.restriction else self.source
-
-    @property
-    def number(self) -> int | None:
-        """None if it is a die, or depends on something."""
-        varies = self.restriction or any(self.data.get(key) for key in ("dice", "statId", "bonusTypes"))
-        return None if varies else self.data.get("value")
 
 
 def read(document: Json) -> ExportedCharacter:
     data = document.get("data") or document.get("character") or document
-    export = ExportedCharacter(data["name"], sum(taken["level"] for taken in data["classes"]), {**ABILITY_OF})
-    modifiers = list(_modifiers(data))
+    export = ExportedCharacter(data["name"], sum(taken["level"] for taken in data["classes"]), ABILITY_OF | SAVES)
+    modifiers = list(modifiers_in_force(data))
     for name, ability in ABILITY_NAMES.items():
         export.abilities[ability] = modifier_of_score(_score(export, data, name, modifiers))
     bonus = proficiency_bonus(export.level)
@@ -71,84 +68,56 @@ def read(document: Json) -> ExportedCharacter:
                 bonus += modifier.number
             else:
                 export.doubt(export.ability_of, modifier.cause)
-    for skill in ABILITY_OF:
-        custom = {
-            value["typeId"]: value["value"]
-            for value in data.get("characterValues") or ()
-            if SKILL_IDS.get(str(value.get("valueId"))) == skill and value.get("value") is not None
-        }
-        _add_skill(export, skill, bonus, modifiers, custom)
-    for own in data.get("customProficiencies") or ():
-        if own.get("type") == 1 or name_key(own["name"]) == TOOLS:
-            export.cells[name_key(own["name"])] = f"{UNKNOWN}it is one that the player added"
+    build, custom = _build(data, export.level), _set_by_player(data)
+    _add_own_skills(export, data, custom)
+    halves_for_tools = not any(_is_of_2024(taken) for taken in data["classes"] if _class_name(taken) == "bard")
+    for skill in export.ability_of:
+        is_excepted = skill == TOOLS and not halves_for_tools  # Jack of All Trades is for skills alone since 2024
+        bearing = [modifier for modifier in modifiers if not (is_excepted and modifier.kind == "half_proficiency")]
+        _add_total(export, skill, bonus, bearing, custom[skill])
     for condition in data.get("conditions") or ():
         if condition["id"] in CONDITIONS:
-            export.doubt(export.ability_of, CONDITIONS[condition["id"]])
-    if any(
+            touched = [key for key in export.ability_of if key not in SAVES or condition["id"] == EXHAUSTION]
+            export.doubt(touched, CONDITIONS[condition["id"]])
+    if any(modifier.target == "stealth_disadvantage" for modifier in modifiers):  # such as mithral, which removes it
+        export.lists["disadvantage"].discard("stealth")
+    elif any(
         item["equipped"] and item["definition"].get("stealthCheck") == NOISY_ARMOUR
         for item in data.get("inventory") or ()
     ):
         export.lists["disadvantage"].add("stealth")
-    bard = sum(taken["level"] for taken in data["classes"] if name_key(taken["definition"]["name"]) == "bard")
-    add_features(export, set(_features(data)), bard, bool(data.get("inspiration")))
+    add_features(export, build, bool(data.get("inspiration")))
     return export
 
 
-def _modifiers(data: Json) -> Iterator[Modifier]:
-    """Those in force: not of a level still to come, a feature that was replaced, or an item that is not in use."""
-    race = data.get("race") or {}
-    features = {
-        one["definition"]["id"]: (taken, one["definition"])
-        for taken in data["classes"]
-        for one in taken.get("classFeatures") or ()
-    }
-    options = {one["definition"]["id"]: one for group in (data.get("options") or {}).values() for one in group or ()}
-    named = (*(data.get("feats") or ()), *(race.get("racialTraits") or ()), *options.values())
-    names = {one["definition"]["id"]: one["definition"]["name"] for one in named}
-    replaced = {one.get("affectedClassFeatureId") for one in data.get("optionalClassFeatures") or ()}
-    replaced |= {one.get("affectedRacialTraitId") for one in data.get("optionalOrigins") or ()}
-    # A background of 2024 raises scores in place of a species of 2014, whose modifiers stay in the file.
-    by_background = any(re.search(r".Ability Score I", feat["definition"]["name"]) for feat in data.get("feats") or ())
-    for group, modifiers in data["modifiers"].items():
-        for modifier in modifiers if modifiers and group != "item" else ():
-            component = modifier.get("componentId")
-            feature_id = options[component]["componentId"] if component in options else component
-            source = names.get(component, f"a modifier from his {group}")
-            if group == "class" and feature_id in features:
-                taken, feature = features[feature_id]
-                source = feature["name"]
-                only_first_class = modifier.get("availableToMulticlass") is False and not taken.get("isStartingClass")
-                if feature["requiredLevel"] > taken["level"] or (only_first_class and len(data["classes"]) > 1):
-                    continue
-            if feature_id is None or feature_id not in replaced:
-                twice = by_background and group == "race" and modifier["subType"].endswith("-score")
-                yield _modifier(modifier, source, "his background may replace it" if twice else "")
-    yield from _item_modifiers(data)
+def _set_by_player(data: Json) -> defaultdict[str, dict[int, Any]]:
+    """For each skill or save, the values that the player has set, by their kind."""
+    custom: defaultdict[str, dict[int, Any]] = defaultdict(dict)
+    for entry in data.get("characterValues") or ():
+        kind, target, value = entry["typeId"], str(entry.get("valueId")), entry.get("value")
+        if value is None:
+            continue
+        if kind in FOR_SAVES:
+            custom[f"{STATS[int(target)]}_save"][FOR_SAVES[kind]] = value
+        elif kind == TOOL_PROFICIENCY and target in TOOL_IDS:
+            custom[TOOLS][PROFICIENCY] = value
+        elif target in SKILL_IDS:
+            custom[SKILL_IDS[target]][kind] = value
+    return custom
 
 
-def _item_modifiers(data: Json) -> Iterator[Modifier]:
-    listed = data["modifiers"].get("item") or ()
-    items = {item["definition"]["id"]: item["definition"] for item in data.get("inventory") or ()}
-    in_use = {item["definition"]["id"] for item in data.get("inventory") or () if _is_in_use(item)}
-    for key, item in items.items():
-        if key in in_use:
-            for modifier in item.get("grantedModifiers") or [one for one in listed if one.get("componentId") == key]:
-                yield _modifier(modifier, item["name"])
-    for modifier in listed:
-        if modifier.get("componentId") not in items:
-            yield _modifier(modifier, "a modifier from an item", "the item is not in his inventory")
-
-
-def _is_in_use(item: Json) -> bool:
-    kind = item["definition"]
-    at_hand = item["equipped"] or not (kind.get("canEquip", True) or kind.get("isConsumable"))
-    return bool(at_hand and (item.get("isAttuned") or not kind.get("canAttune")))
-
-
-def _modifier(data: Json, source: str, restriction: str = "") -> Modifier:
-    return Modifier(
-        name_key(data["type"]), name_key(data["subType"]), source, data.get("restriction") or restriction, data
-    )
+def _add_own_skills(export: ExportedCharacter, data: Json, custom: defaultdict[str, dict[int, Any]]) -> None:
+    """Those that the player has added. Thieves' tools may be among them."""
+    kinds = {"override": OVERRIDE, "miscBonus": MISC_BONUS, "magicBonus": MAGIC_BONUS, "proficiencyLevel": PROFICIENCY}
+    for own in data.get("customProficiencies") or ():
+        skill = name_key(own["name"])
+        if skill == TOOLS or (own.get("type") == 1 and own.get("statId") and skill not in ABILITY_OF):
+            export.ability_of[skill] = STATS.get(own.get("statId"), "dex")
+            custom[skill] |= {kind: own[key] for key, kind in kinds.items() if own.get(key) is not None}
+        elif own.get("type") == 1 and skill not in ABILITY_OF:
+            export.cells[skill] = f"{UNKNOWN}the player added it, with no ability"
+        elif own.get("type") == 1:
+            export.leave_out(f"the second {own['name']} that the player added")
 
 
 def _score(export: ExportedCharacter, data: Json, name: str, modifiers: list[Modifier]) -> int:
@@ -162,52 +131,70 @@ def _score(export: ExportedCharacter, data: Json, name: str, modifiers: list[Mod
     if base is None:
         raise InputError(f"{export.name} has no {name} score. Finish the character, and export him again.")
     score, highest, least = int(base), HIGHEST_SCORE, 0
+    with_own_maximum = []
     for modifier in modifiers:
         if modifier.target == "ability_score_maximum" and STATS.get(modifier.data.get("statId") or 0) == ability:
             highest += modifier.data["value"]
-        elif modifier.target != f"{name}_score":
+        elif modifier.target != f"{name}_score" or modifier.kind == "replace_weapon_ability":
             continue
         elif modifier.kind == "set" and modifier.restriction.lower() in ("", "if not already higher"):
             least = max(least, modifier.data["value"])
+        elif modifier.kind == "bonus" and "maximum" in modifier.restriction.lower():
+            with_own_maximum.append(modifier)
         elif modifier.kind == "bonus" and modifier.number is not None:
             score += modifier.number
+        elif modifier.kind == "bonus" and re.match(r"Can.t be an Ability|That you do not have", modifier.restriction):
+            score += modifier.data["value"]  # the restriction is on his choice, which he has made
         else:
             export.doubt([ability], modifier.cause)
     if score > max(highest, least):
         export.doubt([ability], f"increases that take his {name} to {score}, past its maximum of {highest}")
-    return max(min(score, highest) + (extra or 0), least)
+    score = min(score, highest)
+    for modifier in with_own_maximum:  # a tome, or a feat
+        stated = re.search(r"\b[1-3]\d\b", modifier.restriction)
+        maximum = int(stated[0]) if stated else max(highest, HIGHEST_SCORE + modifier.data["value"])
+        score = max(score, min(score + modifier.data["value"], maximum))
+    return max(score + (extra or 0), least)
 
 
-def _add_skill(
+def _targets(skill: str, short: str) -> set[str]:
+    """What a modifier may name that bears on a skill or a save with this ability."""
+    ability = next(name for name in ABILITY_NAMES if ABILITY_NAMES[name] == short)
+    if skill in SAVES:
+        return {"saving_throws", f"{ability}_saving_throws", "d20_tests"}
+    targets = {skill, "ability_checks", f"{ability}_ability_checks", f"{ability}_checks", "d20_tests"}
+    return targets if skill == TOOLS else targets | {"skill_checks", "skills", f"{ability}_skill_checks"}
+
+
+def _add_total(
     export: ExportedCharacter, skill: str, bonus: int, modifiers: list[Modifier], custom: Mapping[int, Any]
 ) -> None:
-    """`custom` holds what the player has set for this skill."""
+    """Of a skill or a save. `custom` holds what the player has set for it."""
     if ABILITY in custom:
         export.ability_of[skill] = STATS[int(custom[ABILITY])]
-    ability = next(name for name, short in ABILITY_NAMES.items() if short == export.ability_of[skill])
-    targets = {skill, "ability_checks", f"{ability}_ability_checks", f"{ability}_checks", "d20_tests"}
-    if skill != TOOLS:
-        targets |= {"skill_checks", "skills", f"{ability}_skill_checks"}
-    multiple, round_up = 0.0, False
+    targets, multiple, round_up = _targets(skill, export.ability_of[skill]), 0.0, False
     for modifier in modifiers:
         if modifier.target not in targets:
-            if f"_{skill}_" in f"_{modifier.target}_" and "passive" not in modifier.target:
-                export.doubt([skill], modifier.cause)
-        elif modifier.kind in MULTIPLES and not modifier.restriction:
+            is_about_it = f"_{skill}_" in f"_{modifier.target}_" and skill in ABILITY_OF
+            if is_about_it and "passive" not in modifier.target and modifier.target != "stealth_disadvantage":
+                export.leave_out(modifier.source)
+        elif modifier.kind in ("advantage", "disadvantage"):
+            if skill not in SAVES:
+                export.lists[f"{modifier.kind}_at_times" if modifier.restriction else modifier.kind].add(skill)
+                if modifier.restriction:
+                    export.leave_out(modifier.source)
+        elif modifier.restriction or modifier.data.get("dice") or modifier.kind not in (*MULTIPLES, "bonus", "set"):
+            export.leave_out(modifier.source)
+        elif modifier.kind in MULTIPLES:
             multiple = max(multiple, MULTIPLES[modifier.kind])
             round_up |= modifier.kind.endswith("round_up")
-        elif modifier.kind in ("advantage", "disadvantage"):
-            export.lists[f"{modifier.kind}_at_times" if modifier.restriction else modifier.kind].add(skill)
         elif modifier.kind == "bonus" and (number := _bonus(export, modifier)) is not None:
             export.bonuses[skill] += number
         else:
             export.doubt([skill], modifier.cause)
     if PROFICIENCY in custom:
         multiple, round_up = CUSTOM_MULTIPLES[int(custom[PROFICIENCY])], False
-    if skill == TOOLS and multiple == 0.5:
-        export.doubt([skill], "half his proficiency bonus, which only the rules of 2014 add to tools")
-    else:
-        add_proficiency(export, skill, bonus, multiple, round_up)
+    add_proficiency(export, skill, bonus, multiple, round_up)
     export.bonuses[skill] += int(custom.get(MISC_BONUS, 0)) + int(custom.get(MAGIC_BONUS, 0))
     if OVERRIDE in custom:
         export.stated[skill] = int(custom[OVERRIDE])
@@ -216,19 +203,42 @@ def _add_skill(
 def _bonus(export: ExportedCharacter, modifier: Modifier) -> int | None:
     """A number, or an ability's modifier. Most features of the second kind add at least 1, which no file says."""
     ability = STATS.get(modifier.data.get("statId") or 0)
-    if ability is None or modifier.restriction or modifier.data.get("value") or modifier.data.get("dice"):
+    if ability is None or modifier.data.get("value"):
         return modifier.number
-    return export.abilities[ability] if export.abilities[ability] >= 1 and not export.doubts[ability] else None
+    if export.doubts[ability] or (export.abilities[ability] < 1 and name_key(modifier.source) not in ADD_AT_LEAST_1):
+        return None
+    return max(export.abilities[ability], 1)
 
 
-def _features(data: Json) -> Iterator[str]:
-    for taken in data["classes"]:
-        for feature in taken.get("classFeatures") or ():
-            if feature["definition"]["requiredLevel"] <= taken["level"]:
-                yield name_key(feature["definition"]["name"])
-    spell_lists = [known["spells"] for known in data.get("classSpells") or ()] + [*(data.get("spells") or {}).values()]
-    yield from (
-        name_key(spell["definition"]["name"]) for spells in spell_lists for spell in spells or () if spell["definition"]
-    )
+def _class_name(taken: Json) -> str:
+    return name_key(taken["definition"]["name"])
+
+
+def _is_of_2024(taken: Json) -> bool:
+    return bool(taken["definition"].get("id", 0) >= FIRST_CLASS_OF_2024)
+
+
+def _build(data: Json, level: int) -> Build:
     race = data.get("race") or {}
-    yield from name_key(race.get("baseRaceName") or race.get("fullName") or "").split("_")
+    species = name_key(race.get("baseRaceName") or race.get("fullName") or "").split("_")
+    traits = {name_key(trait["definition"]["name"]) for trait in race.get("racialTraits") or ()} - {"lucky"}
+    features = {name_key(part) for name in _feature_names(data) for part in name.split(":")}
+    levels = {_class_name(taken): taken["level"] for taken in data["classes"]}
+    luck_points = None
+    for action in (data.get("actions") or {}).get("feat") or ():
+        if name_key(action["name"]) in ("luck_points", "lucky") and (uses := action.get("limitedUse")):
+            luck_points = proficiency_bonus(level) if uses.get("useProficiencyBonus") else uses.get("maxUses")
+    return Build(levels, {*features, *traits, *species}, any(map(_is_of_2024, data["classes"])), luck_points)
+
+
+def _feature_names(data: Json) -> Iterator[str]:
+    """Of his class features, feats, options and spells. A part of a feature is named as in `Maneuvers: Ambush`."""
+    replaced = {one.get("affectedClassFeatureId") for one in data.get("optionalClassFeatures") or ()} - {None}
+    for taken in data["classes"]:
+        for feature in (one["definition"] for one in taken.get("classFeatures") or ()):
+            if feature["requiredLevel"] <= taken["level"] and feature["id"] not in replaced:
+                yield feature["name"]
+    spells = [known["spells"] for known in data.get("classSpells") or ()] + [*(data.get("spells") or {}).values()]
+    for group in (data.get("feats"), *(data.get("options") or {}).values(), *spells):
+        yield from (one["definition"]["name"] for one in group or () if one["definition"])
+    yield from (action["name"] for action in (data.get("actions") or {}).get("class") or ())

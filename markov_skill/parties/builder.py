@@ -4,9 +4,9 @@ import io
 from xml.etree.ElementTree import Element
 
 from markov_skill.errors import InputError, LimitError
-from markov_skill.parties.headings import ABILITY_NAMES, SKILLS_4E, tidy
+from markov_skill.parties.headings import SKILLS_4E, tidy
 from markov_skill.parties.records import ACCEPTED, Record
-from markov_skill.rules.party import read_modifier
+from markov_skill.rules.party import ABILITY_NAMES, read_modifier
 from markov_skill.rules.text import name_key
 
 BASIC_ATTACKS = ("melee_basic_attack", "ranged_basic_attack")

@@ -6,15 +6,14 @@ from collections.abc import Callable
 from typing import Any
 
 from markov_skill.errors import InputError, MarkovSkillError
-from markov_skill.parties import beyond, builder, delimited, foundry, markdown, pathbuilder, workbook
-from markov_skill.parties.export import ExportedCharacter
+from markov_skill.parties import beyond, builder, delimited, foundry, markdown, pathbuilder, pdf, workbook
+from markov_skill.parties.export import COPY_TOTALS, ExportedCharacter
 from markov_skill.parties.headings import is_numeric
 from markov_skill.parties.records import ACCEPTED, Record, characters_of
-from markov_skill.parties.typed import typed_characters
+from markov_skill.parties.typed import is_json, typed_characters
 from markov_skill.rules.party import Character
 from markov_skill.storage import decode
 
-COPY_TOTALS = "Copy the skill totals from the character's sheet into a CSV file or a Markdown table."
 CHARACTER_KEYS = {"name", "build", "character", "characters", "creature", "data", "skills", "system"}
 """JSON with none of these is about something else, and may stand in a party's folder."""
 
@@ -24,7 +23,7 @@ def characters_in(name: str, data: bytes, in_folder: bool = False) -> list[Chara
     if data.startswith(b"PK\x03\x04"):
         return workbook.read(name, data)
     if data.startswith(b"%PDF"):
-        raise InputError(f"{name} is a PDF, which cannot be read. {COPY_TOTALS}")
+        return [character for record in pdf.read(name, data, in_folder) for character in characters_of(name, [record])]
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{name} is an old Office file or a workbook with a password. Save it as xlsx or CSV.")
     return characters_in_text(name, decode(name, data), in_folder)
@@ -36,7 +35,7 @@ def characters_in_text(name: str, text: str, in_folder: bool = False) -> list[Ch
     suffix = name.lower().rpartition(".")[2]
     if suffix in ("md", "markdown") and in_folder and not markdown.is_about_a_party(name, text):
         return []
-    if markdown.has_table(text) and suffix not in ("dnd4e", "xml", "json"):
+    if suffix not in ("dnd4e", "xml", "json") and not is_json(text) and markdown.has_table(text):
         return markdown.read(name, text)
     if (typed := typed_characters(text, loosely=True)) is not None:
         return [] if in_folder and suffix == "json" else typed
@@ -44,8 +43,8 @@ def characters_in_text(name: str, text: str, in_folder: bool = False) -> list[Ch
         raise InputError(f"{name} holds no Markdown table. Add one, with a row such as | Name | Arcana | Stealth |.")
     if text.lstrip().startswith("<") or suffix in ("dnd4e", "xml"):
         return characters_of(name, [builder.read(name, text.lstrip())])
-    unfenced = text.strip().removeprefix("```json").strip("`")
-    if unfenced.lstrip("[ \n\t").startswith("{") or suffix == "json":
+    if is_json(text) or suffix == "json":
+        unfenced = text.strip().removeprefix("```json").strip("`")
         return [
             character for record in _exported(name, unfenced, in_folder) for character in characters_of(name, [record])
         ]

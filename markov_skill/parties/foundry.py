@@ -1,11 +1,19 @@
 """An actor of Foundry VTT's dnd5e system. Totals are worked out as that system does, since stored ones go stale."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Any
 
 from markov_skill.errors import InputError
-from markov_skill.parties.dnd5e import ABILITY_OF, TOOLS, add_features, add_proficiency, proficiency_bonus
+from markov_skill.parties.dnd5e import (
+    ABILITY_OF,
+    SAVES,
+    TOOLS,
+    Build,
+    add_features,
+    add_proficiency,
+    proficiency_bonus,
+)
 from markov_skill.parties.export import ExportedCharacter, Json
 from markov_skill.parties.foundry_effects import (
     EffectChange,
@@ -18,32 +26,37 @@ from markov_skill.parties.foundry_effects import (
 )
 from markov_skill.parties.records import modifier_of_score
 from markov_skill.rules.party import ABILITIES, UNKNOWN
-from markov_skill.rules.text import name_key
+from markov_skill.rules.text import name_key, read_whole
 
 CODES = "acr ani arc ath dec his ins itm inv med nat prc prf per rel slt ste sur"
 PATHS = dict(zip(ABILITY_OF, [*(f"skills.{code}" for code in CODES.split()), "tools.thief"], strict=True))
-NUMBER = re.compile(r"(abilities|skills|tools)\.\w+\.value")
+NUMBER = re.compile(r"(abilities|skills|tools)\.\w+\.value|abilities\.\w+\.proficient")
 BONUS = re.compile(
-    r"(abilities|skills|tools)\.\w+\.(bonuses\.check|(check\.)?roll\.bonus)"
-    r"|bonuses\.abilities\.(check|skill)|rolls\.ability\.(check|skill|tool)\.bonus"
+    r"(abilities|skills|tools)\.\w+\.(bonuses\.(check|save)|(check\.|save\.)?roll\.bonus)"
+    r"|bonuses\.abilities\.(check|skill|save)|rolls\.ability\.(check|skill|tool|save)\.bonus"
 )
-ROLL_MODE = re.compile(
-    r"(abilities\.\w+\.check\.roll|(skills|tools)\.\w+\.roll|rolls\.ability\.(check|skill|tool))\.mode"
+ROLL = r"(abilities\.\w+\.check\.roll|(skills|tools)\.\w+\.roll|rolls\.ability\.(check|skill|tool))"
+ROLL_MODE = re.compile(rf"{ROLL}\.mode")
+LEAST_ROLL = re.compile(rf"{ROLL}\.min|flags\.midi-qol\.min\.(ability\.check|check|skill)\.\w+")
+MIDI_MODE = re.compile(r"flags\.midi-qol\.(no)?(advantage|disadvantage)\..*", re.I)
+"""Midi QOL is a module that most worlds use. It gives advantage, or with `no` ends it, by flags of its own."""
+FLAG = re.compile(
+    r"flags\.dnd5e\.(jackOfAllTrades|remarkableAthlete|reliableTalent|halflingLucky|toolExpertise|diamondSoul)"
 )
-FLAG = re.compile(r"flags\.dnd5e\.(jackOfAllTrades|remarkableAthlete|reliableTalent|halflingLucky|toolExpertise)")
-HARMLESS = re.compile(r"passive|\.save|\.proficient$|\.dc$|abilities\.\w+\.max$|\.attack")
+HARMLESS = re.compile(r"passive|\.save|\.dc$|abilities\.\w+\.max$|\.attack|\.grants\.")
+OFF = ("", "0", "false")
 CONDITIONS = ("frightened", "poisoned")
 BY_NAME = {
-    r"stone_of_good_luck|luckstone|ioun_stone_of_mastery": tuple(ABILITY_OF),
+    r"stone_of_good_luck|luckstone|ioun_stone_of_mastery": (*ABILITY_OF, *SAVES),
     r"gauntlets_of_ogre_power|belt_of_\w*giant_strength|ioun_stone_of_strength": ("str",),
     r"headband_of_intellect|ioun_stone_of_intellect": ("int",),
     r"ioun_stone_of_agility": ("dex",),
     r"ioun_stone_of_insight": ("wis",),
     r"ioun_stone_of_leadership": ("cha",),
     r"gloves_of_thievery": ("sleight_of_hand", TOOLS),
-    r"(boots|cloak)_of_elvenkind": ("stealth",),
+    r"(boots|cloak)_of_elvenkind|eyes_of_the_eagle|(cloak|ring)_of_protection": (),
 }
-"""Items that change checks, and that a world may hold as mere text, with no effect."""
+"""Items that bear on rolls, and that a world may hold as text with no effect, each with the totals put in doubt."""
 
 
 def is_dnd5e(actor: Json) -> bool:
@@ -60,7 +73,8 @@ def read(actor: Json) -> ExportedCharacter:
         raise InputError(
             f"{actor['name']} has no class, so his totals cannot be worked out. Copy them into a CSV file."
         )
-    export = ExportedCharacter(actor["name"], sum(int(system_of(item)["levels"]) for item in classes), {**ABILITY_OF})
+    level = sum(int(system_of(item)["levels"]) for item in classes)
+    export = ExportedCharacter(actor["name"], level, ABILITY_OF | SAVES)
     values = dict(flattened({**system_of(actor), "flags": actor.get("flags") or {}}))
     _read_tools(actor, values)
     for skill, path in PATHS.items():
@@ -69,10 +83,11 @@ def read(actor: Json) -> ExportedCharacter:
     stored = [
         EffectChange(0, path, "add", str(value), f"the setting {path}")
         for path, value in values.items()
-        if value and (BONUS.fullmatch(path) or ROLL_MODE.fullmatch(path) or _is_other_setting(path))
+        if value and _is_setting(path)
     ]
     effects = effects_in_force(actor)
-    bonuses = _apply(export, values, stored + changes_of(effects))
+    changes = stored + changes_of(effects)
+    bonuses = _apply(export, values, changes)
     for ability in dict.fromkeys((*ABILITIES, *export.ability_of.values())):
         values[f"abilities.{ability}.mod"] = modifier_of_score(int(values[f"abilities.{ability}.value"]))
     export.abilities = {ability: values[f"abilities.{ability}.mod"] for ability in ABILITIES}
@@ -82,13 +97,12 @@ def read(actor: Json) -> ExportedCharacter:
     values["prof"] = values["attributes.prof"] = proficiency_bonus(export.level)
     for change in bonuses:
         _add_bonus(export, values, change)
-    features = {name_key(system_of(item).get("identifier") or item["name"]) for item in actor["items"]}
-    features |= {name_key(item["name"]) for item in actor["items"]}
-    is_2024 = any(dict(flattened(system_of(item))).get("source.rules") == "2024" for item in classes)
-    _add_proficiencies(export, values, features, is_2024)
+    build = _build(actor, values, classes)
+    _add_proficiencies(export, values, build)
     _add_items(export, actor["items"])
+    _add_midi_modes(export, changes)
     _doubt_conditions(export, values, effects)
-    _add_traits(export, actor, values, features)
+    add_features(export, build, bool(values.get("attributes.inspiration")))
     return export
 
 
@@ -101,10 +115,11 @@ def _read_tools(actor: Json, values: dict[str, Any]) -> None:
         values["tools.thief.value"] = max([int("thief" in (values.get("traits.toolProf.value") or ())), *owned])
 
 
-def _is_other_setting(path: str) -> bool:
-    """A stored value that changes checks in a way that is not applied here."""
-    of_module = re.match(r"flags\.(midi-qol\.(dis)?advantage|skill-customization)", path)
-    return bool(of_module or re.search(r"(roll|rolls\.ability\.\w+)\.(min|max|proficiency)$", path))
+def _is_setting(path: str) -> bool:
+    """Whether a stored value changes rolls, as an effect might."""
+    if any(pattern.fullmatch(path) for pattern in (BONUS, ROLL_MODE, LEAST_ROLL, MIDI_MODE)):
+        return True
+    return re.search(r"^flags\.skill-customization|(roll|rolls\.ability\.\w+)\.(max|proficiency)$", path) is not None
 
 
 def _apply(export: ExportedCharacter, values: dict[str, Any], changes: list[EffectChange]) -> list[EffectChange]:
@@ -115,48 +130,87 @@ def _apply(export: ExportedCharacter, values: dict[str, Any], changes: list[Effe
         if NUMBER.fullmatch(path) and (number := changed_number(float(values.get(path) or 0), change)) is not None:
             values[path] = number
         elif FLAG.fullmatch(path):
-            values[path] = change.value.lower() not in ("", "0", "false")
+            values[path] = change.value.lower() not in OFF
         elif BONUS.fullmatch(path) and change.mode == "add":
             bonuses.append(change)
         elif BONUS.fullmatch(path) and change.mode == "override":
             bonuses = [*(bonus for bonus in bonuses if bonus.path != path), change]
         elif ROLL_MODE.fullmatch(path) and (mode := changed_number(0, change)) in (1, -1):
             export.lists["advantage" if mode == 1 else "disadvantage"].update(_touched(export, path))
-        elif not HARMLESS.search(path):
+        elif LEAST_ROLL.fullmatch(path) and re.fullmatch(r"1?[0-9]|20", change.value):
+            export.lists[f"least_roll_{change.value}"].update(_touched(export, path))
+        elif HARMLESS.search(path) or MIDI_MODE.fullmatch(path):
+            continue
+        elif path.startswith("flags.") and "skill-customization" not in path:  # a module's, which changes no total
+            if _touched(export, path):
+                export.leave_out(change.source)
+        else:
             score = re.fullmatch(r"abilities\.(\w+)\.(value|mod)", path)
             export.doubt([score[1]] if score else _touched(export, path), change.source)
     return bonuses
 
 
-def _touched(export: ExportedCharacter, path: str) -> Iterable[str]:
-    """The skills that the value at `path` bears on, be it the system's or a module's."""
+def _add_midi_modes(export: ExportedCharacter, changes: list[EffectChange]) -> None:
+    """A flag holds yes, no, or a condition."""
+    ended = []
+    for change in changes:
+        found, value = MIDI_MODE.fullmatch(change.path), change.value.lower()
+        if not found or HARMLESS.search(change.path) or value in OFF or not (skills := _touched(export, change.path)):
+            continue
+        if value not in ("1", "true"):
+            export.leave_out(change.source)
+        elif found[1]:
+            ended.append((found[2].lower(), skills))
+        else:
+            export.lists[found[2].lower()].update(skills)
+    for mode, skills in ended:
+        export.lists[mode].difference_update(skills)
+
+
+def _touched(export: ExportedCharacter, path: str) -> Collection[str]:
+    """The skills or saves that the value at `path` bears on, be it the system's or a module's."""
     words = set(re.split(r"[.:]", path))
+    if words & {"save", "proficient"} and words & {"abilities", "ability"}:
+        return [save for save, ability in SAVES.items() if ability in words or words.isdisjoint(ABILITIES)]
     if named := [skill for skill, own in PATHS.items() if own.split(".")[1] in words]:
         return named
     if abilities := words.intersection(ABILITIES):
-        return export.skills_of(*abilities) if words & {"abilities", "ability", "check"} else ()
+        of_checks = words & {"abilities", "ability", "check"}
+        return [skill for skill in export.skills_of(*abilities) if skill in PATHS and of_checks]
     if path.startswith(("skills.", "tools.", "traits.")):
         return ()
     if words & {"skill", "tool"}:
         return [skill for skill in PATHS if (skill == TOOLS) == ("tool" in words)]
-    on_every_roll = re.search(r"(advantage|ability)\.all$|^(attributes\.(prof|exhaustion)|details\.level)$", path)
-    return PATHS if on_every_roll or words & {"check", "d20"} else ()
+    if re.fullmatch(r"attributes\.(prof|exhaustion)|details\.level", path):
+        return export.ability_of
+    return PATHS if re.search(r"(advantage|ability)\.all$", path, re.I) or words & {"check", "d20"} else ()
 
 
 def _add_bonus(export: ExportedCharacter, values: dict[str, Any], change: EffectChange) -> None:
     """Applies a sum of whole numbers, ability modifiers and the proficiency bonus, and doubts any other formula."""
     skills, total = _touched(export, change.path), 0
-    for sign, term in re.findall(r"([-+]*)([^-+]+)", change.value.replace(" ", "")):
+    for sign, term in re.findall(r"([-+]*)([^-+]+)", re.sub(r"\[.*?\]| ", "", change.value)):  # [...] is a label
+        at_least_1 = re.fullmatch(r"max\(1,(@[\w.]+)\)|max\((@[\w.]+),1\)", term)
+        term = at_least_1[1] or at_least_1[2] if at_least_1 else term
         known = re.fullmatch(r"@(prof|attributes\.prof|abilities\.(str|dex|con|int|wis|cha)\.mod)", term)
+        if re.fullmatch(r"\d*d\d+", term):
+            if skills:
+                export.leave_out(change.source)
+            continue
         if not re.fullmatch(r"[0-9]{1,4}", term) and (not known or export.doubts[known[2] or ""]):
             export.doubt(skills, f"{change.source} ({change.value[:40]})")
             return
-        total += (-1) ** sign.count("-") * (values[known[1]] if known else int(term))
+        number = values[known[1]] if known else int(term)
+        total += (-1) ** sign.count("-") * (max(number, 1) if at_least_1 else number)
     for skill in skills:
         export.bonuses[skill] += total
 
 
-def _add_proficiencies(export: ExportedCharacter, values: dict[str, Any], features: set[str], is_2024: bool) -> None:
+def _add_proficiencies(export: ExportedCharacter, values: dict[str, Any], build: Build) -> None:
+    features, is_2024 = build.features, build.is_2024
+    for save, ability in SAVES.items():
+        is_proficient = values.get(f"abilities.{ability}.proficient") or values.get("flags.dnd5e.diamondSoul")
+        add_proficiency(export, save, values["prof"], 1 if is_proficient else 0)
     athlete, jack = values.get("flags.dnd5e.remarkableAthlete"), values.get("flags.dnd5e.jackOfAllTrades")
     if athlete and is_2024:
         export.lists["advantage"].add("athletics")
@@ -187,13 +241,15 @@ def _add_items(export: ExportedCharacter, items: list[Json]) -> None:
         for pattern, keys in BY_NAME.items():
             if re.match(pattern, name_key(item["name"])) and not item.get("effects"):
                 export.doubt(keys, item["name"])
+                if not keys:
+                    export.leave_out(item["name"])
 
 
 def _doubt_conditions(export: ExportedCharacter, values: dict[str, Any], effects: list[Json]) -> None:
     if values.get("attributes.exhaustion"):
-        export.doubt(PATHS, "exhaustion")
+        export.doubt(export.ability_of, "exhaustion")
     if values.get("flags.dnd5e.isPolymorphed"):
-        export.doubt(PATHS, "what he keeps of his own shape")
+        export.doubt(export.ability_of, "what he keeps of his own shape")
     for effect in effects:
         statuses = [*(effect.get("statuses") or ()), dict(flattened(effect.get("flags") or {})).get("core.statusId")]
         for condition in CONDITIONS:
@@ -201,15 +257,26 @@ def _doubt_conditions(export: ExportedCharacter, values: dict[str, Any], effects
                 export.doubt(PATHS, f"being {condition}")
 
 
-def _add_traits(export: ExportedCharacter, actor: Json, values: dict[str, Any], features: set[str]) -> None:
+def _build(actor: Json, values: dict[str, Any], classes: list[Json]) -> Build:
     species = [values.get("details.race") or "", *(item["name"] for item in actor["items"] if item["type"] == "race")]
-    if values.get("flags.dnd5e.halflingLucky") or "halfling" in " ".join(species).lower():
-        features.add("halfling")
+    is_halfling = values.get("flags.dnd5e.halflingLucky") or "halfling" in " ".join(species).lower()
+    features = {"halfling"} if is_halfling else set()
     if values.get("flags.dnd5e.reliableTalent"):
         features.add("reliable_talent")
-    bard = sum(
-        int(system_of(item)["levels"])
-        for item in actor["items"]
-        if item["type"] == "class" and "bard" in (name_key(item["name"]), system_of(item).get("identifier"))
-    )
-    add_features(export, features, bard, bool(values.get("attributes.inspiration")))
+    luck_points = None
+    for item in actor["items"]:
+        names, system = _names(item), dict(flattened(system_of(item)))
+        if "lucky" in names:
+            uses = str(system.get("uses.max") or "")
+            if system.get("type.value") == "race" or (is_halfling and not uses and system.get("type.value") != "feat"):
+                continue  # the halfling's trait
+            luck_points = values["prof"] if "prof" in uses else read_whole(uses)
+        features |= names
+    levels = {name: int(system_of(item)["levels"]) for item in classes for name in _names(item)}
+    is_2024 = any(dict(flattened(system_of(item))).get("source.rules") == "2024" for item in classes)
+    return Build(levels, features, is_2024, luck_points)
+
+
+def _names(item: Json) -> set[str]:
+    """A world may translate an item's name, or name a part of a feature as in `Maneuvers: Ambush`."""
+    return {name_key(name) for name in (*item["name"].split(":"), system_of(item).get("identifier") or "")}

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from markov_skill.rules.party import ABILITIES
+from markov_skill.rules.party import ABILITIES, ABILITY_NAMES, LEAST_ROLL, RANKS
 from markov_skill.rules.text import name_key
 
 
@@ -19,9 +19,6 @@ SKILLS = SKILLS_4E + _words(
     "animal_handling crafting deception intimidation investigation medicine occultism performance persuasion "
     "sleight_of_hand society survival"
 )
-ABILITY_NAMES = dict(
-    zip(_words("strength constitution dexterity intelligence wisdom charisma"), ABILITIES, strict=True)
-)
 NAME = _words("name character character_name pc hero names characters")
 FLAT = _words("modifier modifiers mod bonus skill check roll")
 OTHER_SKILLS = "other_skills"
@@ -33,6 +30,11 @@ COUNTS = _words("bardic_die bardic_inspiration healing_surges hero_points inspir
 LISTS = _words("advantage disadvantage proficient")
 HEADINGS = {*KNOWN, *TRAITS, *COUNTS, *LISTS}
 """The words that tell which way a sheet lies."""
+FEATURE_TRAITS = ("silver_tongue",)
+FEATURE_COUNTS = _words("dark_ones_own_luck lucky tactical_mind tides_of_chaos")
+FEATURE_LISTS = ("assurance", *RANKS)
+"""A sheet may use a feature's name for a column of its own, so a cell of another kind there is no mistake."""
+NOT_COUNTED = "not_counted"
 COUNT_MARK, LIST_MARK = "(count)", "(skills)"
 SYNONYMS = ABILITY_NAMES | {
     "bardic_inspiration_die": "bardic_die",
@@ -71,6 +73,11 @@ def key_of(heading: str) -> str:
     """
     key = re.sub(r"(_(mod|modifier|bonus|total|score))+$", "", name_key(re.sub(r"(?<=.)\(.*\)|[:.*]+$", "", heading)))
     return f"passive_{key}" if "(passive" in heading.lower() else SYNONYMS.get(key, key)
+
+
+def holds_a_list(key: str) -> bool:
+    """Whether a column needs no mark to be read as a list of skills."""
+    return key in LISTS or key in FEATURE_LISTS or LEAST_ROLL.fullmatch(key) is not None
 
 
 def is_numeric(cell: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Protocol, runtime_checkable
 
 from markov_skill.errors import InputError
-from markov_skill.parties.headings import COUNT_MARK, LIST_MARK, NAME, SKILLS, key_of, tidy
+from markov_skill.parties.headings import COUNT_MARK, LIST_MARK, NAME, NOT_COUNTED, SKILLS, key_of, tidy
 from markov_skill.parties.records import Record, characters_of
 from markov_skill.parties.sheet import records_in, sheet_of
 from markov_skill.rules.party import Character, read_modifier
@@ -71,6 +71,8 @@ def cells_in(given: Mapping[Any, Any]) -> Iterator[tuple[str, str]]:
             yield from ((f"{name}{GROUPS[key]}", _text(item)) for name, item in value.items())
         elif key == "traits":
             yield from ((trait, "yes") for trait in _text(value).split(","))
+        elif key == NOT_COUNTED and isinstance(value, list | tuple):
+            yield key, tidy("; ".join(map(str, value)))
         elif key == "modifier" and value is None:
             continue
         elif key == "modifier":

@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 
 from markov_skill.parties.export import ExportedCharacter
 from markov_skill.parties.records import modifier_of_score
+from markov_skill.rules.features import OTHERS_PATHFINDER
 from markov_skill.rules.party import ABILITIES
-from markov_skill.rules.text import name_key
+from markov_skill.rules.party import PATHFINDER_SAVES as SAVES
+from markov_skill.rules.text import name_key, title_case
 
 SKILLS = {
     "acrobatics": "dex",
@@ -27,31 +29,44 @@ SKILLS = {
     "survival": "wis",
     "thievery": "dex",
 }
-SAVES = {"fortitude": "con", "reflex": "dex", "will": "wis"}
+RANKS = {4: "expert", 6: "master", 8: "legendary"}
+"""By what each adds to his level."""
 
 
 class Armour(NamedTuple):
     penalty: int
     strength: int
     """The score that lifts the penalty."""
-    chain: bool = False
-    """Flexible and noisy: the penalty never applies to Acrobatics and Athletics, and always to Stealth."""
+    flexible: bool = False
+    """The penalty never applies to Acrobatics and Athletics."""
+    noisy: bool = False
+    """It always applies to Stealth."""
 
 
 ARMOUR = {
-    "padded": Armour(0, 10),
-    "leather": Armour(1, 10),
-    "studdedleather": Armour(1, 12),
-    "chainshirt": Armour(1, 12, chain=True),
-    "hide": Armour(2, 14),
-    "scalemail": Armour(2, 14),
-    "chainmail": Armour(2, 16, chain=True),
-    "breastplate": Armour(2, 16),
-    "splintmail": Armour(3, 16),
-    "halfplate": Armour(3, 16),
-    "fullplate": Armour(3, 18),
+    name: armour
+    for armour, names in {
+        Armour(0, 10): "padded elvenchain",
+        Armour(1, 10): "leather leafweave leatherlamellar rattan",
+        Armour(1, 12): "studdedleather mantisshell quilted sankeit",
+        Armour(1, 12, flexible=True): "armoredcloak kiltedbreastplate",
+        Armour(1, 12, noisy=True): "buckle",
+        Armour(1, 12, flexible=True, noisy=True): "chainshirt",
+        Armour(1, 14, flexible=True): "armoredcoat",
+        Armour(2, 14): "hide scalemail coral woodenbreastplate",
+        Armour(2, 14, noisy=True): "ceramicplate",
+        Armour(2, 16): "breastplate lamellarbreastplate lattice",
+        Armour(2, 16, flexible=True, noisy=True): "chainmail",
+        Armour(3, 16): "splintmail halfplate",
+        Armour(3, 18): "fullplate bastionplate fortressplate hellknightplate oyoroi",
+    }.items()
+    for name in names.split()
 }
-RUNES = {"shadow": ["stealth"], "slick": ["acrobatics"], "resilient": [*SAVES]}
+MOST_STRENGTH = {"light": 14, "medium": 16, "heavy": 18}
+"""The score that lifts the penalty of any armour of a kind."""
+PLAIN_MATERIALS = re.compile(r"adamantine|coldiron|silver|dragonhide")
+"""Those that leave the penalty as it is."""
+RUNES = {"shadow": ["stealth"], "resilient": [*SAVES]}
 PLAIN_GEAR = re.compile(
     r"backpack|bedroll|beltpouch|chalk|flintandsteel|rope|rations|torch|waterskin|soap|arrows|bolts"
 )
@@ -72,6 +87,8 @@ def read(document: Mapping[str, Any]) -> ExportedCharacter:
         if rank := ranks.get(skill, 0) if skill in SAVES else ranks[_squash(skill)]:
             export.bonuses[skill] += export.level + rank
             export.lists["proficient"].add(skill)
+            if rank in RANKS:
+                export.lists[RANKS[rank]].add(skill)
         elif skill in SKILLS:
             _add_untrained(export, skill, feats)
     with_items = _add_items(export, build)
@@ -79,9 +96,37 @@ def read(document: Mapping[str, Any]) -> ExportedCharacter:
         if armour.get("worn") and armour.get("prof") != "shield":
             _add_armour(export, armour, scores["str"], feats)
             for rune in filter(None, (armour.get("res"), *(armour.get("runes") or ()))):
-                skills = [skill for name, touched in RUNES.items() if name in _squash(rune) for skill in touched]
-                export.doubt(set(skills) - with_items, f"the rune {rune}")
+                _add_rune(export, rune, with_items)
+    _add_features(export, build, feats)
     return export
+
+
+def _add_features(export: ExportedCharacter, build: Mapping[str, Any], feats: Mapping[str, str]) -> None:
+    export.cells["hero_points"] = 1  # as at the start of each session
+    skills = {_squash(skill): skill for skill in export.ability_of}
+    for name, *more in build.get("feats") or ():
+        if _squash(name).startswith("assurance"):
+            chosen = _squash((more and more[0]) or name).removeprefix("assurance")
+            if skill := skills.get(chosen) or skills.get(f"{chosen.removeprefix('lore')}lore"):
+                export.lists["assurance"].add(skill)
+            else:
+                export.leave_out("Assurance in a skill that the file does not name")
+    casters = map(_squashed, build.get("spellcasters") or ())
+    spells = {_squash(spell) for caster in casters for rank in caster.get("spells") or () for spell in rank["list"]}
+    for name in OTHERS_PATHFINDER.values():
+        if _squash(name) in feats or _squash(name) in spells:
+            export.leave_out(name)
+
+
+def _add_rune(export: ExportedCharacter, rune: str, with_items: set[str]) -> None:
+    """Newer exports state its bonus among those of items, which do not add up."""
+    name = _squash(rune)
+    if "slick" in name:
+        export.leave_out(f"the rune {rune}")
+    for kind, skills in RUNES.items():
+        for skill in skills:
+            if kind in name and skill not in with_items:
+                export.bonuses[skill] += 3 if "major" in name else 2 if "greater" in name else 1
 
 
 def _add_untrained(export: ExportedCharacter, skill: str, feats: Mapping[str, str]) -> None:
@@ -115,6 +160,8 @@ def _add_items(export: ExportedCharacter, build: Mapping[str, Any]) -> set[str]:
             if _squash(kind) in ("itembonus", "potencybonus") and skill not in with_items:
                 export.bonuses[skill] += int(number)
                 with_items.add(skill)
+            elif number and _squash(kind).startswith(("circumstance", "status")):
+                export.leave_out(f"a {kind.lower()} of {number} to {title_case(skill)}")
             elif number:
                 export.doubt([skill], f"his {kind} of {number}")
     return with_items
@@ -124,17 +171,16 @@ def _add_armour(export: ExportedCharacter, worn: Mapping[str, Any], strength: in
     if worn.get("prof") == "unarmored":
         return
     skills = [skill for skill in export.skills_of("str", "dex") if skill in SKILLS]
-    armour = ARMOUR.get(_squash(worn["name"]).removesuffix("armor"))
+    armour = ARMOUR.get(_squash(worn["name"].partition("(")[0]).removesuffix("armor"))
     if armour is None:
-        export.doubt(skills, f"the check penalty of {worn['name']}")
+        is_strong = strength >= MOST_STRENGTH.get(worn.get("prof", ""), MOST_STRENGTH["heavy"])
+        export.doubt(["stealth"] if is_strong else skills, f"the check penalty of {worn['name']}")  # it may be noisy
         return
     for skill in skills:
-        applies = strength < armour.strength
-        if armour.chain and skill != "thievery":
-            applies = skill == "stealth"
-        if not applies or not armour.penalty:
+        applies = strength < armour.strength or (armour.noisy and skill == "stealth")
+        if not applies or not armour.penalty or (armour.flexible and skill in ("acrobatics", "athletics")):
             continue
-        if worn.get("mat"):
+        if worn.get("mat") and not PLAIN_MATERIALS.match(_squash(worn["mat"])):
             export.doubt([skill], f"the check penalty of {worn['name']} made of {worn['mat']}")
         elif skill == "stealth" and "armoredstealth" in feats:
             export.doubt([skill], f"the check penalty of {worn['name']} with Armored Stealth")

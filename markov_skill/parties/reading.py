@@ -11,13 +11,13 @@ from typing import Any, TypeAlias
 from markov_skill.errors import InputError, LimitError
 from markov_skill.parties.objects import Frame, characters_in_frame, characters_in_mapping
 from markov_skill.parties.records import ACCEPTED, amended
-from markov_skill.parties.typed import Amendment, typed_amendment, typed_characters
+from markov_skill.parties.typed import Amendment, is_json, typed_amendment, typed_characters
 from markov_skill.rules.party import MOST_CHARACTERS, Character, Party
 from markov_skill.rules.text import name_key
 
 PartySource: TypeAlias = "str | int | os.PathLike[str] | Character | Mapping[str, Any] | Frame | Iterable[PartySource]"
 
-SUFFIXES = (".csv", ".tsv", ".xlsx", ".dnd4e", ".json", ".md", ".markdown")
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".dnd4e", ".json", ".pdf", ".md", ".markdown")
 
 
 def read_party(source: PartySource) -> Party:
@@ -31,22 +31,33 @@ def read_party(source: PartySource) -> Party:
     return _assembled(_parts(source))
 
 
-def party_from_text(text: str) -> Party:
-    """From typed modifiers or from cells pasted out of a spreadsheet, with any amendments. It reads no path."""
+def party_from_text(*texts: str, present: Sequence[Character] = ()) -> Party:
+    """From typed modifiers or from cells pasted out of a spreadsheet, with any amendments. It reads no path.
+
+    Amendments alone are made to the party that is `present`.
+
+    >>> party_from_text("Ann: nature=4", present=read_party("Ann=7"))[0].modifier("nature")
+    4
+    """
+    parts = [part for text in texts for part in _pasted(text)]
+    return _assembled(parts if any(isinstance(part, Character) for part in parts) else [*present, *parts])
+
+
+def _pasted(text: str) -> Sequence[Character | Amendment]:
     from markov_skill.parties.formats import characters_in_text
     from markov_skill.storage import within_limit
 
     name = "The party"
     text = within_limit(name, text.encode(errors="replace")).decode().removeprefix("\ufeff")
     lines = [(line, typed_amendment(line)) for line in re.split(r"\r\n?|\n", text)]
+    amendments = [amendment for _, amendment in lines if amendment]
     rest = "\n".join(line for line, amendment in lines if not amendment)
-    characters = characters_in_text(name, rest)
-    return _assembled([*characters, *(amendment for _, amendment in lines if amendment)])
+    return [*characters_in_text(name, rest), *amendments] if rest.strip() or not amendments else amendments
 
 
 def is_typed(text: str) -> bool:
-    """Whether `text` gives modifiers or an amendment, and so names no file."""
-    return typed_characters(text) is not None or typed_amendment(text) is not None
+    """Whether `text` gives modifiers, an amendment or JSON, and so names no file."""
+    return is_json(text) or typed_characters(text) is not None or typed_amendment(text) is not None
 
 
 def _parts(source: PartySource) -> Sequence[Character | Amendment]:
@@ -65,6 +76,8 @@ def _parts(source: PartySource) -> Sequence[Character | Amendment]:
         return typed
     if amendment := typed_amendment(text):
         return [amendment]
+    if is_json(text) and not os.path.exists(text):
+        return _pasted(text)
     if isinstance(source, str) and (
         os.path.exists(os.path.expanduser(text)) or re.search(r"[/\\]|\.[^\W\d]\w*$", text)
     ):
@@ -76,12 +89,23 @@ def _from_path(path: str) -> list[Character]:
     from markov_skill.parties.formats import characters_in
     from markov_skill.storage import read_bytes
 
-    characters = []
-    for file in party_files(path):
-        characters += characters_in(file, read_bytes(file), in_folder=file != path)
+    read = {file: characters_in(file, read_bytes(file), in_folder=file != path) for file in party_files(path)}
+    # A player's PDF often lies beside a file that tells more about the same character.
+    named = {character.name for file in read if not _is_pdf(file) for character in read[file]}
+    characters = [each for file in read for each in read[file] if not (_is_pdf(file) and each.name in named)]
     if not characters:
         raise InputError(f"{path} holds no character. {ACCEPTED}")
     return characters
+
+
+def _is_pdf(path: str) -> bool:
+    return path.lower().endswith(".pdf")
+
+
+def _is_a_book(path: str) -> bool:
+    from markov_skill.storage import MOST_BYTES
+
+    return _is_pdf(path) and os.path.isfile(path) and os.path.getsize(path) > MOST_BYTES
 
 
 def party_files(path: str) -> list[str]:
@@ -94,6 +118,7 @@ def party_files(path: str) -> list[str]:
     except OSError as error:
         raise InputError(f"Cannot read the folder {path}: {error.strerror}. Name its files instead.") from None
     names = [name for name in names if name.lower().endswith(SUFFIXES) and not name.startswith((".", "~$"))]
+    names = [name for name in names if not _is_a_book(os.path.join(folder, name))]
     if not names:
         raise InputError(f"The folder {path} holds no party file. {ACCEPTED}")
     if len(names) > MOST_CHARACTERS:
@@ -102,6 +127,8 @@ def party_files(path: str) -> list[str]:
 
 
 def _assembled(parts: Sequence[Character | Amendment]) -> Party:
+    if parts and isinstance(parts[0], Amendment) and all(isinstance(part, Amendment) for part in parts):
+        raise InputError(f"There is no party in which to amend {parts[0].name[:60]}. Give the party first.")
     party = list(_named([part for part in parts if isinstance(part, Character)]))
     names = [name_key(character.name) for character in party]
     for part in parts:

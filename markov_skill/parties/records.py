@@ -11,6 +11,9 @@ from markov_skill.parties.headings import (
     BLANK,
     COUNT_MARK,
     COUNTS,
+    FEATURE_COUNTS,
+    FEATURE_LISTS,
+    FEATURE_TRAITS,
     FLAT,
     KNOWN,
     LEVEL,
@@ -18,18 +21,20 @@ from markov_skill.parties.headings import (
     LISTS,
     NEVER_ROLLED,
     NO,
+    NOT_COUNTED,
     OTHER_SKILLS,
     RANK,
     SKILLS,
     TRAITS,
     YES,
+    holds_a_list,
     key_of,
 )
-from markov_skill.rules.party import ABILITIES, UNKNOWN, Character, read_modifier
+from markov_skill.rules.party import ABILITIES, RANKS, SAVES, UNKNOWN, Character, read_modifier
 
 ACCEPTED = (
     "Give modifiers such as 9,9,7,2,11, a sheet of skill totals (CSV, TSV, xlsx or a Markdown table), "
-    "a .dnd4e file, or the JSON of Pathbuilder 2e, Foundry dnd5e or D&D Beyond."
+    "a .dnd4e file, a PDF sheet for 5e, or the JSON of Pathbuilder 2e, Foundry dnd5e or D&D Beyond."
 )
 HIGHEST_ABILITY = 10
 LOWEST_SCORE = 8
@@ -71,18 +76,20 @@ def amended(character: Character, cells: Iterable[tuple[str, str]]) -> Character
     draft = _Draft("The party", character.name, character.name, character.level)
     draft.skills, draft.abilities, draft.unread = {**character.skills}, {**character.abilities}, {**character.unread}
     draft.traits, draft.counts, draft.lists = {*character.traits}, {**character.counts}, {**character.lists}
+    draft.not_counted = character.not_counted
     if character.flat is not None:
         draft.skills[OTHER_SKILLS] = character.flat
     known = {*draft.skills, *draft.unread, *draft.traits, *draft.counts, *draft.lists, *KNOWN, *TRAITS, *COUNTS, *LISTS}
+    known |= {*FEATURE_TRAITS, *FEATURE_COUNTS, *FEATURE_LISTS, *SAVES, NOT_COUNTED}
     for heading, cell in cells:
         key = OTHER_SKILLS if key_of(heading) in FLAT else key_of(heading)
-        is_marked = heading.lower().endswith((COUNT_MARK, LIST_MARK))
+        is_marked = heading.lower().endswith((COUNT_MARK, LIST_MARK)) or holds_a_list(key)
         if key not in known and not is_marked and get_close_matches(key, known, cutoff=0.8):
             raise InputError(f"{character.name} has no {heading!r}. {suggest(key, known)}")
         draft.forget(key)
         draft.take_all([(key if key == OTHER_SKILLS else heading, cell)])
         if draft.unread.pop(key, None) or (key in KNOWN and cell.lower() in BLANK):
-            wanted = "some of his skills" if key in LISTS else "yes or no" if key in TRAITS else "a whole number"
+            wanted = "some of his skills" if holds_a_list(key) else "yes or no" if key in TRAITS else "a whole number"
             raise InputError(f"{character.name}'s {heading} cannot be {cell[:40]!r}. Give {wanted}.")
     return draft.character()
 
@@ -101,6 +108,7 @@ class _Draft:
     counts: dict[str, int] = field(default_factory=dict)
     lists: dict[str, tuple[str, ...]] = field(default_factory=dict)
     unread: dict[str, str] = field(default_factory=dict)
+    not_counted: tuple[str, ...] = ()
 
     def take_all(self, cells: list[tuple[str, str]]) -> None:
         columns = self._columns(cells)
@@ -109,6 +117,9 @@ class _Draft:
         for key, (heading, cell) in columns.items():  # lists come last, since they name the skills
             if self.unread.get(key) and key not in TRAITS + COUNTS and not cell.startswith(UNKNOWN):
                 self._take_list(key, heading, cell)
+        if self.unread.get(NOT_COUNTED):
+            self.not_counted = tuple(filter(None, map(str.strip, self.unread.pop(NOT_COUNTED).split(";"))))
+        self._take_ranks(columns)
         bare = [self.abilities[key] for key in self.abilities.keys() & columns if "mod" not in columns[key][0].lower()]
         if len(bare) > 2 and min(bare) >= LOWEST_SCORE:
             raise InputError(f"{self.file}: {self.called}'s abilities look like ability scores. Write their modifiers.")
@@ -153,15 +164,28 @@ class _Draft:
         else:
             self._take_other(key, cell)
 
+    def _take_ranks(self, columns: dict[str, tuple[str, str]]) -> None:
+        """Pathfinder's ranks, where they follow the numbers, as in `11 (E)`. Only Assurance needs them from there."""
+        if "assurance" not in self.lists or not columns.keys().isdisjoint(RANKS.keys() - {"proficient"}):
+            return
+        for skill, (_, cell) in columns.items():
+            mark = RANK.search(cell)
+            for rank in ("expert", "master", "legendary"):
+                if mark and rank.startswith(mark[1].lower()):
+                    self.lists[rank] = tuple(sorted({*self.lists.get(rank, ()), skill}))
+
     def _take_other(self, key: str, cell: str) -> None:
         """Another game's skill, a trait, or something that no challenge will ask for. A 1 may be any of them."""
         try:
             number = read_modifier(RANK.sub("", cell), key)
         except LimitError:
             number = None
-        if cell.lower() in YES or number == 1:
+        if key in FEATURE_COUNTS and number is not None and number >= 0:
+            self.counts[key] = number
+            return
+        if cell.lower() in YES or (number == 1 and key not in SAVES):
             self.traits.add(key)
-        if number is not None and key not in TRAITS:
+        if number is not None and key not in TRAITS + FEATURE_TRAITS:
             self.skills[key] = number
         elif cell.lower() not in YES + NO and number not in (0, 1):
             self.unread[key] = cell
@@ -184,7 +208,7 @@ class _Draft:
         """Takes the cell out of `unread` if it names skills and nothing else."""
         marked = heading.lower().endswith(LIST_MARK)
         skills = {*SKILLS, *self.rolled(), *(skill for skill, text in self.unread.items() if not text)}
-        rolls_anything = skills & {OTHER_SKILLS, *FLAT} and (marked or key in LISTS)
+        rolls_anything = skills & {OTHER_SKILLS, *FLAT} and (marked or holds_a_list(key))
         named = []
         for item in re.split(r"[,;/&+|]| and ", re.sub(r"[\[\]{}\"]|(?<!\w)'|'(?![\w ])", "", cell)):
             words = [key_of(word) for word in item.split()]
@@ -200,29 +224,38 @@ class _Draft:
     def rolled(self) -> set[str]:
         """The keys under which he has a modifier, be it known or not."""
         unknown = {key for key, cell in self.unread.items() if cell.startswith(UNKNOWN)}
-        return {*self.skills, *unknown.difference(ABILITIES, TRAITS, COUNTS, LISTS)}
+        return {*self.skills, *unknown.difference(ABILITIES, TRAITS, COUNTS, LISTS, FEATURE_COUNTS)}
 
     def keep_one_modifier(self, key: str) -> None:
-        """Makes the number under `key` his modifier in every skill. The other numbers can then only be counts."""
+        """Makes the number under `key` his modifier in every skill. Other numbers are then saves or counts."""
         if key not in self.skills:
             cell = self.unread.get(key, "").removeprefix(UNKNOWN) or "blank"
             raise InputError(f"{self.file}: {self.called}'s {key} is {cell}. Fill it in, with 0 if that is meant.")
         numbers = self.skills
         self.skills = {OTHER_SKILLS: numbers.pop(key)}
-        if "attack" in numbers:
-            self.skills["attack"] = numbers.pop("attack")
+        self.skills |= {name: numbers.pop(name) for name in ("attack", *SAVES) if name in numbers}
         self.counts |= {name: number for name, number in numbers.items() if number > 1}
 
     def forget(self, key: str) -> None:
         self.traits.discard(key)
+        if key == NOT_COUNTED:
+            self.not_counted = ()
         for cells in (self.skills, self.abilities, self.counts, self.lists, self.unread):
             cells.pop(key, None)
 
     def character(self) -> Character:
         flat = self.skills.pop(OTHER_SKILLS, None)
-        traits = frozenset(self.traits)
         return Character(
-            self.name, flat, self.skills, self.abilities, traits, self.level, self.unread, self.counts, self.lists
+            self.name,
+            flat,
+            self.skills,
+            self.abilities,
+            frozenset(self.traits),
+            self.level,
+            self.unread,
+            self.counts,
+            self.lists,
+            self.not_counted,
         )
 
 

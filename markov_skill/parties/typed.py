@@ -17,12 +17,19 @@ class Amendment(NamedTuple):
     cells: list[tuple[str, str]]
 
 
+def is_json(text: str) -> bool:
+    """Whether the text starts as an object does, or a list of them, perhaps in a fenced block."""
+    return re.match(r"\s*(```(json)?)?[\s[]*\{", text) is not None
+
+
 def typed_amendment(line: str) -> Amendment | None:
     """None if the line is no amendment.
 
     >>> typed_amendment("Rogue: stealth=12, advantage=stealth, insight")
     Amendment(name='Rogue', cells=[('stealth', '12'), ('advantage', 'stealth, insight')])
     """
+    if is_json(line) or re.match(r'\s*"[^"]*": *"', line):  # a line of JSON
+        return None
     found = re.fullmatch(rf"((?:[^,;\t\n|]|, (?=[^\W\d])){{1,200}}?): *({_ASSIGNED}.*)", line.strip())
     if not found:
         return None
@@ -35,6 +42,8 @@ def typed_characters(text: str, loosely: bool = False) -> list[Character] | None
 
     `Fighter 9` is read only `loosely`, since a file or a folder may well be named `level 4`.
     """
+    if is_json(text):
+        return None
     between = " ?[=: ] ?" if loosely else "(?: ?[=:] ?| (?=[-+\N{MINUS SIGN}]))"
     characters = []
     for item in re.split(r"\s*[,;\n]\s*", " ".join(re.split(r"[^\S\n]+", text)).strip("[]\n ,;")):

@@ -8,14 +8,16 @@ from markov_skill.parties.headings import (
     ABSENT,
     COUNT_MARK,
     COUNTS,
+    FEATURE_COUNTS,
     FLAT,
     HEADINGS,
     LIST_MARK,
-    LISTS,
+    NOT_COUNTED,
     OTHER_SKILLS,
     SKILLS,
     SUMMARIES,
     TRAITS,
+    holds_a_list,
     is_numeric,
     key_of,
 )
@@ -61,10 +63,12 @@ def _cells(character: Character, flat_heading: str, ability_suffix: str) -> Iter
     for trait in sorted(character.traits - {*character.skills}):
         yield trait, _text("yes")
     for key, count in character.counts.items():
-        yield key if key in COUNTS else f"{key} {COUNT_MARK}", _text(str(count))
+        yield key if key in COUNTS + FEATURE_COUNTS else f"{key} {COUNT_MARK}", _text(str(count))
     for key, skills in character.lists.items():
         shown = skills[0] if len(skills) == 1 else f"{len(skills)} skills"
-        yield key if key in LISTS else f"{key} {LIST_MARK}", SheetCell(shown, ", ".join(skills))
+        yield key if holds_a_list(key) else f"{key} {LIST_MARK}", SheetCell(shown, ", ".join(skills))
+    if character.not_counted:
+        yield NOT_COUNTED, SheetCell(str(len(character.not_counted)), "; ".join(character.not_counted))
     for key, cell in character.unread.items():
         yield (
             key + ability_suffix if key in ABILITIES else key,
@@ -75,7 +79,7 @@ def _cells(character: Character, flat_heading: str, ability_suffix: str) -> Iter
 def _place(heading: str, traits: set[str]) -> int:
     """The order of the rows: the level, one modifier for all, abilities, skills, and then the rest."""
     key = key_of(heading)
-    is_skill = key == heading and key not in (*traits, *TRAITS, *COUNTS, *LISTS)
+    is_skill = key == heading and key not in traits and not _may_be_blank(key)
     return [key == "level", key in ("modifier", OTHER_SKILLS), key in ABILITIES, is_skill, True].index(True)
 
 
@@ -85,9 +89,13 @@ def _missing(heading: str, column: dict[str, SheetCell], traits: set[str]) -> Sh
         return SheetCell("", ABSENT)
     if heading in traits:
         return _text("no")
-    if heading in ("level", *TRAITS, *COUNTS, *LISTS):
+    if heading == "level" or _may_be_blank(heading):
         return _text("")
     return SheetCell("", ABSENT)
+
+
+def _may_be_blank(key: str) -> bool:
+    return key in (*TRAITS, *COUNTS, *FEATURE_COUNTS, NOT_COUNTED) or holds_a_list(key)
 
 
 def name_cell(name: str) -> SheetCell:

@@ -40,6 +40,8 @@ def document(roster: Roster) -> Document:
         for name, skills in character.lists.items():
             if len(skills) > 1:
                 blocks.append(Paragraph(f"{character.name}, {name}: {listing([*skills])}."))
+        if character.not_counted:
+            blocks.append(Paragraph(f"Not counted for {character.name}: {'; '.join(character.not_counted)}.", "note"))
         if blank := [column for column, cell in character.unread.items() if not cell]:
             blocks.append(
                 Paragraph(f"Blank for {character.name}: {listing(blank)}. A challenge that needs one stops.", "note")
@@ -63,7 +65,7 @@ def document(roster: Roster) -> Document:
         )
     if any(character.level is not None for character in party):
         blocks.append(
-            Paragraph("A character's level changes nothing. A challenge has its own setting for the level.", "note")
+            Paragraph("A character's level changes no modifier. A challenge has its own setting for the level.", "note")
         )
     return blocks
 

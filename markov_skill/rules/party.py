@@ -11,6 +11,19 @@ from markov_skill.errors import InputError, LimitError, suggest
 from markov_skill.rules.text import name_key, plain, read_whole
 
 ABILITIES = ("str", "con", "dex", "int", "wis", "cha")
+ABILITY_NAMES = dict(
+    zip(("strength", "constitution", "dexterity", "intelligence", "wisdom", "charisma"), ABILITIES, strict=True)
+)
+PATHFINDER_SAVES = {"fortitude": "con", "reflex": "dex", "will": "wis"}
+SAVES = {
+    f"{name}_{word}": ability
+    for name, ability in (*zip(ABILITIES, ABILITIES, strict=True), *ABILITY_NAMES.items(), *PATHFINDER_SAVES.items())
+    for word in ("save", "saving_throw")
+} | PATHFINDER_SAVES
+"""The columns that hold a saving throw, each with its ability."""
+RANKS = {"proficient": 1, "trained": 1, "expert": 2, "master": 3, "legendary": 4}
+LEAST_ROLL = re.compile(r"least_roll_(1?[0-9]|20)")
+"""Names a list of the skills in which a lower d20 counts as that number."""
 MOST_CHARACTERS = 50
 HIGHEST_MODIFIER = 1000
 UNKNOWN = "? "
@@ -35,7 +48,8 @@ class Character:
     `traits` are what he has or has not, `counts` what he has so many of (`hero_points`), and `lists` name some of his
     skills (`advantage`). None of those is a modifier, and no bonus changes them.
     `unread` holds the cells that were blank, unknown or made no sense: each is an error once a rule needs it.
-    `level` is what a file said. It changes no modifier.
+    `level` is what a file said. It changes no modifier, and only Assurance reads it.
+    `not_counted` names his features that bear on checks and that have no column.
     """
 
     name: str
@@ -43,10 +57,11 @@ class Character:
     skills: Mapping[str, int] = field(default_factory=dict, hash=False)
     abilities: Mapping[str, int] = field(default_factory=dict, hash=False)
     traits: frozenset[str] = frozenset()
-    level: int | None = field(default=None, compare=False)
+    level: int | None = None
     unread: Mapping[str, str] = field(default_factory=dict, compare=False)
     counts: Mapping[str, int] = field(default_factory=dict, hash=False)
     lists: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+    not_counted: tuple[str, ...] = ()
 
     def modifier(self, skill: str | None = None) -> int:
         """With no skill named, the only modifier that there is."""
@@ -121,6 +136,54 @@ class Character:
         if needed and not self.lists.get(key):
             raise InputError(f"This challenge needs {self.name}'s {key} skills. List them in a column named {key}.")
         return self.lists.get(key, ())
+
+    def save(self, name: str) -> int:
+        """His modifier in a saving throw, by its ability or its name in Pathfinder. With no column, it is the ability.
+
+        >>> ann = Character("Ann", skills={"con_save": 5}, abilities={"con": 2, "dex": 3})
+        >>> ann.save("con"), ann.save("fortitude"), ann.save("dex")
+        (5, 5, 3)
+        """
+        key = name_key(name)
+        ability = SAVES.get(key) or ABILITY_NAMES.get(key, key)
+        for column in (key, *SAVES):
+            if SAVES.get(column) == ability and (column in self.skills or self.unread.get(column)):
+                return self.modifier(column)
+        if ability not in self.abilities and ability not in self.unread and self.flat is None:
+            column = key if key in SAVES else f"{ability}_save"
+            raise InputError(f"This challenge needs {self.name}'s saving throw. Add a column {column} to the party.")
+        return self.ability(ability)
+
+    def rank(self, skill: str) -> int:
+        """His rank of proficiency in Pathfinder, from 0 for untrained to 4 for legendary."""
+        return max((rank for name, rank in RANKS.items() if skill in self.lists.get(name, ())), default=0)
+
+    def assured(self, skill: str) -> int | None:
+        """The result that Assurance gives him in place of a roll. None if he lacks it in this skill.
+
+        >>> Character("Ann", level=8, lists={"assurance": ("crafting",), "master": ("crafting",)}).assured("crafting")
+        24
+        """
+        if "assurance" not in self.lists or skill not in self.listed("assurance"):
+            return None
+        if self.level is None:
+            raise InputError(f"{self.name}'s Assurance needs his level. Add a column named level to the party.")
+        return 10 + self.level + 2 * max(self.rank(skill), 1)  # only the trained can take the feat
+
+    def least_roll(self, skill: str) -> int:
+        """The least that his d20 counts as in this skill.
+
+        >>> ann = Character("Ann", 7, traits=frozenset({"silver_tongue"}), lists={"least_roll_8": ("insight",)})
+        >>> [ann.least_roll(skill) for skill in ("persuasion", "insight", "arcana")]
+        [10, 8, 1]
+        """
+        named = filter(None, map(LEAST_ROLL.fullmatch, self.lists))
+        least = [int(found[1]) for found in named if skill in self.listed(found[0])]
+        if self.has("reliable_talent") and skill in self.listed("proficient", needed=True):
+            least.append(10)
+        if self.has("silver_tongue") and skill in ("deception", "persuasion"):
+            least.append(10)
+        return max([1, *least])
 
     def _refuse_unread(self, column: str, wanted: str) -> None:
         if column not in self.unread:

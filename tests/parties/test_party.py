@@ -83,8 +83,8 @@ def test_encodings_and_dialects(encoding, delimiter, line_end):
         CLEAN.replace("yes", "TRUE").replace("no", "FALSE"),
         CLEAN.replace("yes", "x").replace("no", ""),
         CLEAN + "Average,1.5,4.5,5.5,\n",
-        "Player,Character,Strength,Str mod,Arcana (Int),NATURE bonus,Mage Hand,HP,Level\n"
-        "Al,Zoë,8,-1,11,4,Yes,30,4\nBo,O'Neil,18,4,-2,7,No,41,4\n",
+        "Player,Character,Strength,Str mod,Arcana (Int),NATURE bonus,Mage Hand,HP\n"
+        "Al,Zoë,8,-1,11,4,Yes,30\nBo,O'Neil,18,4,-2,7,No,41\n",
         "name,str score,arcana,nature,mage hand,motto\nZoë,9,11,4,yes,Onward\nO'Neil,18,-2,7,no,\n",
         ",Zoë,O'Neil\nclass,Wizard,Fighter\nstr,-1,4\narcana,11,-2\nnature,4,7\nmage_hand,yes,no\n",
         "Zoë,Skill,O'Neil,Notes\n-1,str,4,\n11,arcana,-2,trained\n4,nature,7,\nyes,mage_hand,no,\n",
@@ -250,8 +250,8 @@ def test_a_folder_of_character_builder_files(tmp_path):
     party = read_party([tmp_path, "5"])
     assert [one.name for one in party] == ["Zoë", "Bo", "Character 3"]
     skills = {"arcana": 9, "nature": -1, "attack": 7}
-    bo = Character("Bo", None, skills, {"str": 4}, frozenset({"mage_hand"}), counts={"healing_surges": 8})
-    assert (party[1], party[1].level) == (bo, 3)
+    bo = Character("Bo", None, skills, {"str": 4}, frozenset({"mage_hand"}), 3, counts={"healing_surges": 8})
+    assert party[1] == bo
 
 
 def zip_bomb():
