@@ -20,7 +20,7 @@ from markov_skill.rules.text import name_key, title_case
 NAMES = OTHERS_PATHFINDER | OTHERS_5E | WITH_A_COLUMN
 NO_FEATURES = {*RANKS, "bardic_die", "healing_surges", "mage_hand", "make_whole"}
 """Columns that exports give, and that change no check by themselves."""
-LIKE_A_FEATURE = re.compile(r"luck|insp|hero_p|advantage|reroll|least_roll|expertise|(^|_)(uses|points|die|dice)($|_)")
+LIKE_A_FEATURE = re.compile(r"luck|insp|hero_p|advantage|reroll|least_roll|expertise|(^|_)(uses|points|die)($|_)")
 FEATURE_LISTS = re.compile(r"feat|trait|abilities|special|spell|cantrip")
 """In the heading of a column that names features in its text."""
 
@@ -43,17 +43,9 @@ class _Listener(Character):
         self.asked.columns.add(name_key(skill or ""))
         return super().modifier(skill)
 
-    def has(self, trait: str) -> bool:
-        self.asked.columns.add(name_key(trait))
-        return super().has(trait)
-
-    def count(self, name: str, otherwise: int = 0) -> int:
+    def _column(self, name: str) -> str:
         self.asked.columns.add(name_key(name))
-        return super().count(name, otherwise)
-
-    def listed(self, name: str, needed: bool = False) -> tuple[str, ...]:
-        self.asked.columns.add(name_key(name))
-        return super().listed(name, needed)
+        return name_key(name)
 
 
 @lru_cache(64)

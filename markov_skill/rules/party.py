@@ -99,7 +99,7 @@ class Character:
 
     def has(self, trait: str) -> bool:
         """A blank cell, or no such column, is a no. A count above 0 is a yes."""
-        key = name_key(trait)
+        key = self._column(trait)
         if self.unread.get(key):
             self._refuse_unread(key, "yes or no")
         return key in self.traits or self.counts.get(key, 0) > 0
@@ -110,7 +110,7 @@ class Character:
         >>> Character("Ann", 7, counts={"hero_points": 2}).raised(1).count("Hero Points")
         2
         """
-        key = name_key(name)
+        key = self._column(name)
         if key in self.counts:
             return self.counts[key]
         if key in self.skills:
@@ -128,7 +128,7 @@ class Character:
         >>> Character("Ann", 7, lists={"advantage": ("stealth",)}).listed("advantage")
         ('stealth',)
         """
-        key = name_key(name)
+        key = self._column(name)
         if self.unread.get(key):
             self._refuse_unread(key, "some of his skills, with commas between them,")
         if key in self.traits or self.skills.get(key) or self.counts.get(key):
@@ -184,6 +184,10 @@ class Character:
         if self.has("silver_tongue") and skill in ("deception", "persuasion"):
             least.append(10)
         return max([1, *least])
+
+    def _column(self, name: str) -> str:
+        """The key of a trait, a count or a list. Rules read each through this, which tells what they leave out."""
+        return name_key(name)
 
     def _refuse_unread(self, column: str, wanted: str) -> None:
         if column not in self.unread:
