@@ -40,7 +40,7 @@ def modifiers_in_force(data: Json) -> Iterator[Modifier]:
     replaced = {one.get("affectedClassFeatureId") for one in data.get("optionalClassFeatures") or ()}
     replaced |= {one.get("affectedRacialTraitId") for one in data.get("optionalOrigins") or ()}
     # A background of 2024 raises scores in place of a species of 2014, whose modifiers stay in the file.
-    by_background = any(re.search(r".Ability Score I", feat["definition"]["name"]) for feat in data.get("feats") or ())
+    by_background = any(_is_of_a_background(feat["definition"]) for feat in data.get("feats") or ())
     for group, modifiers in data["modifiers"].items():
         for modifier in modifiers if modifiers and group != "item" else ():
             component = modifier.get("componentId")
@@ -58,6 +58,12 @@ def modifiers_in_force(data: Json) -> Iterator[Modifier]:
                 is_switch = component in options and names[component].startswith("Activate ")  # such as a Rage
                 yield _modifier(modifier, source, "while it lasts" if is_switch else "")
     yield from _item_modifiers(data)
+
+
+def _is_of_a_background(feat: Json) -> bool:
+    """Whether it is the feat that holds a background's increases."""
+    tags = [category.get("tagName") for category in feat.get("categories") or ()]
+    return "__INITIAL_ASI" in tags or re.search(r".Ability Score I", feat["name"]) is not None
 
 
 def _item_modifiers(data: Json) -> Iterator[Modifier]:

@@ -278,5 +278,7 @@ def _build(actor: Json, values: dict[str, Any], classes: list[Json]) -> Build:
 
 
 def _names(item: Json) -> set[str]:
-    """A world may translate an item's name, or name a part of a feature as in `Maneuvers: Ambush`."""
-    return {name_key(name) for name in (*item["name"].split(":"), system_of(item).get("identifier") or "")}
+    """A world may translate a name, add a note in brackets, or name a feature's part as in `Maneuvers: Ambush`."""
+    name = item["name"].partition("(")[0]
+    parts = name.split(":") if item["type"] == "feat" else [name]
+    return {name_key(part).removesuffix("_legacy") for part in (*parts, system_of(item).get("identifier") or "")}

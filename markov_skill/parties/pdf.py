@@ -9,7 +9,7 @@ import re
 from collections.abc import Mapping
 
 from markov_skill.errors import InputError
-from markov_skill.parties.dnd5e import ABILITY_OF, TOOLS, Build, add_features, add_proficiency, proficiency_bonus
+from markov_skill.parties.dnd5e import ABILITY_OF, SAVES, TOOLS, Build, add_features, add_proficiency, proficiency_bonus
 from markov_skill.parties.export import COPY_TOTALS, ExportedCharacter
 from markov_skill.parties.records import Record, modifier_of_score
 from markov_skill.rules.party import ABILITY_NAMES, UNKNOWN, read_modifier
@@ -21,6 +21,7 @@ Fields = Mapping[str, str]
 SKILL_FIELDS = {skill: skill.replace("_", "") for skill in ABILITY_OF if skill != TOOLS} | {"animal_handling": "animal"}
 FIRST_SKILL_BOX = 23
 """The fillable sheet numbers the boxes of proficiency in the order of the skills."""
+LEVEL = re.compile(r"(?<!\d)\d{1,2}(?!\d)")
 CANNOT_TELL = "any advantage or disadvantage, which a PDF does not state"
 
 
@@ -35,18 +36,19 @@ def read(name: str, data: bytes, in_folder: bool = False) -> list[Record]:
             f"{name} is a PDF with no skill totals in form fields. Only D&D Beyond's download and the official "
             f"fillable 5e sheet of 2014 can be read, and not once they are printed, scanned or locked. {COPY_TOTALS}"
         )
-    level = sum(map(int, re.findall(r"\d{1,2}", fields.get("classlevel", ""))))
+    level = sum(map(int, LEVEL.findall(fields.get("classlevel", ""))))
     export = ExportedCharacter(fields.get("charactername", ""), level, {})
-    for word, ability in ABILITY_NAMES.items():
+    for ability in SAVES.values():
         if (modifier := _ability(name, fields, ability)) is None:
             export.doubt([ability], "a blank")
         else:
             export.abilities[ability] = modifier
-        if save := fields.get(f"st{word}"):
-            export.cells[f"{ability}_save"] = save
     build = _build(fields)
     _add_skills(export, fields, build, totals)
     _add_tools(name, export, fields, build)
+    for word, ability in ABILITY_NAMES.items():
+        if save := fields.get(f"st{word}"):
+            export.cells[f"{ability}_save"] = save
     add_features(export, build, inspired=fields.get("inspiration", "").lower() not in ("", "0", "no", "-"))
     export.leave_out(CANNOT_TELL)
     return [export.record()]
@@ -86,31 +88,39 @@ def _ability(name: str, fields: Fields, ability: str) -> int | None:
 
 
 def _build(fields: Fields) -> Build:
-    text = "\n".join(text for key, text in fields.items() if key.startswith(("feat", "actions")))
-    spells = [text for key, text in fields.items() if re.fullmatch(r"spell(name|s)\d+", key)]
-    headings = re.findall(r"^\s*[*|] *(.+)", text, re.M) if "featurestraits1" in fields else []
-    # D&D Beyond marks each feature's name, and follows it with rules that mention others. By hand, any line may be one.
-    lines = [*(headings or re.split(r"[\r\n,;.]", text)), *spells]
+    boxes = [text.replace("\r", "\n") for key, text in fields.items() if key.startswith(("feat", "actions"))]
+    if _is_of_beyond(
+        fields
+    ):  # it marks each name, follows it with rules that mention others, and runs on between boxes
+        text = " ".join(boxes)
+        lines = re.findall(r"[*|] ([^\n*|=]+)", text)
+    else:
+        text = "\n".join(boxes)
+        lines = re.split(r"[\n,;.]", text)
+    lines += [spell for key, spell in fields.items() if re.fullmatch(r"spell(name|s)\d+", key)]
     names = [name_key(name.strip(" *-")) for line in lines for name in re.split(r"[•:(\[\d]| [-\u2013] ", line)]
-    species = name_key(fields.get("race", "")).split("_")
+    species = re.findall(r"[a-z]+", fields.get("race", "").lower())
     features = {*names, *species}
     is_2024 = re.search(r"Core \w+ Traits", text) is not None
-    if "halfling" in species and not is_2024:  # his own trait has the feat's name
-        feats = text.lower().partition("=== feats")[2]
-        if names.count("lucky") < 2 and not re.search(r"\* *lucky\b", feats):
-            features.discard("lucky")
+    is_a_feat = names.count("lucky") > 1 or re.search(r"=== FEATS.*\* Lucky\b", text, re.S)
+    if "halfling" in species and not is_a_feat:  # his own trait of 2014 has the feat's name
+        features.discard("lucky")
     levels: dict[str, int] = {}
     for taken in re.split(r"[/,&+]", fields.get("classlevel", "").lower()):
-        if level := re.search(r"\d{1,2}", taken):
+        if level := LEVEL.search(taken):
             levels |= dict.fromkeys(re.findall(r"[a-z]+", taken), int(level[0]))
     return Build(levels, features, is_2024)
+
+
+def _is_of_beyond(fields: Fields) -> bool:
+    return "featurestraits1" in fields
 
 
 def _add_skills(export: ExportedCharacter, fields: Fields, build: Build, totals: Mapping[str, str | None]) -> None:
     """Many players fill in only their proficient skills. The others follow from the abilities."""
     for place, (skill, total) in enumerate(totals.items()):
         mark = fields.get(f"{skill.replace('_', '')}prof") or fields.get(f"{SKILL_FIELDS[skill]}prof")
-        is_ticked = f"checkbox{FIRST_SKILL_BOX + place}" in fields and "featurestraits1" not in fields
+        is_ticked = f"checkbox{FIRST_SKILL_BOX + place}" in fields and not _is_of_beyond(fields)
         if is_ticked or mark not in (None, "H"):  # H is for half proficiency
             export.lists["proficient"].add(skill)
         elif not total and export.level and ABILITY_OF[skill] in export.abilities:
