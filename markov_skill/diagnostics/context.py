@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from markov_skill.diagnostics.dcs import DC, dcs_of, rolled_dcs
+from markov_skill.diagnostics.not_counted import NotCounted, not_counted
 from markov_skill.diagnostics.obstacles import obstacles_of
 from markov_skill.language.outcomes import aim_text
 from markov_skill.rules import Party, Play, Setup
@@ -54,6 +55,11 @@ class Context(NamedTuple):
     def rolled_dcs(self) -> tuple[DC, ...]:
         """The same with how far play moves them, and those that are opposed."""
         return rolled_dcs(self.setup)
+
+    @property
+    def not_counted(self) -> tuple[NotCounted, ...]:
+        """The party's features that bear on checks and that these rules leave out."""
+        return not_counted(self.setup)
 
     def with_notices(self, notices: Iterable[str]) -> "Context":
         """With these after those that it has."""

@@ -80,6 +80,7 @@ COUNTER = TableShape("a counter", {
 
 CHARACTER = TableShape("a character", {
     "name": (TEXT, "his name"),
+    "level": (WHOLE, "his level, for Assurance"),
     "modifier": (WHOLE, "his modifier in every skill that is not listed"),
     "skills": (Named(WHOLE, "arcana = 11"), "his modifier in each skill"),
     "abilities": (Named(WHOLE, "str = 4"), "his ability modifiers"),

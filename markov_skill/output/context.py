@@ -27,6 +27,8 @@ def footer(context: Context, varied: Collection[str] = (), with_play: bool = Tru
     beyond = set(varied) - context.parameters.keys()  # the party or the play
     party = f"Party: {party_text(context.party, context.skills)}{_party_caveat(context, varied)}."
     lines = [] if "party" in beyond or not context.has_party else [party]
+    if lines and context.not_counted:
+        lines.append(not_counted_text(context))
     if settings := {name: value for name, value in _shown_settings(context).items() if name not in varied}:
         lines.append(f"Settings: {settings_text(settings)}.")
     levels = {character.level for character in context.party}
@@ -64,6 +66,18 @@ def _rules_lines(context: Context) -> list[str]:
     if facts := ", ".join(f"{words(name)} {value}" for name, value in context.facts.items()):
         lines.append(f"Facts: {facts}.")
     return [*lines, f"Reading: {' '.join(reading)}"] if reading else lines
+
+
+def not_counted_text(context: Context) -> str:
+    """The features that the odds leave out, with those who have them. It is empty if there are none."""
+    owners: dict[str, list[str]] = {}
+    for character, feature in context.not_counted:
+        owners.setdefault(feature, []).append(character)
+    by_owners: dict[str, list[str]] = {}
+    for feature, characters in owners.items():
+        by_owners.setdefault(listing(characters), []).append(feature)
+    parts = [f"{listing(features)} ({characters})" for characters, features in by_owners.items()]
+    return f"Not counted: {'; '.join(parts)}." if parts else ""
 
 
 def _party_caveat(context: Context, varied: Collection[str]) -> str:
@@ -210,6 +224,7 @@ def context_data(context: Context) -> dict[str, object]:
         "reading": context.reading,
         "facts": context.facts,
         "notices": context.notices,
+        "not_counted": [each._asdict() for each in context.not_counted],
     }
 
 

@@ -1,5 +1,7 @@
 """The columns for features and saves, and what is named as not counted."""
 
+import json
+
 import pytest
 
 import markov_skill as ms
@@ -81,6 +83,13 @@ def left_out(tmp_path, sheet, rules=""):
 )
 def test_what_the_rules_do_not_read_is_named(tmp_path, heading, cell, named):
     assert left_out(tmp_path, f"name,arcana,{heading}\nAnn,7,{cell}\nBo,5,") == named
+
+
+def test_the_answer_names_them():
+    party = party_from_text("name,arcana,guidance,lucky\nAnn,7,yes,3\nBo,5,yes,0")
+    odds = ms.challenge("classic", party=party, skills="arcana").solve()
+    assert "Not counted: Guidance (Ann and Bo); Lucky (Ann)." in str(odds)
+    assert json.loads(odds.to_json())["not_counted"][1] == {"character": "Ann", "feature": "Lucky"}
 
 
 def test_what_a_rule_reads_late_is_counted(tmp_path):

@@ -132,7 +132,7 @@ class Given:
 
         who = [who] if isinstance(who, str) else who
         if not self.paths:
-            return read_party([party_from_text(text) for text in who])
+            return party_from_text(*who)
         self.files.extend(who)
         return read_party(list(who))
 
