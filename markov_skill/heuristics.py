@@ -33,6 +33,31 @@ class Heuristics:
     most_relative_error: float = 5e-10
     """By how much a figure for a table or a search may be off, as a share of its size."""
 
+    # The axes of optimal play
+    edges_without_axes: int = 3_000
+    """Once the search has found more edges than this, the variables that are used up go on axes."""
+    edges_without_counts: int = 250_000
+    """Past this, so do the party's counts."""
+    edges_without_any: int = 2_000_000
+    """Past this, so does any variable that helps."""
+    least_axis_gain: float = 1.5
+    """To help, it must divide the number of abstract states by more than this."""
+    least_grouping_gain: float = 1000
+    """Options are put into groups if that makes their tables this many times smaller, for each axis that they use."""
+
+    # The tables of optimal play
+    block_work: int = 1_000_000
+    """Multiply-adds of one backup. A smaller one merges more, and a larger one spends less time in Python."""
+    batch_cells: int = 1 << 17
+    """Numbers of a backup that are worked on together: few enough to stay in the cache."""
+    pool_batch_cells: int = 200_000
+    """The same, for the pool tables."""
+    fewest_columns: int = 24
+    most_columns: int = 4096
+    """The width of a backup's matrix is kept between these."""
+    most_kept_cells: int = 4_000_000
+    """Once the tables have more cells than this, those within a step are freed as soon as they have been read."""
+
     # Ties in optimal play
     few_tied_states: int = 5_000
     """Once tied options lead to more states than this, those that are the same in all but name are looked for."""

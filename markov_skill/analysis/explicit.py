@@ -39,7 +39,8 @@ def explicit_model(
 
 def _states(model: Model, chain: Chain) -> list[State]:
     """A step that waits for a choice after a roll has the roll's number as a last argument."""
-    tree, layout = model.tree, model.tree.layout
+    tree = model.tree
+    layout = tree.layout
     names = [(slot.name, slot.key) for slot in layout.slots]
     columns = [(layout.field(chain.codes, address) + slot.origin).tolist() for address, slot in enumerate(layout.slots)]
     states = []
@@ -60,6 +61,7 @@ def _moves(model: Model, chain: Chain) -> list[Move]:
         if not moves or moves[-1].source != source:
             options = {}
         leaf = model.tree.leaves[label]
-        option, chance = options.setdefault(leaf.option, len(options)), chain.weights[weight]
+        option = options.setdefault(leaf.option, len(options))
+        chance = chain.weights[weight]
         moves.append(Move(source, option, target if target >= 0 else endings[~target], chance, leaf.tallies))
     return moves

@@ -34,12 +34,14 @@ class KeptWins:
     """Raises `Imprecise` if the chain's values are too many to keep, or doubles cannot bound them."""
 
     def __init__(self, model: Model, explorer: Explorer) -> None:
-        chain, self._tree = explorer.chain(), model.tree
+        chain = explorer.chain()
+        self._tree = model.tree
         if chain.states * chain.cells > MOST_VALUES or not model.effort.fits(8 * chain.states * chain.cells):
             raise Imprecise
         wins = Wanted(endings=model.tree.endings_named(WIN.name))
         self._values, self._shortfall = chances_everywhere(chain, wins, model.effort)
-        self._pools, self._live = explorer.reduction.axes, explorer.successors.live.copy()
+        self._pools = explorer.reduction.axes
+        self._live = explorer.successors.live.copy()
         self._order = np.argsort(chain.codes)
         self._codes = chain.codes[self._order]
         self._successors = Successors(model.tracer, Reduction())
@@ -48,15 +50,18 @@ class KeptWins:
         """None if these states are too far from those that are kept."""
         states = Numbering(self._tree.layout.dtype)
         starts = states.number(np.array(codes, self._tree.layout.dtype))
-        if (edges := self._edges_between(states)) is None:
+        edges = self._edges_between(states)
+        if edges is None:
             return None
         source, target, weight, kept = edges
-        values, terms = np.full(states.count, np.nan), int(np.bincount(source).max())
+        values = np.full(states.count, np.nan)
+        most_terms = int(np.bincount(source).max())
         for steps in range(1, LONGEST_BETWEEN + 1):  # a state stays NaN until all that it leads to are known
             values = np.bincount(source, weight * np.where(np.isnan(kept), values[target], kept))
             if not np.isnan(values[starts]).any():
-                doubt = ROUNDING * steps * (terms + 1)
-                low, high = 1 - doubt, (1 + doubt) * (1 + Fraction(self._shortfall))
+                error = ROUNDING * steps * (most_terms + 1)
+                low = 1 - error
+                high = (1 + error) * (1 + Fraction(self._shortfall))
                 found = [between(value * low, value * high) for value in map(Fraction, values[starts].tolist())]
                 return [Number(win.low, min(win.high, Fraction(1))) for win in found]
         return None
@@ -72,27 +77,29 @@ class KeptWins:
             if states.count > MOST_BETWEEN or len(parts) > LONGEST_BETWEEN:
                 return None
             frontier = states.codes[done:]
-            outgoing, onward = self._successors.of(frontier)
-            kept, target = self._kept(onward), np.zeros(len(onward), np.intp)
+            outto_states, onward = self._successors.of(frontier)
+            kept = self._kept_values(onward)
+            target = np.zeros(len(onward), np.intp)
             target[np.isnan(kept)] = states.number(onward[np.isnan(kept)])
             parts.append(
-                (outgoing.row + done, target, np.array(self._successors.weights, float)[outgoing.weight], kept)
+                (outto_states.row + done, target, np.array(self._successors.weights, float)[outto_states.weight], kept)
             )
             done += len(frontier)
         return [np.concatenate(column) for column in zip(*parts, strict=True)]
 
-    def _kept(self, targets: Array) -> Array:
+    def _kept_values(self, targets: Array) -> Array:
         """The value of each code or `~ending`, or NaN."""
-        layout, going = self._tree.layout, (targets >= 0).nonzero()[0]
+        layout = self._tree.layout
+        to_states = (targets >= 0).nonzero()[0]
         values = np.isin(~targets, self._tree.endings_named(WIN.name)).astype(float)
-        codes = targets[going]
+        codes = targets[to_states]
         live = np.array([self._live.get(place, -1) for place in range(len(self._tree.places))], layout.dtype)
-        situations = codes & (live[layout.places(codes)] & ~layout.mask_of(self._pools) | layout.place_mask)
-        place = np.minimum(self._codes.searchsorted(situations), len(self._codes) - 1)
+        abstract_codes = codes & (live[layout.places(codes)] & ~layout.mask_of(self._pools) | layout.place_mask)
+        index = np.minimum(self._codes.searchsorted(abstract_codes), len(self._codes) - 1)
         cell = np.zeros((2, len(codes)), np.intp)
         for axis, address in enumerate(self._pools, 2 - len(self._pools)):
             cell[axis] = abs(layout.field(codes, address)) - 1
-        held = (self._codes[place] == situations) & (self._values.shape[1:] > cell.T).all(axis=1)
-        values[going] = np.nan
-        values[going[held]] = self._values[self._order[place[held]], cell[0, held], cell[1, held]]
+        held = (self._codes[index] == abstract_codes) & (self._values.shape[1:] > cell.T).all(axis=1)
+        values[to_states] = np.nan
+        values[to_states[held]] = self._values[self._order[index[held]], cell[0, held], cell[1, held]]
         return values

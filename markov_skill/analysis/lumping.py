@@ -38,7 +38,8 @@ def lumped(setup: Setup, play: Play, effort: Effort, addresses: Sequence[int], m
     chain = model.retrying(lambda: played_chain(model, pools=True))
     if chain.pools or chain.states > MOST_STATES:
         raise LimitError(f"A diagram has a limit of {MOST_STATES:,} states. Draw a smaller party or smaller pools.")
-    layout, names = model.tree.layout, [*(ending.name for ending in model.tree.endings), NEVER.name]
+    layout = model.tree.layout
+    names = [*(ending.name for ending in model.tree.endings), NEVER.name]
     fields = [layout.field(chain.codes, address) + layout.slots[address].origin for address in addresses]
     found, box = np.unique(np.array(fields, np.int64).reshape(-1, chain.states), axis=1, return_inverse=True)
     places: list[BoxValues | str] = [*map(tuple, found.T.tolist()), *dict.fromkeys(names)]

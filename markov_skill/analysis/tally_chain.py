@@ -1,4 +1,4 @@
-"""A tally's distribution: the chain that play follows, with the tally so far as one more part of each state.
+"""A tally's distribution: the product of the chain that play follows with a counter of the tally so far.
 
 The count is added after the choices have been made. In the rules it would make a stall look like progress, and
 optimal play would no longer be the play that `solve` reports.
@@ -28,7 +28,8 @@ class TallyChain:
     """Finds the chain once, however far the tally is then followed."""
 
     def __init__(self, setup: Setup, play: Play, effort: Effort, tally: str) -> None:
-        self._model, self._tally = model_of(setup, play, effort), tally
+        self._model = model_of(setup, play, effort)
+        self._tally = tally
         self._chain = self._played(pools=True)
 
     @property
@@ -41,9 +42,11 @@ class TallyChain:
 
         With None, the tally is not counted.
         """
-        model, width = self._model, 1 if last is None else last + 2
+        model = self._model
+        width = 1 if last is None else last + 2
         chain = _with_count(self._chain, model.tallies.index(self._tally), width, model.effort)
-        if (outcome := outcome_of(chain, int(chain.starts[0]), model.effort)) is None:
+        outcome = outcome_of(chain, int(chain.starts[0]), model.effort)
+        if outcome is None:
             self._chain = self._played(pools=False)
             return self.up_to(last)
         known = list(model.tree.endings)
@@ -70,7 +73,8 @@ def played_chain(model: Model, pools: bool = False) -> Chain:
 
 def _with_count(chain: Chain, tally: int, width: int, effort: Effort) -> Chain:
     """State s with count c is numbered s * width + c, and so is an ending. Only pairs that are reached are kept."""
-    leaving, gain = EdgesBySource(chain.source, chain.states), chain.labels.tallies[:, tally].astype(np.int64)
+    leaving = EdgesBySource(chain.source, chain.states)
+    gain = chain.labels.tallies[:, tally].astype(np.int64)
 
     def edges_of(pairs: Array) -> tuple[Array, Array]:
         state, count = divmod(pairs, width)

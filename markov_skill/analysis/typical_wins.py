@@ -28,38 +28,43 @@ class TypicalWins:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._floats: KeptWins | None = None
-        self._first: dict[int, Number] = {}
+        self._kept_floats: KeptWins | None = None
+        self._first_chain_wins: dict[int, Number] = {}
         self._reduced: Callable[[int], int] = int
         """Gives a code as the first chain has it."""
 
     def wins(self, codes: Sequence[int]) -> list[Number] | None:
         """None if the chain has axes, and its values cannot be kept."""
-        known = {code: self._first[reduced] for code in codes if (reduced := self._reduced(code)) in self._first}
-        if new := [code for code in codes if code not in known]:
-            if (found := self._solved(new)) is None:
+        kept = {code: self._first_chain_wins.get(self._reduced(code)) for code in codes}
+        known = {code: win for code, win in kept.items() if win is not None}
+        new = [code for code in codes if code not in known]
+        if new:
+            found = self._solved(new)
+            if found is None:
                 return None
             known.update(zip(new, found, strict=True))
         return [known[code] for code in codes]
 
     def _solved(self, codes: Sequence[int]) -> list[Number] | None:
-        if self._floats and (wins := self._floats.wins(codes)):
+        if self._kept_floats and (wins := self._kept_floats.wins(codes)):
             return wins
         explorer = self.model.explore(codes, axes_from(self.model.effort))
         if not explorer.reduction.axes:
             return self._without_axes(explorer)
-        self._floats = None  # before the next takes as much memory
+        self._kept_floats = None  # before the next takes as much memory
         with suppress(Imprecise):
-            self._floats = KeptWins(self.model, explorer)
-        return self._floats.wins(codes) if self._floats else None
+            self._kept_floats = KeptWins(self.model, explorer)
+        return self._kept_floats.wins(codes) if self._kept_floats else None
 
     def _without_axes(self, explorer: Explorer) -> list[Number]:
-        chain, wanted = explorer.chain(), Wanted(endings=self.model.tree.endings_named(WIN.name))
-        keeping = not (self._first or self._floats) and chain.states <= MOST_KEPT
+        chain = explorer.chain()
+        wanted = Wanted(endings=self.model.tree.endings_named(WIN.name))
+        keeping = not (self._first_chain_wins or self._kept_floats) and chain.states <= MOST_KEPT
         starts = np.arange(chain.states) if keeping else chain.starts
         figures = figures_of(replace(chain, starts=starts), [wanted], self.model.effort) or ()
         wins = [win for (win,) in figures if win is not None]
         if not keeping:
             return wins
-        self._first, self._reduced = dict(zip(chain.codes.tolist(), wins, strict=True)), explorer.successors.reduced
+        self._first_chain_wins = dict(zip(chain.codes.tolist(), wins, strict=True))
+        self._reduced = explorer.successors.reduced
         return [wins[state] for state in chain.starts.tolist()]

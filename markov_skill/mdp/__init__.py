@@ -1,6 +1,9 @@
-"""The best win chance of every state, in floating point, held in tables whose axes merge what is equal.
+"""Optimal play: the rules as a Markov decision process, and the policy that wins most often.
 
-`axes` takes variables out of the state, `situations` finds what is left of it, and `planning` decides which go where.
-`tables` works backwards over their `graph`, a `backup` and its `merging` at a time, into a `store`. `pruning` and
-`symmetry` then leave the options that may be best. `relaxed` bounds challenges that are past the `budget`.
+planner, planning   what a method can be asked, and the one place that picks among the three:
+factored/           the usual method, whose head states the mathematics; its answers are fractions
+pools/              for hit points and the like, where a damage roll is a product with a matrix; narrow intervals
+relaxed             past the `budget`, a range from typical play up to a ceiling
+objectives          how ties are broken
+strategy            the policy as a function that the simulator can follow
 """

@@ -1,4 +1,7 @@
-"""Counts the work of optimal play, so that where it gives up never depends on the machine or its load."""
+"""Counts the work of optimal play, so that where it gives up never depends on the machine or its load.
+
+The unit of work is one multiply-add in an array. Other work is counted as the multiply-adds that take as long.
+"""
 
 from __future__ import annotations
 
@@ -7,9 +10,14 @@ from math import inf
 from markov_skill.errors import LimitError
 from markov_skill.limits import Effort
 
-BYTES_A_CELL = 8
-HOPELESS, SAMPLE = 2, 30
-"""Work that is on course for twice the limit is given up, once a thirtieth of the limit has shown that."""
+WORK_AN_EDGE = 100
+"""Finding one edge of a state."""
+BYTES_A_NUMBER = 8
+MOST_NUMBERS = 2**30
+HOPELESS = 2
+"""Work that is on course for so many times the limit is given up early."""
+SAMPLE = 1 / 30
+"""The share of the limit that must have been spent, before the course of the work is judged."""
 
 
 class OverBudget(LimitError):
@@ -21,31 +29,31 @@ def work_limit(effort: Effort) -> float:
 
 
 class Budget:
-    """The unit of work is one term of a weighted sum. Other work is counted as the terms that take as long."""
-
     def __init__(self, effort: Effort, most: float | None = None) -> None:
-        self.effort, self.spent, self._begun = effort, 0.0, 0.0
+        self.effort = effort
         self.most = work_limit(effort) if most is None else most
+        self.spent = 0.0
+        self._spent_before_pass = 0.0
 
     def spend(self, work: float) -> None:
         self.spent += work
         if self.spent > self.most:
             raise self._too_long()
 
-    def hold(self, cells: float) -> None:
+    def hold(self, numbers: float) -> None:
         """Checks that so many numbers fit in memory."""
-        if not self.effort.fits(cells * BYTES_A_CELL) or cells >= 2**30:
+        if not self.effort.fits(numbers * BYTES_A_NUMBER) or numbers >= MOST_NUMBERS:
             raise OverBudget(
                 f"Optimal play passes the memory limit of {self.effort.limits.memory:,} MB. Make the challenge or the "
                 "party smaller, use typical play, or raise the limit on memory."
             )
 
-    def weighed(self, done: int, total: int) -> None:
-        """Hears that so many of the situations have their tables, or are being worked on."""
+    def report_progress(self, done: int, total: int) -> None:
+        """A pass of value iteration has come to so many of its tables. It is given up if the rest is hopeless."""
         if not done:
-            self._begun = self.spent
-        spent = self.spent - self._begun
-        if spent > self.most / SAMPLE and spent * total > HOPELESS * self.most * done:
+            self._spent_before_pass = self.spent
+        spent = self.spent - self._spent_before_pass
+        if spent > self.most * SAMPLE and spent * total > HOPELESS * self.most * done:
             raise self._too_long()
         self.effort.progress("Weighing choices", done, total)
 

@@ -8,9 +8,9 @@ from typing import TypeVar
 
 from markov_skill.engine.model import Model
 from markov_skill.errors import LimitError
-from markov_skill.mdp.budget import Budget
+from markov_skill.mdp.budget import WORK_AN_EDGE, Budget
+from markov_skill.mdp.factored.axis_choice import abstraction_of
 from markov_skill.mdp.factored.graph import Graph
-from markov_skill.mdp.factored.planning import WORK_AN_EDGE, situations_of
 from markov_skill.mdp.factored.policy import FactoredPlanner
 from markov_skill.mdp.planner import Planner
 from markov_skill.mdp.pools.policy import pool_planner
@@ -65,7 +65,7 @@ def planners(model: Model, codes: Sequence[int]) -> Iterator[tuple[Planner, Sequ
         if by_pools:
             yield by_pools, own_codes
             continue
-        graph = graph or Graph(situations_of(model, codes, graph_budget))
+        graph = graph or Graph(abstraction_of(model, codes, graph_budget))
         budget = copy(graph_budget)
         yield FactoredPlanner(model, graph, lane, budget), own_codes
         model.work += int(budget.spent) // WORK_AN_EDGE

@@ -1,4 +1,4 @@
-"""A ceiling on the best win chance, from a smaller challenge in which the players can do all that they really can.
+"""A ceiling on the best chance to win, from a relaxation: a smaller MDP that can simulate every real policy.
 
 Some variables are dropped, and the players decide every test of them. One way to decide is to answer as the variable
 would, so the best play there wins at least as often. The characters' own variables are dropped, or if that leaves too
@@ -23,8 +23,8 @@ from markov_skill.errors import LimitError, RuleError, UnprovenError
 from markov_skill.evaluation.precision import Figures
 from markov_skill.evaluation.solution import Proof, Solution, typical_solutions, widened
 from markov_skill.mdp.budget import Budget, work_limit
+from markov_skill.mdp.factored.axis_choice import abstraction_of, owner
 from markov_skill.mdp.factored.graph import Graph
-from markov_skill.mdp.factored.planning import owner, situations_of
 from markov_skill.mdp.factored.tables import Tables
 from markov_skill.mdp.planner import Planner, Policy
 from markov_skill.number import Number
@@ -91,19 +91,20 @@ def ceilings(model: Model, codes: Sequence[int]) -> list[Fraction]:
     for slot in slots:
         low, high = _declared_range(slot)
         sizes[slot.name] += log(min(high - low + 1, MOST_VALUES))
-    found, left = [Fraction(1)] * len(codes), SHARE * work_limit(model.effort)
+    lowest = [Fraction(1)] * len(codes)
+    work_left = SHARE * work_limit(model.effort)
 
     def tried(dropped: set[str]) -> set[str] | None:
-        """Those that could be dropped; None if that leaves too much."""
-        nonlocal found, left
-        budget = Budget(model.effort, left * 2 / 3)
+        """Lowers the ceilings. Gives the variables that could be dropped, or None if that leaves too much work."""
+        nonlocal lowest, work_left
+        budget = Budget(model.effort, work_left * 2 / 3)
         try:
-            lower, dropped = _attempt(model, codes, dropped, budget)
+            found, dropped = _attempt(model, codes, dropped, budget)
         except LimitError:
             return None
         finally:
-            left -= min(budget.spent, budget.most)
-        found = list(map(min, found, lower))
+            work_left -= min(budget.spent, budget.most)
+        lowest = list(map(min, lowest, found))
         return dropped
 
     personal = {slot.name for slot in slots if owner(slot, model.starts[0].system.everyone) is not None}
@@ -111,7 +112,7 @@ def ceilings(model: Model, codes: Sequence[int]) -> list[Fraction]:
     for name in sorted(dropped, key=lambda name: (sizes[name], name)):
         if len(dropped) > 1:
             dropped = tried(dropped - {name}) or set()
-    return found
+    return lowest
 
 
 def _attempt(model: Model, codes: Sequence[int], dropped: set[str], budget: Budget) -> tuple[list[Fraction], set[str]]:
@@ -120,7 +121,7 @@ def _attempt(model: Model, codes: Sequence[int], dropped: set[str], budget: Budg
 
     def solved() -> list[Fraction]:
         own = relaxed.carried_over(model, codes)
-        tables = Tables(Graph(situations_of(relaxed, own, budget, dropped)), 0, [], budget, BITS)
+        tables = Tables(Graph(abstraction_of(relaxed, own, budget, dropped)), 0, [], budget, BITS)
         return [win.high for win in tables.wins(own)]
 
     try:
@@ -155,7 +156,7 @@ class RelaxedPath(Path):
 
     def load(self, address: int) -> Any:
         if address in self.dropped and address not in self._values:
-            self._values[address] = Lazy(Wish(self, self.tree.layout.slots[address]))
+            self._values[address] = Lazy(NondeterministicVariable(self, self.tree.layout.slots[address]))
         return super().load(address)
 
     def store(self, address: int, value: int) -> None:
@@ -164,14 +165,18 @@ class RelaxedPath(Path):
             self._written.remove(address)
 
 
-class Wish(LazySource):
-    """A dropped variable at the start of the step. The players need not see a die to answer as it would."""
+class NondeterministicVariable(LazySource):
+    """A dropped variable at the start of a step: each test of it is the players' choice.
+
+    They need not see any die to answer as the variable would, so no die is revealed for that choice.
+    """
 
     __slots__ = ("path", "slot")
     rank = 4
 
     def __init__(self, path: Path, slot: Slot) -> None:
-        self.path, self.slot = path, slot
+        self.path = path
+        self.slot = slot
         self.low, self.high = _declared_range(slot)
 
     def under(self, cut: int) -> bool:
@@ -189,6 +194,7 @@ class Wish(LazySource):
 
 
 def _declared_range(slot: Slot) -> tuple[int, int]:
-    if isinstance(count := slot.variable, Count):
+    count = slot.variable
+    if isinstance(count, Count):
         return -LARGEST_VALUE if count.low is None else count.low, LARGEST_VALUE if count.high is None else count.high
     return 0, 1

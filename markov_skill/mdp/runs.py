@@ -1,4 +1,4 @@
-"""Sums and maxima over runs of rows."""
+"""Segmented reduction: the sum or the maximum of each run of rows in a matrix."""
 
 from itertools import pairwise
 
@@ -8,25 +8,34 @@ from markov_skill.arrays import Array, ranges, run_lengths, stable_order
 
 
 class Runs:
-    """Folds runs of rows, each into one.
+    """Folds each run of rows into one row, faster than numpy's `reduceat`.
 
-    Laid out as every run's first row, then every second row and so on, with the longest runs first, they are folded
-    in whole blocks, which is faster than numpy's `reduceat`.
+    The caller lays the rows out as every run's first row, then every second row and so on, with the longest runs first
+    (the jagged diagonal format). Each of those layers is then folded into the first by one operation.
+
+    >>> runs = Runs(np.array([0, 1]), 3)
+    >>> runs.folded(np.add, np.array([5, 10, 20])[runs.layout]).tolist(), runs.firsts.tolist()
+    ([30, 5], [1, 0])
     """
 
     def __init__(self, starts: Array, total: int) -> None:
         lengths = run_lengths(starts, total)
+        layer_sizes = np.bincount(lengths)[:0:-1].cumsum()[::-1]
         self.longest_first = stable_order(lengths.max() - lengths)
-        blocks = np.bincount(lengths)[:0:-1].cumsum()[::-1]
-        self.run = ranges(0 * blocks, blocks)
-        """By row as laid out, its run's place among the folded rows."""
+        """By folded row, the number of its run."""
         self.firsts = starts[self.longest_first]
         """By folded row, where its run began."""
-        self.layout = self.firsts[self.run] + np.arange(len(blocks)).repeat(blocks)
-        self._bounds = blocks.cumsum().tolist()
+        self.run = ranges(np.zeros_like(layer_sizes), layer_sizes)
+        """By row as laid out, the folded row that it goes into."""
+        self.layout = self.firsts[self.run] + np.arange(len(layer_sizes)).repeat(layer_sizes)
+        """By row as laid out, where it stood before."""
+        self._layer_ends = layer_sizes.cumsum().tolist()
 
     def folded(self, operation: np.ufunc, rows: Array, overwrite: bool = True) -> Array:
-        folded = rows[: self._bounds[0]] if overwrite else rows[: self._bounds[0]].copy()
-        for first, end in pairwise(self._bounds):
-            operation(head := folded[: end - first], rows[first:end], out=head)
+        folded = rows[: self._layer_ends[0]]
+        if not overwrite:
+            folded = folded.copy()
+        for first, end in pairwise(self._layer_ends):
+            long_enough = folded[: end - first]
+            operation(long_enough, rows[first:end], out=long_enough)
         return folded

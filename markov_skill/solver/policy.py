@@ -1,8 +1,8 @@
-"""The best play, exactly, by policy iteration: for one objective after another, among the options still tied.
+"""Lexicographic policy iteration in fractions: the best play by one objective after another, among those still tied.
 
-Take any way to play, find what each state is then worth, and switch wherever another option is worth strictly more.
-No state ever loses by that. When nothing switches, the values are a fixed point of "take the best option" that some
-play attains, and no play attains more than the least such point, so they are the best.
+Take any policy, work out its values, and switch wherever another option has a strictly higher Q-value. No state ever
+loses by that. When nothing switches, the values solve the Bellman equation and some policy attains them. No policy
+attains more than the least solution, so they are the best.
 
 The chances of winning and then of ending at all come first. A play of options tied on these attains both if it ends
 wherever it can. Costs are lowered from such a play, and no switch that lowers a cost makes it stall: a closed class
@@ -57,7 +57,8 @@ class Options:
 
     def first_that_ends(self) -> Array:
         """The first option; but where that would only stall, the first that leads toward an ending."""
-        chain, policy = self.chain, self.first
+        chain = self.chain
+        policy = self.first
         while (flow := Flow.of(chain.only(self.taken(policy)))).trapped.any():
             ends = np.append(can_end(flow.chain), True)  # the last stands for the endings
             leads_out = np.logical_or.reduceat(ends[np.maximum(chain.target, -1)], self.starts)
@@ -102,27 +103,39 @@ def best_play(chain: Chain, objectives: Sequence[Objective], guess: Array, effor
 def _best_options(options: Options, objective: Objective, rewards: Array, policy: Array, effort: Effort) -> Array:
     """Marks the options that are best by this objective. What is tallied once play can no longer end does not count."""
     chain = options.chain
-    choosing = (run_lengths(options.first, len(options.starts))[chain.source] > 1).nonzero()[0]
-    targets, starts = chain.target[choosing], run_starts(options.of_edge[choosing])
-    going, live = targets >= 0, None
+    could_end = None
     while True:
         taken = options.taken(policy)
         flow = Flow.of(chain.only(taken))
         ends = can_end(flow.chain) if flow.trapped.any() else np.ones(chain.states, bool)
-        if live is None:
-            live = ends
-        elif objective.tally is not None and (live & ~ends).any():
+        if could_end is None:
+            could_end = ends
+        elif objective.tally is not None and (could_end & ~ends).any():
             return np.ones(len(options.starts), bool)  # a gain that has no most settles nothing
-        exact = Exact(flow, effort)
         rewarded = (rewards[taken].astype(bool) & ends[flow.chain.source]).nonzero()[0]
-        values = exact.solve(*exact.expected(rewarded, rewards[taken][rewarded].astype(exact.whole.dtype)), True)
-        values.update(targets[going], len(values.factors))
-        reached = rewards[choosing].astype(object) * (values.denominator * exact.denominator)
-        reached[going] += values.value[targets[going]]
-        worth = np.zeros(len(options.starts), object)
-        weights = objective.sign * exact.whole[chain.weight[choosing]].astype(object)
-        worth[options.of_edge[choosing[starts]]] = np.add.reduceat(reached * weights, starts)
-        best: Array = worth == np.maximum.reduceat(worth, options.first)[options.state]
+        exact = Exact(flow, effort)
+        q_values = objective.sign * _q_values(options, exact, rewarded, rewards[taken][rewarded], rewards)
+        best: Array = q_values == np.maximum.reduceat(q_values, options.first)[options.state]
         if best[policy].all():
             return best
         policy = np.where(best[policy], policy, options.first_of(best))
+
+
+def _q_values(options: Options, exact: Exact, rewarded: Array, amounts: Array, rewards: Array) -> Array:
+    """By option, the numerator of its Q-value over a common denominator; 0 where a state has just one option.
+
+    `exact` solves the policy's chain, in which the `rewarded` edges have these `amounts`. `rewards` is for all edges.
+    """
+    chain = options.chain
+    edges = (run_lengths(options.first, len(options.starts))[chain.source] > 1).nonzero()[0]
+    to_states = chain.target[edges] >= 0
+    targets = chain.target[edges][to_states]
+    values = exact.solve(*exact.expected(rewarded, amounts.astype(exact.whole.dtype)), True)
+    values.update(targets, len(values.factors))
+    terms = rewards[edges].astype(object) * (values.denominator * exact.denominator)
+    terms[to_states] += values.value[targets]
+    terms *= exact.whole[chain.weight[edges]].astype(object)
+    starts = run_starts(options.of_edge[edges])
+    q_values = np.zeros(len(options.starts), object)
+    q_values[options.of_edge[edges[starts]]] = np.add.reduceat(terms, starts)
+    return q_values

@@ -12,7 +12,7 @@ from tests.engine import random_rules
 from tests.mdp import random_tables
 from tests.mdp.thresholds import on_axes_from, too_large, with_too_many_ties
 
-SEEDED = settings(max_examples=25, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+SEEDED = settings(deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 NARROW = Fraction(1, 10**9)
 
 
@@ -41,5 +41,6 @@ def assert_every_way_agrees(setup):
 
 
 @pytest.mark.parametrize("kind", [random_rules, random_tables])
-def test_random_challenges(kind):
-    SEEDED(given(kind.setups())(assert_every_way_agrees))()
+@pytest.mark.parametrize("examples", [10, pytest.param(200, marks=pytest.mark.slow)])
+def test_random_challenges(kind, examples):
+    settings(SEEDED, max_examples=examples)(given(kind.setups())(assert_every_way_agrees))()

@@ -10,12 +10,12 @@ from markov_skill import analysis
 from markov_skill.errors import LimitError
 from markov_skill.limits import Effort, Limits
 from markov_skill.mdp.budget import OverBudget
-from markov_skill.mdp.factored import planning
 from markov_skill.mdp.factored.policy import NOT_CHEAPEST, FactoredPlanner
 from markov_skill.mdp.relaxed import ONLY_A_RANGE
 from markov_skill.playing import choices
 from markov_skill.rules import LOSS, WIN, Flag, Party, Setup, System, Track
 from markov_skill.systems.parties import LEVEL_4
+from tests.heuristics import heuristics
 from tests.mdp.thresholds import on_axes_from, too_large, with_too_many_ties
 
 SKILLS = ["acrobatics", "arcana", "athletics", "bluff", "diplomacy"]
@@ -147,7 +147,7 @@ def test_a_rule_that_fails_where_the_best_play_comes_is_an_error():
 def test_pools_as_axes_change_nothing():
     setup = ms.challenge("mountain", [9], obstacle=4, resolve=3, actions=1).setup
     whole = analysis.solve(setup, "optimal")
-    with patch.multiple(planning, FEW=10, MANY=100, TOO_MANY=300):
+    with heuristics(edges_without_axes=10, edges_without_counts=100, edges_without_any=300):
         merged = analysis.solve(setup, "optimal")
     assert merged.states != whole.states
     assert (merged.endings, merged.totals) == (whole.endings, whole.totals)

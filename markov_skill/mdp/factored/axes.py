@@ -24,7 +24,7 @@ SMALL_DOMAIN = 2048
 """Up to this many values, where an effect leads from a domain is remembered."""
 
 Guard = tuple[int, int, int]
-"""A field's mask, and the least and the most that it may hold, all in place."""
+"""A field's mask, and the least and the most that it may hold, all shifted to where the field lies."""
 
 
 class AxisEffect(NamedTuple):
@@ -43,14 +43,17 @@ class Partition(NamedTuple):
 
 class TableAxis:
     def __init__(self, layout: Layout, addresses: Sequence[int]) -> None:
-        self.layout, self.addresses = layout, sorted(addresses)
+        self.layout = layout
+        self.addresses = sorted(addresses)
         self._shifts: dict[int, int] = {}
-        self._runs: dict[int, int] = {}
-        """By the distance that they move down from the code, the mask of the fields on the axis."""
+        """By address, where its field begins in a value of the axis."""
+        self._masks_by_distance: dict[int, int] = {}
+        """The fields in a value of the axis, by how many bits higher they lie in a state's code."""
         shift = 0
         for address in self.addresses:
-            self._shifts[address], distance = shift, layout.shifts[address] - shift
-            self._runs[distance] = self._runs.get(distance, 0) | self._mask(address)
+            self._shifts[address] = shift
+            distance = layout.shifts[address] - shift
+            self._masks_by_distance[distance] = self._masks_by_distance.get(distance, 0) | self._mask(address)
             shift += layout.masks[address].bit_count()
         self.effects: list[AxisEffect] = []
         self.domains: list[Array] = []
@@ -59,52 +62,60 @@ class TableAxis:
         self.values_held = 0
         """About how many numbers it remembers."""
         self._numbers: dict[object, int] = {}
-        self.effect, self.image, self.union = cache(self._effect), cache(self._image), cache(self._union)
-        self._passing, self._remembered_classes = cache(self._find_passing), cache(self._classes_after)
+        self.effect = cache(self._effect)
+        self.image = cache(self._image)
+        self.union = cache(self._union)
         self.sample = cache(self._sample)
-        self.effect()
-        self.domain(np.zeros(0, np.int64))
+        self._passing = cache(self._find_passing)
+        self._remembered_classes = cache(self._classes_after)
+        self.effect()  # NO_EFFECT
+        self.domain(np.zeros(0, np.int64))  # EMPTY
 
     def values_of(self, codes: Array) -> Array:
         values = np.zeros(len(codes), np.int64)
-        for distance, mask in self._runs.items():
+        for distance, mask in self._masks_by_distance.items():
             values |= ((codes >> distance) & mask).astype(np.int64, copy=False)
         return values
 
     def code_of(self, value: int) -> int:
         """The bits of a code that hold this value."""
-        return sum((value & mask) << distance for distance, mask in self._runs.items())
+        return sum((value & mask) << distance for distance, mask in self._masks_by_distance.items())
 
     def domain_of(self, codes: Array) -> int:
-        return self.domain(_once_each(self.values_of(codes)))
+        return self.domain(_sorted_set(self.values_of(codes)))
 
     # Numbering
 
     def _effect(self, *parts: tuple[int, int, Any]) -> int:
         """Of those guards and writes of a leaf that concern this axis: each a kind, an address and a value."""
-        own, kept_bits, added = [], -1, 0
+        guards = []
+        kept_bits = -1
+        added = 0
         for kind, address, value in parts:
             if kind == GUARD:
-                own.append((self._mask(address), self._placed(address, value[0]), self._placed(address, value[1])))
+                low, high = value
+                guards.append((self._mask(address), self._placed(address, low), self._placed(address, high)))
             elif kind == SET:
                 kept_bits &= ~self._mask(address)
                 added += self._placed(address, value)
             else:
                 added += value << self._shifts[address]
-        effect = AxisEffect(tuple(own), kept_bits, added)
-        if (number := self._numbers.setdefault(effect, len(self.effects))) == len(self.effects):
+        effect = AxisEffect(tuple(guards), kept_bits, added)
+        number = self._numbers.setdefault(effect, len(self.effects))
+        if number == len(self.effects):
             self.effects.append(effect)
         return number
 
     def domain(self, values: Array) -> int:
-        if (number := self._numbers.setdefault(values.tobytes(), len(self.domains))) == len(self.domains):
+        number = self._numbers.setdefault(values.tobytes(), len(self.domains))
+        if number == len(self.domains):
             self.domains.append(values)
             self.values_held += 2 * len(values)
         return number
 
     def partition(self, domain: int, classes: Array) -> int:
-        key = domain, classes.tobytes()
-        if (number := self._numbers.setdefault(key, len(self.partitions))) == len(self.partitions):
+        number = self._numbers.setdefault((domain, classes.tobytes()), len(self.partitions))
+        if number == len(self.partitions):
             self.partitions.append(Partition(domain, classes))
             self.values_held += len(classes)
         return number
@@ -128,27 +139,29 @@ class TableAxis:
             found[passing] = 0
         else:
             target, classes = self.partitions[partition]
-            place = self.domains[target][:-1].searchsorted(moved)
-            found[passing] = np.where(self.domains[target][place] == moved, classes[place], -1)
+            index = self.domains[target][:-1].searchsorted(moved)
+            found[passing] = np.where(self.domains[target][index] == moved, classes[index], -1)
         return found
 
     def _image(self, effect: int, domain: int) -> int:
         """The domain to which an effect leads from this one."""
-        return self.domain(_once_each(self._moved(effect, domain)[1])) if effect != NO_EFFECT else domain
+        return self.domain(_sorted_set(self._moved(effect, domain)[1])) if effect != NO_EFFECT else domain
 
     def _union(self, *domains: int) -> int:
-        return self.domain(_once_each(np.concatenate([self.domains[each] for each in domains])))
+        return self.domain(_sorted_set(np.concatenate([self.domains[each] for each in domains])))
 
     def _moved(self, effect: int, domain: int) -> tuple[Array, Array]:
+        """The indices in the domain of the values that pass the effect's guards, and what those values become."""
         guards, kept_bits, added = self.effects[effect]
         passing = self._passing(guards, domain)
         return passing, (self.domains[domain][passing] & kept_bits) + added
 
     def _find_passing(self, guards: tuple[Guard, ...], domain: int) -> Array:
-        """The places in the domain of the values that pass. Leaves share their first guards, and so this work."""
+        """The indices in the domain of the values that pass. Leaves share their first guards, and so this work."""
         if not guards:
             return np.arange(len(self.domains[domain]))
-        passing, (mask, least, most) = self._passing(guards[:-1], domain), guards[-1]
+        passing = self._passing(guards[:-1], domain)
+        mask, least, most = guards[-1]
         field = self.domains[domain][passing] & mask
         passing = passing[(least <= field) & (field <= most)]
         self.values_held += len(passing)
@@ -161,13 +174,13 @@ class TableAxis:
         return (value - self.layout.ranges[address][0]) << self._shifts[address]
 
 
-def _once_each(values: Array) -> Array:
+def _sorted_set(values: Array) -> Array:
     values = np.sort(values)
     return values[run_starts(values)]
 
 
 def for_distinct_pairs(function: Callable[[int, int], object], first: Array, second: Array) -> tuple[Array, Array]:
-    """The function's value for each different pair of numbers, and each pair's place among those."""
+    """The function's value for each different pair of numbers, and each pair's index among those."""
     count = largest(second) + 1
     keys, which = distinct(pair_keys(first, second, count))
     return np.array([function(*divmod(key, count)) for key in keys.tolist()], np.int32), which

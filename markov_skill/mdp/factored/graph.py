@@ -1,14 +1,15 @@
-"""The situations and their edges, once all are found, in the form and the order in which they are solved.
+"""The abstract states and their edges, once all are found, in the form and the order in which they are solved.
 
-A backup tells apart all that any of its options does. So where options work on different axes, as when the party picks
-who goes next, each group of them gets a *part*: a situation of its own, whose table is merged before the best is taken.
+A backup tells apart all the values that any of its options does. Where options work on different axes, as when the
+party picks who goes next, their classes would multiply. So the options that work on the same axes become an *option
+group*: a vertex of its own, whose table is merged before the best of the groups is taken.
 """
 
 from __future__ import annotations
 
 from functools import cached_property
 from math import log
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,163 +18,205 @@ from markov_skill.chain import ByLane
 from markov_skill.engine.labels import labels_of
 from markov_skill.engine.path import RANDOM
 from markov_skill.engine.tree import Tree
-from markov_skill.mdp.factored.merging import classes_of, hashed, scrambled
-from markov_skill.mdp.factored.situations import FAULT, SituationEdges, Situations
+from markov_skill.limits import Effort
+from markov_skill.mdp.factored.abstraction import FAULT, AbstractEdges, Abstraction
+from markov_skill.mdp.factored.hashing import classes_of, hashed, scrambled
+from markov_skill.mdp.phases import phases_of
+from markov_skill.rules import WIN
 from markov_skill.solver.order import order_of
 
-WORTH_PARTING = log(1000)
-"""How much larger the domains that a situation's options work on must be, together, than those of a usual option.
-That is for each axis that a usual option works on."""
+
+class Level(NamedTuple):
+    """Vertices that lead only to later levels, and to one another if it has a cycle. Like ones stand together."""
+
+    vertices: Array
+    has_cycle: bool
+
+
+class Grouping(NamedTuple):
+    """The graph with its option groups. An abstract state's edge to one of them is certain and changes nothing."""
+
+    edges: AbstractEdges
+    option: Array
+    """By edge, a number that the edges of one option share."""
+    owner: Array
+    """By vertex, the abstract state that it is or belongs to."""
+    kind: Array
+    """By vertex, 0 for an abstract state, and the same number for groups that work on the same axes."""
 
 
 class Graph:
-    """The *rows* are the situations, the parts, and then a win and any other ending. The last move leads to a part."""
+    """Its vertices are the abstract states, then the option groups, and then two sinks: a win, and any other ending.
 
-    def __init__(self, situations: Situations) -> None:
-        self.situations, self.axes, self.tree = situations, situations.axes, situations.tree
-        tree, moves = situations.tree, situations.moves
-        self.labels = labels_of(tree, tree.layout.all_fields & ~situations.axis_mask)
-        label = np.append(moves.label, -1)
-        # By move:
-        self.effects = np.concatenate([moves.effects, np.zeros((1, len(self.axes)), np.int32)])
-        self.choices = np.append(moves.option, 0)
-        self.tallies = np.where(label[:, None] >= 0, self.labels.tallies[label.clip(0)], 0)
-        edges, self.option, origin = self._with_parts(situations.edges())
-        self.count = len(origin)
-        self.move, self.target = edges.move, self._rows(edges.target)
+    Its transitions are the abstraction's, and one more for the edges that lead to option groups.
+    """
+
+    def __init__(self, abstraction: Abstraction) -> None:
+        self.abstraction = abstraction
+        self.axes = abstraction.axes
+        self.tree = tree = abstraction.tree
+        self.labels = labels_of(tree, tree.layout.all_fields & ~abstraction.axis_mask)
+
+        # By transition:
+        transitions = abstraction.transitions
+        label = np.append(transitions.label, -1)
+        is_leaf = label >= 0
+        self.effects = np.concatenate([transitions.effects, np.zeros((1, len(self.axes)), np.int32)])
+        self.choices = np.append(transitions.option, 0)
+        self.tallies = np.where(is_leaf[:, None], self.labels.tallies[label.clip(0)], 0)
+        acyclic = is_leaf & self.labels.acyclic[label.clip(0)]
+
+        # By edge:
+        edges, self.option, owner, kind = self._grouped(abstraction.edges())
+        self.count = len(owner)
+        """The number of vertices, without the sinks."""
+        self.transition = edges.transition
+        self.target = self._with_sinks(edges.target)
         self.leaving = EdgesBySource(edges.source, self.count)
-        self.domains, self._places = situations.domains[origin], tree.layout.places(situations.numbering.codes)[origin]
-        self._is_part = np.arange(self.count) >= situations.count
-        paused = np.array([entry != place.root for entry, place in zip(tree.entries, tree.places, strict=True)])
-        self.is_inner = np.append(self._is_part | paused[self._places], [False, False])
-        """By row, whether it lies within a step. Just one row leads to such a one."""
-        self.size = 4 * (situations.edges_found + len(self.move))
-        """About how many numbers it and its situations hold."""
+
+        # By vertex:
+        self.domains = abstraction.domains[owner]
+        self._places = tree.layout.places(abstraction.numbering.codes)[owner]
+        self._is_group = kind > 0
+        is_pause = np.array([entry != place.root for entry, place in zip(tree.entries, tree.places, strict=True)])
+        self.is_inner = np.append(self._is_group | is_pause[self._places], [False, False])
+        """Whether it lies within a step, so that just one vertex leads to it."""
+
+        self.size = 4 * (abstraction.edges_found + len(self.transition))
+        """About how many numbers the graph and the abstraction hold."""
         self.longest_option = _longest_option(tree)
-        self.levels = self._levels(edges, self.labels.acyclic[label.clip(0)] & (label >= 0))
-        """The last first: each one's rows, those that are most alike together, and whether it has a cycle."""
-        self.has_cycles = any(cyclic for _, cyclic in self.levels)
-        self._phases = phases_of(tree) if self.has_cycles else None
+        self.levels = self._levels(edges, acyclic, kind)
+        """From the last to the first."""
+        self.has_cycles = any(level.has_cycle for level in self.levels)
 
     @cached_property
     def most_states(self) -> float:
-        """How many states the situations stand for. Play may not reach them all."""
-        count = self.situations.count
-        states = np.ones(count)
-        for axis, domains in zip(self.axes, self.domains[:count].T, strict=True):
-            states *= np.array([len(values) for values in axis.domains])[domains]
-        return float(states.sum())
+        """How many states the abstract states stand for. Play may not reach them all."""
+        return float(self._domain_sizes(np.arange(self.abstraction.count)).prod(axis=1).sum())
 
     def chances_in(self, lane: int) -> list[list[Any]]:
-        """By move, the chances of its leaves."""
-        by_move = (*self.situations.chances, [1])
-        return [[chance[lane] if isinstance(chance, ByLane) else chance for chance in own] for own in by_move]
+        """By transition, the chances of its leaves."""
+        by_transition = (*self.abstraction.chances, [1])
+        return [[chance[lane] if isinstance(chance, ByLane) else chance for chance in own] for own in by_transition]
 
-    def likeness(self, hashes: Array) -> Array:
-        """By move and axis, a hash of the move's own hash and of its effects on the other axes."""
+    def signatures(self, hashes: Array) -> Array:
+        """By transition and axis, a hash of the transition's own hash and of its effects on the other axes."""
         axes = len(self.axes)
         effects = scrambled(self.effects.astype(np.int64) * axes + np.arange(axes) + 1)
         return np.asarray((hashes + effects.sum(axis=1, dtype=np.uint64))[:, None] - effects)
 
-    def phases(self, rows: Array) -> list[Array]:
-        """These rows in groups, each of which leads mostly to those before it."""
-        assert self._phases is not None
-        phase = 2 * self._phases[self._places[rows]] + self._is_part[rows]
+    def sweep_order(self, vertices: Array) -> list[Array]:
+        """The vertices of a level with a cycle in blocks, each of which leads mostly to those before it."""
+        phase = 2 * self._phases[self._places[vertices]] + self._is_group[vertices]
         order = stable_order(phase)
-        return np.split(rows[order], run_starts(phase[order])[1:])[::-1]
+        return np.split(vertices[order], run_starts(phase[order])[1:])[::-1]
 
-    def rows_of(self, codes: Array) -> Array:
-        """Of states, and of each `~ending`."""
-        target, going = np.empty(len(codes), np.intp), codes >= 0
-        target[going] = self.situations.numbering.known(codes[going] & ~self.situations.axis_mask)
-        target[~going] = codes[~going]
-        return self._rows(target)
+    def vertices_of(self, codes: Array) -> Array:
+        """The vertex of each state or `~ending`."""
+        is_state = codes >= 0
+        target = np.empty(len(codes), np.intp)
+        target[is_state] = self.abstraction.numbering.known(codes[is_state] & ~self.abstraction.axis_mask)
+        target[~is_state] = codes[~is_state]
+        return self._with_sinks(target)
 
     def holds(self, code: int) -> bool:
-        """Whether some situation stands for this state."""
-        (found,) = (self.situations.numbering.codes == code & ~self.situations.axis_mask).nonzero()
+        """Whether some abstract state stands for this state."""
+        (found,) = (self.abstraction.numbering.codes == code & ~self.abstraction.axis_mask).nonzero()
         codes = np.array([code], self.tree.layout.dtype)
         return bool(found.size) and all(
             axis.values_of(codes)[0] in axis.domains[domain]
             for axis, domain in zip(self.axes, self.domains[found[0]], strict=True)
         )
 
-    def _rows(self, target: Array) -> Array:
-        rows, ending = target.astype(np.intp), (target < 0).nonzero()[0]
-        won = np.zeros(len(self.tree.endings) + 1, bool)
-        won[[*self.tree.endings_named("win"), -1]] = True
-        rows[ending] = self.count + 1 - won[np.where(target[ending] == FAULT, -1, ~target[ending])]
-        return rows
+    @cached_property
+    def _phases(self) -> Array:
+        return phases_of(self.tree)
 
-    def _with_parts(self, edges: SituationEdges) -> tuple[SituationEdges, Array, Array]:
-        """The edges; by edge, a number for its option; and by row, the situation that it is or is a part of."""
-        count, options = self.situations.count, run_starts(edges.source, self.choices[edges.move])
-        option = np.arange(len(options), dtype=np.int32).repeat(run_lengths(options, len(edges.move)))
-        self._kinds = np.zeros(count, np.intp)
-        """By row, the same for parts that work on the same axes."""
+    def _with_sinks(self, target: Array) -> Array:
+        """These targets, with a sink in place of each `~ending`. A fault counts as a win."""
+        wins = [FAULT, *(~number for number in self.tree.endings_named(WIN.name))]
+        vertices = target.astype(np.intp)
+        endings = (target < 0).nonzero()[0]
+        vertices[endings] = np.where(np.isin(target[endings], wins), self.count, self.count + 1)
+        return vertices
+
+    def _domain_sizes(self, abstract_states: Array) -> Array:
+        """By abstract state and axis."""
+        sizes = np.ones((len(abstract_states), len(self.axes)))
+        for number, axis in enumerate(self.axes):
+            by_domain = np.array([len(values) for values in axis.domains])
+            sizes[:, number] = by_domain[self.abstraction.domains[abstract_states, number]]
+        return sizes
+
+    def _grouped(self, edges: AbstractEdges) -> Grouping:
+        count = self.abstraction.count
+        option_starts = run_starts(edges.source, self.choices[edges.transition])
+        options = len(option_starts)
+        option = np.arange(options, dtype=np.int32).repeat(run_lengths(option_starts, len(edges.source)))
         if len(self.axes) < 2:
-            return edges, option, np.arange(count)
-        source = edges.source[options]
-        used = np.logical_or.reduceat((self.effects != 0)[edges.move], options)
-        parted = self._pays_to_part(source, used).nonzero()[0]
-        kind = classes_of(hashed(*used[parted].T))[0]
-        parts, part = distinct(pair_keys(source[parted], kind, len(options)))
-        whole, kinds = divmod(parts, len(options))
-        self._kinds, source[parted] = np.append(self._kinds, kinds + 1), count + part
-        numbers = np.arange(len(parts))
-        edges = SituationEdges(
-            np.append(source[option], whole),
-            np.append(edges.move, np.full(len(parts), len(self.effects) - 1)),
-            np.append(edges.target, count + numbers),
+            return Grouping(edges, option, np.arange(count), np.zeros(count, np.intp))
+
+        # By option:
+        source = edges.source[option_starts]
+        works_on = np.logical_or.reduceat((self.effects != 0)[edges.transition], option_starts)
+        grouped = self._pays_to_group(source, works_on).nonzero()[0]
+        kind_of_option = classes_of(hashed(*works_on[grouped].T))[0]
+        keys, group_of_option = distinct(pair_keys(source[grouped], kind_of_option, options))
+        source[grouped] = count + group_of_option
+
+        # By group:
+        owner, kind = divmod(keys, options)
+        numbers = np.arange(len(keys))
+        to_group = np.full(len(keys), len(self.effects) - 1)
+
+        all_sources = np.append(source[option], owner)
+        order = stable_order(all_sources)
+        all_edges = AbstractEdges(
+            all_sources[order],
+            np.append(edges.transition, to_group)[order],
+            np.append(edges.target, count + numbers)[order],
         )
-        order, option = stable_order(edges.source), np.append(option, len(options) + numbers)
-        return SituationEdges(*(column[order] for column in edges)), option[order], np.append(np.arange(count), whole)
+        return Grouping(
+            all_edges,
+            np.append(option, options + numbers)[order],
+            np.append(np.arange(count), owner),
+            np.append(np.zeros(count, np.intp), kind + 1),
+        )
 
-    def _pays_to_part(self, source: Array, used: Array) -> Array:
-        """By option, given its situation and, by axis, whether it works on it."""
-        domains, starts = self.situations.domains, run_starts(source)
-        sizes = [np.array([*map(len, axis.domains)])[domains[source[starts], n]] for n, axis in enumerate(self.axes)]
-        logs, counts = np.log(sizes).T, run_lengths(starts, len(source))
-        share = np.add.reduceat(used, starts, dtype=float) / counts[:, None]
-        excess = ((np.ceil(share) - share) * logs).sum(axis=1)
-        return np.asarray(excess > WORTH_PARTING * np.maximum(share.sum(axis=1), 1)).repeat(counts)
+    def _pays_to_group(self, source: Array, works_on: Array) -> Array:
+        """By option, given its abstract state and whether it works on each axis.
 
-    def _levels(self, edges: SituationEdges, final: Array) -> list[tuple[Array, bool]]:
-        going = edges.target >= 0
-        source, target = edges.source[going], edges.target[going]
-        component, level = order_of(self.count, source, target, final[edges.move[going]])
-        cyclic = set(distinct(level[source[component[source] == component[target]]])[0].tolist())
-        order = np.lexsort([self._places, *self.domains.T, self._kinds, -level])
-        levels = np.split(order, run_starts(level[order])[1:])
-        return [(rows, level[rows[0]] in cyclic) for rows in levels]
+        It pays where the domains that the state's options work on are, all together, much larger than those that an
+        average option works on.
+        """
+        starts = run_starts(source)
+        options = run_lengths(starts, len(source))
+        share = np.add.reduceat(works_on, starts, dtype=float) / options[:, None]
+        log_sizes = np.log(self._domain_sizes(source[starts]))
+        log_excess = ((np.ceil(share) - share) * log_sizes).sum(axis=1)
+        axes_of_an_option = np.maximum(share.sum(axis=1), 1)
+        return np.asarray(log_excess > log(Effort.heuristics.least_grouping_gain) * axes_of_an_option).repeat(options)
 
-
-def phases_of(tree: Tree) -> Array:
-    """By place, a number that rises along every leaf, except those that close a cycle of places."""
-    onward: list[dict[int, None]] = [{} for _ in tree.places]
-    for leaf in tree.leaves:
-        if leaf.target >= 0:
-            onward[leaf.place][leaf.target] = None
-    height: dict[int, int] = {}
-    for first in range(len(tree.places)):
-        path = [] if first in height else [(first, iter(onward[first]))]
-        while path:
-            place, targets = path[-1]
-            height[place] = 0
-            if (target := next((each for each in targets if each not in height), None)) is None:
-                height[place] = 1 + max((height[each] for each in onward[place]), default=0)
-                path.pop()
-            else:
-                path.append((target, iter(onward[target])))
-    highest = max(height.values())
-    return np.array([highest - height[place] for place in range(len(tree.places))])
+    def _levels(self, edges: AbstractEdges, acyclic: Array, kind: Array) -> list[Level]:
+        inner = edges.target >= 0
+        source = edges.source[inner]
+        target = edges.target[inner]
+        component, level = order_of(self.count, source, target, acyclic[edges.transition[inner]])
+        on_cycles = source[component[source] == component[target]]
+        cyclic_levels = set(distinct(level[on_cycles])[0].tolist())
+        order = np.lexsort([self._places, *self.domains.T, kind, -level])
+        by_level = np.split(order, run_starts(level[order])[1:])
+        return [Level(vertices, level[vertices[0]] in cyclic_levels) for vertices in by_level]
 
 
 def _longest_option(tree: Tree) -> int:
     """The most leaves that one option of one state can have."""
-    leaves = [0] * len(tree.parents)
-    for node in reversed(range(len(leaves))):
-        if (parent := tree.parents[node]) >= 0 and (question := tree.questions[parent]):
-            own = leaves[node] or 1
-            leaves[parent] = leaves[parent] + own if question[0] in RANDOM else max(leaves[parent], own)
-    return max(1, *leaves)
+    leaves_below = [0] * len(tree.parents)
+    for node in reversed(range(len(leaves_below))):
+        parent = tree.parents[node]
+        question = tree.questions[parent] if parent >= 0 else None
+        if question and question[0] in RANDOM:
+            leaves_below[parent] += leaves_below[node] or 1
+        elif question:
+            leaves_below[parent] = max(leaves_below[parent], leaves_below[node] or 1)
+    return max(1, *leaves_below)

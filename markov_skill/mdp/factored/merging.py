@@ -1,4 +1,4 @@
-"""A table, and how the equal slices of each of its axes become one."""
+"""A table of values, and how the slices of an axis that came out equal become one."""
 
 from __future__ import annotations
 
@@ -9,95 +9,85 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markov_skill.arrays import Array, run_lengths, run_starts
+from markov_skill.arrays import Array
+from markov_skill.mdp.factored.hashing import classes_of, scrambled
 
-MIXING = [(np.uint64(30), np.uint64(0xBF58476D1CE4E5B9)), (np.uint64(27), np.uint64(0x94D049BB133111EB))]
-LAST_SHIFT = np.uint64(31)
 MOST_COMPARISONS = 6
 MEANS_APART = 2.0**-48
 """How far rounding may part the means of equal slices. If it parts them further, they only stay unmerged."""
 
 
 class MergedTable(NamedTuple):
-    rows: Array
+    """The values of all the states that some vertices of the graph stand for."""
+
+    vertices: Array
     domains: Sequence[int]
+    """By axis."""
     classes: list[Array]
     """By axis, the class of each value of its domain."""
     cells: Array
     """By objective, layer, and class on each axis."""
     layers: Array
-    """By row. Each has its own, until those that are equal are merged."""
-
-
-def scrambled(numbers: Array) -> Array:
-    """A hash of each, which leaves 0 as it is: the finaliser of SplitMix64."""
-    mixed = numbers.astype(np.uint64)
-    for shift, factor in MIXING:
-        mixed ^= mixed >> shift
-        mixed *= factor
-    mixed ^= mixed >> LAST_SHIFT
-    return mixed
-
-
-def hashed(first: Array, *others: Array) -> Array:
-    """A hash of each row of these columns of whole numbers."""
-    mixed = scrambled(first + 1)
-    for column in others:
-        mixed = scrambled(mixed + column.astype(np.uint64))
-    return mixed
-
-
-def classes_of(keys: Array) -> tuple[Array, Array]:
-    """Numbers equal keys alike, in the order in which they first appear. Also gives each class's first place."""
-    order = keys.argsort(kind="stable")
-    starts = run_starts(keys[order])
-    firsts, classes = order[starts], np.empty(len(keys), np.int32)
-    by_first = firsts.argsort()
-    classes[order] = by_first.argsort().repeat(run_lengths(starts, len(keys)))
-    return classes, firsts[by_first]
+    """By vertex. Each has its own layer, until those that are equal are merged."""
 
 
 def merged(table: MergedTable, tolerance: float, layers: bool = True) -> tuple[MergedTable, float]:
-    """With one slice for all that differ from it by at most the tolerance. Also gives the most that a cell moved."""
-    cells, classes, moved = np.ascontiguousarray(table.cells), [table.layers, *table.classes], 0.0
-    for axis in sorted(range(not layers, len(classes)), key=lambda axis: -cells.shape[axis + 1]):
+    """With one slice for all that differ from it by at most the tolerance. Also gives the most that a cell moved.
+
+    The layers are merged like one more axis, unless `layers` is false.
+    """
+    if not table.classes:
+        return table, 0.0
+    cells = np.ascontiguousarray(table.cells)
+    classes = [table.layers, *table.classes]
+    moved = 0.0
+    dimensions = range(1 if layers else 2, cells.ndim)
+    for dimension in sorted(dimensions, key=lambda dimension: -cells.shape[dimension]):
         shape = list(cells.shape)
-        if shape[axis + 1] > 1 and table.classes:
-            slices = cells.reshape(prod(shape[: axis + 1]), shape[axis + 1], -1)
-            like, gap = _like_slices(slices, tolerance)
-            if (like != np.arange(len(like))).any():
-                numbers, firsts = classes_of(like)
-                shape[axis + 1], classes[axis], moved = len(firsts), numbers[classes[axis]], moved + gap
-                cells = slices.take(like[firsts], axis=1).reshape(shape)
+        if shape[dimension] == 1:
+            continue
+        slices = cells.reshape(prod(shape[:dimension]), shape[dimension], -1)
+        representatives, gap = _representatives(slices, tolerance)
+        if (representatives != np.arange(len(representatives))).any():
+            new_classes, firsts = classes_of(representatives)
+            classes[dimension - 1] = new_classes[classes[dimension - 1]]
+            shape[dimension] = len(firsts)
+            cells = slices.take(representatives[firsts], axis=1).reshape(shape)
+            moved += gap
     return table._replace(cells=cells, layers=classes[0], classes=classes[1:]), moved
 
 
-def _like_slices(slices: Array, tolerance: float) -> tuple[Array, float]:
-    """For each `slices[:, i]`, one that may stand for it, and the widest gap between two such.
+def _representatives(slices: Array, tolerance: float) -> tuple[Array, float]:
+    """For each `slices[:, i]`, the index of one that may stand for it; and the widest gap between two such.
 
-    Slices with nearly the same weighted mean are compared with the first of them, and those that differ again.
+    Slices are sorted by a weighted mean. Those whose means nearly agree are compared, cell by cell, with the first of
+    them, their leader. Those that differ from it are compared again among themselves.
     """
     outer, count, inner = slices.shape
     means = _weights(outer) @ slices.reshape(outer, -1)
     means = means.reshape(count, inner) @ _weights(inner)
-    like, widest, open_ = np.arange(count), 0.0, means.argsort(kind="stable")
+    representatives = np.arange(count)
+    undecided = means.argsort(kind="stable")
+    widest = 0.0
     for _ in range(MOST_COMPARISONS):
-        leads = np.ones(len(open_), bool)
-        leads[1:] = np.diff(means[open_]) > tolerance + MEANS_APART
+        leads = np.ones(len(undecided), bool)
+        leads[1:] = np.diff(means[undecided]) > tolerance + MEANS_APART
         if leads.all():
             break
-        leader, open_ = open_[leads][leads.cumsum()[~leads] - 1], open_[~leads]
-        gaps = slices.take(open_, axis=1)
-        gaps -= slices.take(leader, axis=1)
-        gap = np.abs(gaps, out=gaps).max(axis=0).max(axis=1)
-        close = gap <= tolerance
-        like[open_[close]], widest = leader[close], max(widest, gap[close].max(initial=0))
-        open_ = open_[~close]
-    return like, widest
+        leaders = undecided[leads][leads.cumsum()[~leads] - 1]
+        followers = undecided[~leads]
+        differences = slices.take(followers, axis=1)
+        differences -= slices.take(leaders, axis=1)
+        gaps = np.abs(differences, out=differences).max(axis=0).max(axis=1)
+        close = gaps <= tolerance
+        representatives[followers[close]] = leaders[close]
+        widest = max(widest, gaps[close].max(initial=0))
+        undecided = followers[~close]
+    return representatives, widest
 
 
 def _weights(count: int) -> Array:
-    """Irregular ones that add up to 1."""
+    """Irregular weights that add up to 1, so that different slices seldom have the same mean."""
     weights = _irregular(count.bit_length())[:count]
     return np.asarray(weights / weights.sum())
 

@@ -25,8 +25,8 @@ from markov_skill.evaluation.precision import Figures, figures_of, may_be_round,
 from markov_skill.evaluation.solution import Proof, Solution, solution_of, widened
 from markov_skill.limits import Effort, Limits
 from markov_skill.mdp.budget import Budget, OverBudget
+from markov_skill.mdp.factored.axis_choice import abstraction_of
 from markov_skill.mdp.factored.graph import Graph
-from markov_skill.mdp.factored.planning import situations_of
 from markov_skill.mdp.factored.pruning import Pruner
 from markov_skill.mdp.factored.symmetry import Symmetry
 from markov_skill.mdp.factored.tables import Tables
@@ -144,7 +144,7 @@ class FactoredPlanner(Planner):
         try:
             chain = self._followed(codes, pruner, most_states if self._symmetry else few_states)
         except TooLong:
-            every_option_wins = tables is self._win_tables and not effort.exact and tables.sure_from(codes)
+            every_option_wins = tables is self._win_tables and not effort.exact and tables.almost_sure_region(codes)
             if self._symmetry or every_option_wins:
                 raise
             self._symmetry = Symmetry(self._graph, self._lane, self._budget)
@@ -182,10 +182,10 @@ class FactoredPlanner(Planner):
         incurred = self._graph.tallies.sum(axis=0)
         tallies = [tally for sign, tally, _ in self._objectives if sign < 0 and tally is not None and incurred[tally]]
         costs = [None, *tallies] if self._graph.has_cycles else tallies
-        region = self._win_tables.sure_from(codes)
+        region = self._win_tables.almost_sure_region(codes)
         if region:
-            tables = Tables(self._graph, self._lane, costs, self._budget, sure=region)
-            if tables.sure_from(codes):
+            tables = Tables(self._graph, self._lane, costs, self._budget, region=region)
+            if tables.almost_sure_region(codes):
                 return tables
         return Tables(self._graph, self._lane, costs, self._budget)
 
@@ -214,7 +214,7 @@ def best_chain(model: Model) -> Chain:
     if not model.has_choices(codes):
         return model.explore(codes).chain()
     budget = Budget(model.effort)
-    plan = FactoredPlanner(model, Graph(situations_of(model, codes, budget)), 0, budget).plan(codes)
+    plan = FactoredPlanner(model, Graph(abstraction_of(model, codes, budget)), 0, budget).plan(codes)
     if not plan.proof.has_totals:
         raise UnprovenError("its moves")
     return plan.chain

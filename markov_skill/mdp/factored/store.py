@@ -1,10 +1,14 @@
-"""Holds the tables of all rows of a graph end to end, so that one array of indices can read from any of them."""
+"""Holds the tables of all vertices end to end, so that one array of indices can read from any of them.
+
+The value of a state lies at `start[vertex] + sum over the axes of class * strides[vertex, axis]`.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,86 +16,104 @@ from markov_skill.arrays import Array, distinct, pair_keys
 from markov_skill.mdp.factored.axes import UNDIVIDED, TableAxis
 from markov_skill.mdp.factored.merging import MergedTable
 
-NOTHING, WON, ENDED = range(3)
-"""The first cells: for an edge that does not hold, for a win, and for any other ending."""
+ZERO_CELL, WIN_CELL, OTHER_ENDING_CELL = range(3)
+"""The first cells, which belong to no table. An edge whose guards fail reads the first."""
+FIXED_CELLS = 3
+
+
+class ClassIndex(NamedTuple):
+    """Finds the class of any value of one axis, in any partition."""
+
+    values: Array
+    """All that occur, in rising order."""
+    keys: Array
+    """In rising order, one for each pair of a partition and the index of one of its values."""
+    classes: Array
+    """By key."""
 
 
 class Store:
-    """A row is worth nothing until it has a table. The two rows after the last are a win and any other ending."""
+    """A vertex is worth 0 until it has a table. The two after the last are the sinks: a win, and any other ending."""
 
-    def __init__(self, axes: Sequence[TableAxis], rows: int, objectives: int) -> None:
-        self._axes, self.used = axes, 3
+    def __init__(self, axes: Sequence[TableAxis], vertices: int, objectives: int) -> None:
+        self._axes = axes
+        self.used = FIXED_CELLS
         self.cells = [np.array([0.0, 1.0, float(objective > 0)]) for objective in range(objectives)]
-        """By objective."""
-        # By row, and for the last two by axis:
-        self.start = np.append(np.full(rows, NOTHING), [WON, ENDED])
-        self.highest = np.append(np.zeros(rows), [1, 0])
-        """No cell of its table wins more."""
-        self.partitions = np.full((rows + 2, len(axes)), UNDIVIDED, np.int32)
-        self.strides = np.zeros((rows + 2, len(axes)), np.int64)
+        """By objective. Every objective but the first is a cost, of which none is left to pay at an ending."""
+        self.start = np.append(np.full(vertices, ZERO_CELL), [WIN_CELL, OTHER_ENDING_CELL])
+        """By vertex, where its layer begins."""
+        self.highest = np.append(np.zeros(vertices), [1, 0])
+        """By vertex, an upper bound on the chances to win in its layer."""
+        self.partitions = np.full((vertices + 2, len(axes)), UNDIVIDED, np.int32)
+        self.strides = np.zeros((vertices + 2, len(axes)), np.int64)
 
     def add(self, table: MergedTable) -> None:
-        shape = table.cells.shape[2:]
-        first, self.used = self.used, self.used + table.cells[0].size
-        for cells, own in zip(self.cells, table.cells, strict=True):
+        _, layer_count, *shape = table.cells.shape
+        first = self.used
+        self.used += table.cells[0].size
+        for cells, values in zip(self.cells, table.cells, strict=True):
             if self.used > len(cells):
                 cells.resize(self.used + self.used // 8, refcheck=False)  # in place, where a copy would double the peak
-            cells[first : self.used].reshape(own.shape)[:] = own
-        self.start[table.rows] = first + table.layers * prod(shape)
-        self.highest[table.rows] = table.cells[0].reshape(table.cells.shape[1], -1).max(axis=1)[table.layers]
-        self.strides[table.rows] = [prod(shape[axis + 1 :]) for axis in range(len(shape))]
-        self.partitions[table.rows] = self._partitions_of(table)
+            cells[first : self.used].reshape(values.shape)[:] = values
+        self.start[table.vertices] = first + table.layers * prod(shape)
+        self.highest[table.vertices] = table.cells[0].reshape(layer_count, -1).max(axis=1)[table.layers]
+        self.strides[table.vertices] = [prod(shape[axis + 1 :]) for axis in range(len(shape))]
+        self.partitions[table.vertices] = self._partitions_of(table)
 
-    def has_place_for(self, table: MergedTable) -> bool:
-        """Whether its rows have a table with the same classes already."""
-        first = table.rows[0]
-        return bool(self.start[first] != NOTHING) and self.partitions[first].tolist() == self._partitions_of(table)
+    def can_overwrite(self, table: MergedTable) -> bool:
+        """Whether its vertices have a table with the same classes already."""
+        first = table.vertices[0]
+        return bool(self.start[first] != ZERO_CELL) and self.partitions[first].tolist() == self._partitions_of(table)
 
     def overwrite(self, table: MergedTable) -> bool:
-        """For a table with a layer for each row. Gives whether any cell changed."""
-        first, changed = self.start[table.rows[0]], False
-        for cells, own in zip(self.cells, table.cells, strict=True):
-            held = cells[first : first + own.size].reshape(own.shape)
-            changed = changed or bool((held != own).any())
-            held[:] = own
-        self.highest[table.rows] = 1
+        """For a table with a layer for each vertex. Gives whether any cell changed."""
+        first = self.start[table.vertices[0]]
+        changed = False
+        for cells, values in zip(self.cells, table.cells, strict=True):
+            held = cells[first : first + values.size].reshape(values.shape)
+            changed = changed or bool((held != values).any())
+            held[:] = values
+        self.highest[table.vertices] = 1
         return changed
 
-    def share(self, rows: Array, others: Array | int) -> None:
-        """Gives these rows the tables of the others."""
-        for column in (self.start, self.highest, self.partitions, self.strides):
-            column[rows] = column[others]
+    def share(self, vertices: Array, others: Array | int) -> None:
+        """Gives these vertices the tables of the others."""
+        for by_vertex in (self.start, self.highest, self.partitions, self.strides):
+            by_vertex[vertices] = by_vertex[others]
 
     def release(self, first: int, end: int) -> None:
-        """Frees these cells. The rows whose tables they held are worth nothing again."""
+        """Frees these cells. The vertices whose tables they held are worth 0 again."""
+        size = end - first
         for cells in self.cells:
-            cells[first : self.used - (end - first)] = cells[end : self.used]
-        rows = (first <= self.start) & (self.start < end)
-        self.start[rows], self.strides[rows] = NOTHING, 0
-        self.start[self.start >= end] -= end - first
-        self.used -= end - first
+            cells[first : self.used - size] = cells[end : self.used]
+        freed = (first <= self.start) & (self.start < end)
+        self.start[freed] = ZERO_CELL
+        self.strides[freed] = 0
+        self.start[self.start >= end] -= size
+        self.used -= size
 
-    def read(self, rows: Array, codes: Array) -> Array:
-        """By objective and by state or `~ending`, given the row of each. No table may be added afterwards."""
-        cell, going = self.start[rows], (codes >= 0).nonzero()[0]
-        rows, codes = rows[going], codes[going]
-        for number, (values, keys, classes) in enumerate(self._lookups):
-            value = values.searchsorted(self._axes[number].values_of(codes))
-            place = keys.searchsorted(pair_keys(self.partitions[rows, number], value, len(values)))
-            cell[going] += classes[place] * self.strides[rows, number]
+    def read(self, vertices: Array, codes: Array) -> Array:
+        """By objective and by state or `~ending`, given the vertex of each. No table may be added afterwards."""
+        cell = self.start[vertices]
+        states = (codes >= 0).nonzero()[0]
+        vertices = vertices[states]
+        for number, (axis, index) in enumerate(zip(self._axes, self._class_indexes, strict=True)):
+            value = index.values.searchsorted(axis.values_of(codes[states]))
+            key = index.keys.searchsorted(pair_keys(self.partitions[vertices, number], value, len(index.values)))
+            cell[states] += index.classes[key] * self.strides[vertices, number]
         return np.array([cells[cell] for cells in self.cells])
 
     @cached_property
-    def _lookups(self) -> list[tuple[Array, Array, Array]]:
-        """By axis: all its values in order, a sorted key for each pair of a partition and a value, and its class."""
-        lookups = []
+    def _class_indexes(self) -> list[ClassIndex]:
+        indexes = []
         for number, axis in enumerate(self._axes):
-            used = distinct(self.partitions[:, number])[0]
-            partitions = [axis.partitions[each] for each in used.tolist()]
-            values, place = distinct(np.concatenate([axis.domains[domain] for domain, _ in partitions]))
-            keys = pair_keys(used.repeat([len(classes) for _, classes in partitions]), place, len(values))
-            lookups.append((values, keys, np.concatenate([*(classes for _, classes in partitions), [0]])))
-        return lookups
+            in_use = distinct(self.partitions[:, number])[0]
+            partitions = [axis.partitions[each] for each in in_use.tolist()]
+            values, value_index = distinct(np.concatenate([axis.domains[each.domain] for each in partitions]))
+            keys = pair_keys(in_use.repeat([len(each.classes) for each in partitions]), value_index, len(values))
+            classes = np.concatenate([*(each.classes for each in partitions), [0]])
+            indexes.append(ClassIndex(values, keys, classes))
+        return indexes
 
     def _partitions_of(self, table: MergedTable) -> list[int]:
         by_axis = zip(self._axes, table.domains, table.classes, strict=True)

@@ -1,15 +1,11 @@
-"""What every state is worth under the best play, in floating point, with proven bounds on the win chance's error.
+"""Value iteration: what every state is worth, in floating point, with proven bounds on the error of its chance to win.
 
-Levels of situations are taken last first, in blocks. Each block gets a table, whose equal slices are then merged, and
-that is what finds dominance, symmetry and variables that no longer matter without knowing any game.
+The levels are taken from the last to the first, in blocks of vertices. Each block gets one backup and is then merged.
+The head of this package bounds the error of that.
 
-Weights add up to 1 and values lie in [0, 1], so rounding moves one backup by less than (n + 3) u, for options of n
-leaves and the unit of rounding u. Merging moves it by what is measured. Neither a weighted mean nor a maximum makes an
-error larger, so these add up level by level.
-
-A level with cycles repeats the backup from 0, rounded up, until nothing changes. The true values are the least that a
-backup does not raise, so they are no higher; and each repeat overshoots by no more than twice the rounding. No sum is
-rounded above its largest term, so a stall does not creep upwards.
+A level with a cycle is swept from 0, with every sum rounded up, until nothing changes. The true values are the least
+that a backup does not raise, so they are no higher than these. Each sweep overshoots by at most twice the rounding,
+which bounds them from below. No sum is rounded above its largest term, so play that stalls does not creep upwards.
 """
 
 from __future__ import annotations
@@ -24,40 +20,39 @@ import numpy as np
 from markov_skill.arrays import Array, pair_keys, reachable
 from markov_skill.limits import Effort
 from markov_skill.mdp.budget import Budget
-from markov_skill.mdp.factored.backup import Backup, BlockEdges, RoundingUp
+from markov_skill.mdp.factored.backup import Backup, BlockEdges
 from markov_skill.mdp.factored.graph import Graph
-from markov_skill.mdp.factored.merging import MergedTable, hashed, merged, scrambled
-from markov_skill.mdp.factored.store import Store
+from markov_skill.mdp.factored.hashing import hashed, scrambled
+from markov_skill.mdp.factored.merging import MergedTable, merged
+from markov_skill.mdp.factored.q_values import RoundingUp
+from markov_skill.mdp.factored.store import FIXED_CELLS, Store
 from markov_skill.number import Number
 from markov_skill.solver.floats import ROUNDING
 
 TOLERANCE = 2.0**-49
-"""Slices that differ by no more are merged."""
+"""Slices that differ by no more than this are merged."""
 COST_UNIT = 2.0**-14
-"""A tally is held as 1 less so much for each point that it is expected to rise, and stops at 0."""
-BLOCK = 1_000_000
-"""Terms of a block of several situations. A smaller one merges more, and a larger one spends less time in Python."""
+"""A cost is held as 1 less this much for each point that is expected to be paid, and never under 0."""
 MOST_SPLIT = 8
+"""Into how many blocks one that is too large is split at a time."""
 MOST_SWEEPS = 2000
 KEPT_WORK = 10_000_000
-"""Terms of a level with cycles, up to which its backups stay laid out from one sweep to the next."""
-ALL_KEPT = 4_000_000
-"""Past so many cells, a table within a step is freed once it has been read."""
+"""Multiply-adds of a level with a cycle, up to which its backups stay laid out from one sweep to the next."""
 
 
-class Sure(NamedTuple):
-    """What play that is sure to win may use: the states that win at least so often, and these rows and edges."""
+class AlmostSureRegion(NamedTuple):
+    """What a play that wins with probability 1 may use."""
 
-    least: float
-    rows: Array
+    least_value: float
+    """States that the tables give less than this are outside it."""
+    vertices: Array
     edges: Array
 
 
 class Tables:
-    """The objectives are to win, and then to keep each of the `costs` low: a tally, or with None, stalling.
+    """The objectives are to win, and then to keep each of the `costs` low: a tally, or with None, the chance to stall.
 
-    With fewer `bits`, cycles are rounded up further, and so come to rest sooner. With `sure`, all that play which is
-    sure to win does not use counts as lost.
+    With fewer `bits`, sweeps are rounded up further, and so converge sooner. All outside a `region` counts as lost.
     """
 
     def __init__(
@@ -67,31 +62,35 @@ class Tables:
         costs: Sequence[int | None],
         budget: Budget,
         bits: int = 52,
-        sure: Sure | None = None,
+        region: AlmostSureRegion | None = None,
     ) -> None:
-        self._sure, self._work_an_edge = sure, 0.0
-        self.graph, self.lane, self._objectives, self._budget = graph, lane, [None, *costs], budget
-        self._weight = np.array([sum(map(float, leaves)) for leaves in graph.chances_in(lane)])
+        self.graph = graph
+        self.lane = lane
+        self._objectives = [None, *costs]
+        self._budget = budget
+        self._region = region
+
+        # By transition:
+        self._weight = np.array([sum(map(float, chances)) for chances in graph.chances_in(lane)])
         self._costs = self.costs_of(graph.tallies)
-        self._likeness = graph.likeness(hashed(graph.choices, self._weight.view(np.int64), *self._costs.view(np.int64)))
+        own_hashes = hashed(graph.choices, self._weight.view(np.int64), *self._costs.view(np.int64))
+        self._signatures = graph.signatures(own_hashes)
+
         self._rounding = (graph.longest_option + 3) * ROUNDING
-        self._rounding_up = RoundingUp(self._rounding + 2.0 ** (1 - bits), 2.0 ** (52 - bits))
-        self.over = self.under = 0.0
-        """By how much a win chance in the tables may be over the true one, and under it."""
+        self._rounding_up = RoundingUp(margin=self._rounding + 2.0 ** (1 - bits), scale=2.0 ** (52 - bits))
+        self.over = 0.0
+        """By how much a chance to win in the tables may be over the true one."""
+        self.under = 0.0
+        """By how much it may be under it."""
         self._store = Store(graph.axes, graph.count, len(self._objectives))
-        self.freed, self._inner_cells = np.zeros(graph.count + 2, bool), (0, 0)
-        """By row. `_inner_cells` are those to be freed after the next level."""
-        self._begun, self.work = 0, -budget.spent
-        budget.weighed(0, graph.count)
-        for rows, cyclic in graph.levels:
-            self._begun += len(rows)
-            if cyclic:
-                self._solve_cycles(rows)
-            elif graph.has_cycles or (self._store.used < ALL_KEPT and not self.freed.any()):
-                self._solve_once(rows)
-            else:
-                self._solve_freeing(rows)
-        self.work += budget.spent
+        self._is_freed = np.zeros(graph.count + 2, bool)
+        self._cells_to_free = (0, 0)
+        self._work_an_edge = 0.0
+        """A running estimate, by which blocks are sized."""
+        self._vertices_begun = 0
+        spent_before = budget.spent
+        self._solve_levels()
+        self.work = budget.spent - spent_before
 
     @property
     def slack(self) -> float:
@@ -101,170 +100,211 @@ class Tables:
     @property
     def size(self) -> int:
         """In cells."""
-        return self._store.used - 3
+        return self._store.used - FIXED_CELLS
 
     def wins(self, codes: Sequence[int]) -> list[Number]:
-        """Bounds on the best win chance of each state. A fault that counts as a win leaves no lower one."""
-        over, under = Fraction(1 if self.graph.situations.faults else self.over), Fraction(self.under)
-        values = map(Fraction, self.worth(np.array(codes, self.graph.tree.layout.dtype))[0][0].tolist())
-        return [Number(max(value - over, Fraction(0)), min(value + under, Fraction(1))) for value in values]
+        """Bounds on each state's best chance to win. Where a fault counts as a win, the lower bound is 0."""
+        over = Fraction(1 if self.graph.abstraction.faults else self.over)
+        under = Fraction(self.under)
+        values, _ = self.values(np.array(codes, self.graph.tree.layout.dtype))
+        wins = map(Fraction, values[0].tolist())
+        return [Number(max(win - over, Fraction(0)), min(win + under, Fraction(1))) for win in wins]
 
-    def worth(self, codes: Array) -> tuple[Array, Array]:
-        """By objective and by state or `~ending`. Also gives the places of the states whose tables have been freed."""
-        rows = self.graph.rows_of(codes)
-        return self._store.read(rows, codes), self.freed[rows].nonzero()[0]
+    def values(self, codes: Array) -> tuple[Array, Array]:
+        """By objective and by state or `~ending`. Also gives the indices of the states whose tables were freed."""
+        vertices = self.graph.vertices_of(codes)
+        return self._store.read(vertices, codes), self._is_freed[vertices].nonzero()[0]
 
-    def sure_from(self, codes: Sequence[int]) -> Sure | None:
-        """None unless a win from each of these states is as good as certain."""
-        graph, least = self.graph, 1 - 2 * self.slack
+    def costs_of(self, tallies: Array) -> Array:
+        """By objective, what each row of tallies takes off the value."""
+        costs = np.zeros((len(self._objectives), len(tallies)))
+        for number, tally in enumerate(self._objectives):
+            if tally is not None:
+                costs[number] = tallies[:, tally] * COST_UNIT
+        return costs
+
+    def almost_sure_region(self, codes: Sequence[int]) -> AlmostSureRegion | None:
+        """None unless the tables cannot tell a win from each of these states from a certainty."""
         if self.slack > Effort.heuristics.most_relative_error or any(win.high < 1 for win in self.wins(codes)):
             return None
-        weight = self._weight[graph.move] * (self._store.highest[graph.target] >= least)
-        edges = (weight > 0) & (np.bincount(graph.option, weight)[graph.option] >= least)
-        source = np.arange(graph.count).repeat(graph.leaving.counts)
-        starts = graph.rows_of(np.array(codes, graph.tree.layout.dtype))
-        return Sure(least, reachable(source[edges], graph.target[edges], starts, graph.count + 2), edges)
-
-    # Levels
-
-    def _solve_once(self, rows: Array) -> None:
-        if not rows.size:
-            return
-        rows = self._without_shared(rows[self._sure.rows[rows]] if self._sure else rows)
-        self._keep(self._merged_table(backup) for backup in self._backups(rows))
-
-    def _solve_freeing(self, rows: Array) -> None:
-        """Frees the inner tables of the level before, which only this one reads."""
-        store, inner = self._store, self.graph.is_inner[rows]
-        self._solve_once(rows[~inner])
-        before = store.used
-        self._solve_once(rows[inner])
-        size, self.freed[rows[inner]] = store.used - before, True
-        store.release(*self._inner_cells)
-        self._inner_cells = store.used - size, store.used
-
-    def _without_shared(self, rows: Array) -> Array:
-        """A row that only leads on to another shares its table. Gives the rest."""
         graph = self.graph
-        single = (graph.leaving.counts[rows] == 1).nonzero()[0]
-        edges = graph.leaving.edges(rows[single])
-        move = graph.move[edges]
-        idle = (self._weight[move] == 1) & ~graph.effects[move].any(axis=1) & ~self._costs[:, move].any(axis=0)
-        idle &= ~self.freed[graph.target[edges]]
-        self._store.share(rows[single[idle]], graph.target[edges[idle]])
-        return np.delete(rows, single[idle])
+        least_value = 1 - 2 * self.slack
+        weight = self._weight[graph.transition] * (self._store.highest[graph.target] >= least_value)
+        edges = (weight > 0) & (np.bincount(graph.option, weight)[graph.option] >= least_value)
+        source = np.arange(graph.count).repeat(graph.leaving.counts)
+        starts = graph.vertices_of(np.array(codes, graph.tree.layout.dtype))
+        vertices = reachable(source[edges], graph.target[edges], starts, graph.count + 2)
+        return AlmostSureRegion(least_value, vertices, edges)
+
+    # Levels without a cycle
+
+    def _solve_levels(self) -> None:
+        self._budget.report_progress(0, self.graph.count)
+        freeing = False
+        for vertices, has_cycle in self.graph.levels:
+            self._vertices_begun += len(vertices)
+            freeing |= not self.graph.has_cycles and self._store.used >= Effort.heuristics.most_kept_cells
+            if has_cycle:
+                self._solve_cycle(vertices)
+            elif freeing:
+                self._solve_freeing(vertices)
+            else:
+                self._solve_once(vertices)
+
+    def _solve_once(self, vertices: Array) -> None:
+        if not vertices.size:
+            return
+        if self._region:
+            vertices = vertices[self._region.vertices[vertices]]
+        self._keep(self._merged_table(backup) for backup in self._backups(self._share_tables(vertices)))
+
+    def _solve_freeing(self, vertices: Array) -> None:
+        """Also frees the tables of the inner vertices of the level before, which only this level reads."""
+        store = self._store
+        is_inner = self.graph.is_inner[vertices]
+        self._solve_once(vertices[~is_inner])
+        used_before = store.used
+        self._solve_once(vertices[is_inner])
+        inner_cells = store.used - used_before
+        self._is_freed[vertices[is_inner]] = True
+        store.release(*self._cells_to_free)
+        self._cells_to_free = store.used - inner_cells, store.used
+
+    def _share_tables(self, vertices: Array) -> Array:
+        """A vertex that only leads on to another shares that one's table. Gives the rest."""
+        graph = self.graph
+        single = (graph.leaving.counts[vertices] == 1).nonzero()[0]
+        edges = graph.leaving.edges(vertices[single])
+        transition = graph.transition[edges]
+        shares = self._weight[transition] == 1
+        shares &= ~graph.effects[transition].any(axis=1)
+        shares &= ~self._costs[:, transition].any(axis=0)
+        shares &= ~self._is_freed[graph.target[edges]]
+        self._store.share(vertices[single[shares]], graph.target[edges[shares]])
+        return np.delete(vertices, single[shares])
 
     def _keep(self, tables: Iterable[tuple[MergedTable, float]]) -> None:
-        """The tables of one level, each with how far merging has moved it."""
-        most = 0.0
+        """Stores the tables of one level, each with how far merging has moved it, and adds that level's error."""
+        most_moved = 0.0
         for table, moved in tables:
             self._store.add(table)
-            most = max(most, moved)
-        self.over, self.under = (error + self._rounding + most for error in (self.over, self.under))
+            most_moved = max(most_moved, moved)
+        self.over += self._rounding + most_moved
+        self.under += self._rounding + most_moved
 
-    def _solve_cycles(self, rows: Array) -> None:
-        """Where the sweeps come to no rest, all that is known is that no state wins more than always."""
-        store, first_cell, blocks = self._store, self._store.used, self.graph.phases(rows)
-        counts = range(1, len(self._objectives) + 1)
-        if self.over >= 1 or not all(self._comes_to_rest(blocks, count, first_cell) for count in counts):
-            store.share(rows, self.graph.count)
-            store.used, self.over = first_cell, 1.0
+    # Levels with a cycle
+
+    def _solve_cycle(self, vertices: Array) -> None:
+        store = self._store
+        first_cell = store.used
+        blocks = self.graph.sweep_order(vertices)
+        objective_counts = range(1, len(self._objectives) + 1)
+        if self.over >= 1 or not all(self._converges(blocks, count, first_cell) for count in objective_counts):
+            store.share(vertices, self.graph.count)  # all that is known is that no state is worth more than a win
+            store.used = first_cell
+            self.over = 1.0
         elif self.graph.axes:
             tables = [self._merged_table(backup) for block in blocks for backup in self._backups(block)]
-            store.used = first_cell  # the sweeps have left tables behind
+            store.used = first_cell  # drops the tables that the sweeps have left behind
             self._keep(tables)
 
-    def _comes_to_rest(self, blocks: list[Array], objectives: int, first_cell: int) -> bool:
-        """Value iteration on the first so many objectives. Blocks that prove too large are split, in the list.
+    def _converges(self, blocks: list[Array], objectives: int, first_cell: int) -> bool:
+        """Gauss-Seidel sweeps by the first so many objectives. Blocks that prove too large are split, in the list.
 
-        While all tables are small they are not merged. A block keeps its backup until a table gets new classes.
+        While all tables are small they are not merged. A block keeps its backup until some table gets new classes.
         """
-        store, rounding = self._store, self._rounding_up
-        kept: list[Backup] = []
+        store = self._store
+        kept_backups: list[Backup] = []
         merging = False
         for _ in range(MOST_SWEEPS):
-            done, backups, changed, moved, work = [], [], False, False, 0.0
+            swept_blocks = []
+            backups = []
+            changed = has_new_classes = False
+            work = 0.0
             for number, block in enumerate(blocks):
-                for backup in [kept[number]] if kept and not moved else self._backups(block, first_cell):
-                    merging |= bool(self.graph.axes) and backup.work > BLOCK / MOST_SPLIT
-                    table = self._table(backup, objectives, rounding)
-                    table = merged(table, 0, layers=False)[0] if merging else table
-                    if store.has_place_for(table):
+                can_reuse = kept_backups and not has_new_classes
+                for backup in [kept_backups[number]] if can_reuse else self._backups(block, first_cell):
+                    merging |= bool(self.graph.axes) and backup.work > Effort.heuristics.block_work / MOST_SPLIT
+                    table = self._table(backup, objectives, self._rounding_up)
+                    if merging:
+                        table, _moved = merged(table, 0, layers=False)
+                    if store.can_overwrite(table):
                         changed |= store.overwrite(table)
                     else:
                         store.add(table)
-                        changed = moved = True
-                    done.append(backup.situations)
-                    if (work := work + backup.work) < KEPT_WORK:
+                        changed = has_new_classes = True
+                    swept_blocks.append(backup.vertices)
+                    work += backup.work
+                    if work < KEPT_WORK:
                         backups.append(backup)
-            self.over += 2 * rounding.margin * len(done) if objectives == 1 else 0
-            kept, blocks[:] = [] if moved or work >= KEPT_WORK else backups, done
+            if objectives == 1:
+                self.over += 2 * self._rounding_up.margin * len(swept_blocks)
+            blocks[:] = swept_blocks
+            kept_backups = [] if has_new_classes or work >= KEPT_WORK else backups
             if not changed:
                 return True
         return False
 
     # Blocks
 
-    def _backups(self, rows: Array, swept_from: float = inf) -> Iterator[Backup]:
-        """For these rows, in as many blocks as keep each small. Only cells from `swept_from` on may yet change."""
-        work = self._work_an_edge * self.graph.leaving.counts[rows].sum()
-        if work < 2 * BLOCK or len(rows) == 1:  # or else it is split without a closer look
-            if not (edges := self._edges_of(rows, swept_from)).source.size:
+    def _backups(self, vertices: Array, swept_from: float = inf) -> Iterator[Backup]:
+        """For these vertices, in as many blocks as keep each small. Only cells from `swept_from` on may yet change."""
+        block_work = Effort.heuristics.block_work
+        work = self._work_an_edge * self.graph.leaving.counts[vertices].sum()
+        if work < 2 * block_work or len(vertices) == 1:  # or else it is split without a closer look
+            edges = self._edges_of(vertices, swept_from)
+            if not edges.source.size:
                 return
-            axes, domains = self.graph.axes, self.graph.domains[rows].T.tolist()
-            united = [axis.union(*sorted(set(own))) for axis, own in zip(axes, domains, strict=True)]
-            backup = Backup(axes, united, rows, edges)
-            self._budget.spend(backup.overhead)
+            by_axis = zip(self.graph.axes, self.graph.domains[vertices].T.tolist(), strict=True)
+            united_domains = [axis.union(*sorted(set(domains))) for axis, domains in by_axis]
+            backup = Backup(self.graph.axes, united_domains, vertices, edges)
+            self._budget.spend(backup.setup_work)
             work = max(backup.work, backup.size)
-            if work <= 1.5 * BLOCK or len(rows) == 1:
+            if work <= 1.5 * block_work or len(vertices) == 1:
                 self._work_an_edge = (self._work_an_edge + work / len(edges.source)) / 2
                 yield backup
                 return
             del backup, edges
-        blocks = min(ceil(work / BLOCK), len(rows), MOST_SPLIT)
-        for block in np.array_split(rows, blocks):
+        for block in np.array_split(vertices, min(ceil(work / block_work), len(vertices), MOST_SPLIT)):
             yield from self._backups(block, swept_from)
 
-    def _edges_of(self, rows: Array, swept_from: float) -> BlockEdges:
-        graph, store = self.graph, self._store
-        edges, source = graph.leaving.edges(rows), np.arange(len(rows)).repeat(graph.leaving.counts[rows])
-        possible = self._weight[graph.move[edges]] > 0
-        if self._sure and not graph.has_cycles:
-            possible &= self._sure.edges[edges]
-        edges, source = edges[possible], source[possible]
-        move, target = graph.move[edges], graph.target[edges]
-        ends = scrambled(pair_keys(source, target, graph.count + 2) + 1)
+    def _edges_of(self, vertices: Array, swept_from: float) -> BlockEdges:
+        graph = self.graph
+        store = self._store
+        edges = graph.leaving.edges(vertices)
+        possible = self._weight[graph.transition[edges]] > 0
+        if self._region and not graph.has_cycles:
+            possible &= self._region.edges[edges]
+        source = np.arange(len(vertices)).repeat(graph.leaving.counts[vertices])[possible]
+        edges = edges[possible]
+        transition = graph.transition[edges]
+        target = graph.target[edges]
+        hash_of_ends = scrambled(pair_keys(source, target, graph.count + 2) + 1)
         return BlockEdges(
             source=source,
             option=graph.option[edges],
-            weight=self._weight[move],
-            costs=self._costs[:, move],
+            weight=self._weight[transition],
+            costs=self._costs[:, transition],
             start=store.start[target],
-            stays=store.start[target] >= swept_from,
-            effects=graph.effects[move],
+            in_sweep=store.start[target] >= swept_from,
+            effects=graph.effects[transition],
             partitions=store.partitions[target],
             strides=store.strides[target],
-            likeness=scrambled(self._likeness[move] + ends[:, None]),
+            signatures=scrambled(self._signatures[transition] + hash_of_ends[:, None]),
         )
 
     def _merged_table(self, backup: Backup) -> tuple[MergedTable, float]:
         table = self._table(backup, len(self._objectives))
-        if self._sure:
-            table.cells[:] *= table.cells[0] >= self._sure.least
+        if self._region:
+            table.cells[:] *= table.cells[0] >= self._region.least_value
         return merged(table, TOLERANCE)
 
     def _table(self, backup: Backup, objectives: int, rounding: RoundingUp | None = None) -> MergedTable:
-        cells = len(backup.situations) * prod(backup.shape)
-        held = self.graph.size + sum(axis.values_held for axis in self.graph.axes)
-        self._budget.hold(held + len(self._objectives) * (1.2 * self._store.used + 4 * cells) + 6 * backup.size)
-        self._budget.spend((backup.work + 3 * cells) * objectives + 3 * backup.size + backup.overhead / 8)
-        self._budget.weighed(self._begun, self.graph.count)
+        """Runs a backup, if the budget has the memory and the work for it."""
+        cells = len(backup.vertices) * prod(backup.shape)
+        graph_numbers = self.graph.size + sum(axis.values_held for axis in self.graph.axes)
+        table_numbers = len(self._objectives) * (1.2 * self._store.used + 4 * cells)
+        self._budget.hold(graph_numbers + table_numbers + 6 * backup.size)
+        self._budget.spend((backup.work + 3 * cells) * objectives + 3 * backup.size + backup.setup_work / 8)
+        self._budget.report_progress(self._vertices_begun, self.graph.count)
         return backup.table(self._store.cells, objectives, self.slack + TOLERANCE, rounding)
-
-    def costs_of(self, tallies: Array) -> Array:
-        """By objective, what each row of tallies takes off."""
-        costs = np.zeros((len(self._objectives), len(tallies)))
-        for number, tally in enumerate(self._objectives):
-            if tally is not None:
-                costs[number] = tallies[:, tally] * COST_UNIT
-        return costs

@@ -1,6 +1,12 @@
-"""Optimal play where pools make the states too many to follow one by one.
+"""Optimal play where one or two pools, such as hit points, make the states too many to follow one by one.
 
-Each situation has a table, with a cell for each amount of damage that the two pools have taken. A damage roll is then
-one product with a matrix. `graph` lays the situations out, `values` works backwards to what each state is worth and
-its best option, and `visits` follows those options forwards, to the endings and the totals.
+A state is (x, i, j): an abstract state x, and the damage i and j that the two pools have taken. Each x has a table V[x]
+with a cell for each (i, j). A damage roll does not depend on the cell, so it is a matrix A or B that moves along one
+side of the table, and the Bellman equation is
+
+    V[x] = max over options, cell by cell, of the sum over the option's terms of  weight * A @ V[x'] @ B.T
+
+`graph` lays out those terms. `values` runs value iteration backwards, and keeps each state's best option. `visits`
+follows those options forwards, to the endings and the totals. All of it is in floating point with bounded error, so
+`policy` gives narrow intervals.
 """

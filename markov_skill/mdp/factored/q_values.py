@@ -1,0 +1,152 @@
+"""The arithmetic of a backup: each option's Q-value, and the best of them, in some rows of its matrix.
+
+Every objective is scaled to lie from 0 to 1, with more being better. They are taken lexicographically: options within
+`slack` of the best count as tied, and the next objective is the best among those.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from markov_skill.arrays import Array, run_lengths, run_starts
+from markov_skill.mdp.runs import Runs
+
+RULED_OUT = -1
+"""In place of the Q-value of an option that an earlier objective has beaten."""
+
+
+class Readers(NamedTuple):
+    """Arrays by edge: how each reads its target's table, and what it does with the values."""
+
+    option: Array
+    weight: Array
+    costs: Array
+    """By objective and edge."""
+    in_sweep: Array
+    kind: Array
+    column_offsets: Array
+    """By kind and column, how far past its start a term reads."""
+
+
+class RoundingUp(NamedTuple):
+    """Adds the margin, and keeps only the digits that a number as large as `scale` has room for."""
+
+    margin: float
+    scale: float
+
+    def of(self, sums: Array, largest_terms: Array) -> Array:
+        """Overwrites the sums. None is rounded above its largest term."""
+        sums += self.scale + self.margin
+        sums -= self.scale
+        return np.asarray(np.minimum(sums, largest_terms, out=sums))
+
+
+class PartialSums(NamedTuple):
+    """By option and column, the sum of some of its terms p V(s'), and the largest V(s') among them."""
+
+    sums: Array
+    largest: Array
+
+
+class Terms:
+    """The summands p V(s') of some Q-values. Each is an edge with the cell at which it starts reading."""
+
+    def __init__(self, option: Array, edge: Array, start: Array, readers: Readers) -> None:
+        """The terms of one option must stand together."""
+        self._readers = readers
+        self._runs = Runs(run_starts(option), len(option))
+        self.options = option[self._runs.firsts]
+        """In the order of their sums."""
+        self._edge = edge[self._runs.layout]
+        self._start = start[self._runs.layout, None]
+        self._weight = readers.weight[self._edge, None]
+        self._kind = readers.kind[self._edge]
+
+    def sums(self, cells: Sequence[Array], with_largest: bool) -> Iterator[PartialSums]:
+        """For each objective. Without `with_largest`, the sums stand in for the largest terms."""
+        indices = self._readers.column_offsets.take(self._kind, axis=0)
+        indices += self._start
+        for own_cells, costs in zip(cells, self._readers.costs, strict=False):
+            values = own_cells.take(indices, mode="clip")
+            if costs.any():
+                values -= costs[self._edge, None]
+                np.maximum(values, 0, out=values)
+            largest = self._runs.folded(np.maximum, values, overwrite=False) if with_largest else None
+            values *= self._weight
+            sums = self._runs.folded(np.add, values)
+            yield PartialSums(sums, sums if largest is None else largest)
+
+
+class Batch:
+    """The terms of some rows. On a level with a cycle, those that leave it are summed once for all the sweeps."""
+
+    def __init__(self, row: Array, edge: Array, start: Array, readers: Readers) -> None:
+        """The arrays are by term."""
+        option_starts = run_starts(row, readers.option[edge])
+        row_of_option = row[option_starts]
+        self._options_by_row = Runs(run_starts(row_of_option), len(option_starts))
+        self._rows = row_of_option[self._options_by_row.firsts]
+        self._shape = len(option_starts), readers.column_offsets.shape[1]
+
+        # From here on, options are numbered as `_options_by_row` lays them out.
+        numbers = np.empty(len(option_starts), np.intp)
+        numbers[self._options_by_row.layout] = np.arange(len(option_starts))
+        option = numbers.repeat(run_lengths(option_starts, len(row)))
+
+        def terms(marked: Array) -> Terms | None:
+            return Terms(option[marked], edge[marked], start[marked], readers) if marked.any() else None
+
+        in_sweep = readers.in_sweep[edge]
+        self._changing = terms(in_sweep)
+        self._fixed = terms(~in_sweep)
+        self._fixed_parts: list[tuple[Array, PartialSums]] = []
+        """By objective: all Q-values by their fixed terms, and those terms' sums for options with changing ones."""
+
+    def write_best(self, cells: Sequence[Array], slack: float, rounding: RoundingUp | None, values: Array) -> None:
+        """Fills in its rows of the values, which are by objective, row and column."""
+        by_objective = self._rounded_q_values(cells, rounding) if rounding else self._q_values(cells)
+        beaten: Array | None = None
+        for objective, q_values in enumerate(by_objective):
+            if beaten is not None:
+                np.putmask(q_values, beaten, RULED_OUT)
+            is_last = objective == len(cells) - 1
+            best = self._options_by_row.folded(np.maximum, q_values, overwrite=is_last)
+            values[objective, self._rows] = best
+            if not is_last:
+                beaten = q_values < (best - slack).take(self._options_by_row.run, axis=0)
+
+    def _q_values(self, cells: Sequence[Array]) -> Iterator[Array]:
+        """For each objective, by option and column, where all terms are fixed."""
+        assert self._fixed
+        sum_of_option = np.empty_like(self._fixed.options)
+        sum_of_option[self._fixed.options] = np.arange(len(sum_of_option))
+        for sums, _ in self._fixed.sums(cells, with_largest=False):
+            yield sums.take(sum_of_option, axis=0)
+
+    def _rounded_q_values(self, cells: Sequence[Array], rounding: RoundingUp) -> Iterator[Array]:
+        """For each objective, by option and column, in one sweep."""
+        if not self._fixed_parts:
+            self._fixed_parts = list(self._sum_fixed_terms(cells, rounding))
+        changing_sums = self._changing.sums(cells, with_largest=True) if self._changing else iter(())
+        for fixed_q_values, fixed in self._fixed_parts:
+            q_values = fixed_q_values.copy()
+            if self._changing:
+                sums, largest = next(changing_sums)
+                sums += fixed.sums
+                np.maximum(largest, fixed.largest, out=largest)
+                q_values[self._changing.options] = rounding.of(sums, largest)
+            yield q_values
+
+    def _sum_fixed_terms(self, cells: Sequence[Array], rounding: RoundingUp) -> Iterator[tuple[Array, PartialSums]]:
+        changing = self._changing.options if self._changing else np.zeros(0, np.intp)
+        fixed_sums = self._fixed.sums(cells, with_largest=True) if self._fixed else iter(())
+        for _ in cells:
+            sums = np.zeros(self._shape)
+            largest = np.zeros(self._shape)
+            if self._fixed:
+                sums[self._fixed.options], largest[self._fixed.options] = next(fixed_sums)
+            of_changing = PartialSums(sums[changing], largest[changing])
+            yield rounding.of(sums, largest), of_changing
