@@ -101,7 +101,7 @@ def _parts(handout: Handout) -> tuple[Document, list[Document], Document]:
     odds, context = handout.odds, handout.context
     top: Document = [Heading(_name(handout, heading(context).text))]
     if odds:
-        top += [Paragraph(solve.headline(odds), "lead"), *map(Paragraph, solve.rival_lines(odds))]
+        top += [Paragraph(solve.headline(odds), "lead"), *solve.other_plays(odds.plays)]
         top += [Paragraph(notice, "bad") for notice in odds.notices]
     if not handout.obstacles:
         top.append(Paragraph(f"Party: {party_text(context.party, context.skills)}."))

@@ -105,8 +105,9 @@ QUESTION = Question(
 
 def document(report: Report) -> Document:
     blocks: Document = [heading(report.odds.context), Paragraph(solve.headline(report.odds), "lead")]
-    if lines := solve.rival_lines(report.odds):
-        blocks += map(Paragraph, lines)
+    blocks += solve.ladder(report.odds)
+    if report.odds.plays:
+        blocks += solve.other_plays(report.odds.plays)
     elif report.other and report.other.win != report.odds.win:
         blocks.append(Paragraph(f"With {report.other.context.play} play, win {percent_in_full(report.other.win)}."))
     if obstacles := report.odds.context.obstacles:

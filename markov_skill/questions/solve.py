@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from markov_skill import analysis
-from markov_skill.analysis.habits import Habit, Habits, Rival, rival_of
 from markov_skill.analysis.outcomes import OutcomeOdds, outcome_odds
 from markov_skill.analysis.watching import watched
 from markov_skill.diagnostics.context import Context, ending_names, outcomes_of
 from markov_skill.diagnostics.notices import noticing_context
 from markov_skill.diagnostics.obstacles import ByObstacle, ObstacleOdds, obstacle_odds
 from markov_skill.evaluation.solution import Proof, Solution
+from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import context_data, footer, heading, rolled_dcs_text
-from markov_skill.output.document import Cell, Document, Grid, Paragraph, listing
+from markov_skill.output.document import Bullets, Cell, Document, Grid, Paragraph
 from markov_skill.output.figures import chance_data
 from markov_skill.output.markup import html_fragment
 from markov_skill.output.numbers import decimal, fraction, percent_in_full, total_cell
@@ -26,10 +27,11 @@ from markov_skill.questions.asking.question import Question
 from markov_skill.questions.asking.subject import Subject
 from markov_skill.rules.text import words
 
-MOST_HABITS = 2
-NOT_QUICK = "The best play may win more often, but takes longer to work out: ask for optimal play."
 NEARLY_BEST = "The chance to win is proven. The rest is of a play that rounding cannot tell from the best."
 TOTALS_OF = {Proof.TYPICAL_ONLY: "under typical play", Proof.WIN_ONLY: "under one such play"}
+if TYPE_CHECKING:
+    from markov_skill.playing.plays import Plays
+
 Details = dict[str, dict[str, dict[int, Number]]]
 """By ending, final value and amount: `details["loss"]["squares"][10]` is the chance of losing 10 squares out."""
 
@@ -48,16 +50,20 @@ class Odds(Answer):
     details: Details
     states: int
     obstacles: tuple[ObstacleOdds, ...] = ()
-    _find_rival: Callable[[], Rival | None] | None = field(default=None, compare=False)
+    _effort_for_plays: Effort | None = field(default=None, compare=False)
     proof: Proof = Proof.PROVEN
     unproven: dict[str, Number | None] = field(default_factory=dict)
     outcomes: tuple[OutcomeOdds, ...] = ()
     """The challenge's ladder, the best first."""
 
     @cached_property
-    def rival(self) -> Rival | None:
-        """A scene under the other kind of play, if that is quick. It is worked out when it is first wanted."""
-        return self._find_rival() if self._find_rival else None
+    def plays(self) -> Plays | None:
+        """A scene's chance under other kinds of play, unless typical play was named. It is worked out when wanted."""
+        if self._effort_for_plays is None:
+            return None
+        from markov_skill.playing.plays import plays_of
+
+        return plays_of(self.context.setup, self.context.play, self.win, self._effort_for_plays)
 
     @property
     def win(self) -> Number:
@@ -80,7 +86,7 @@ class Odds(Answer):
 def solve(subject: Subject, /, play: str | None = None, *, exact: bool = False) -> Odds:
     """The chance of each ending of the challenge, and its expected length and costs.
 
-    A scene with obstacles is also shown under the best play, where that is quick, unless typical play is named.
+    A scene with obstacles is also shown without Help and under the best play, unless typical play is named.
 
     >>> import markov_skill as ms
     >>> odds = ms.challenge("classic").solve()
@@ -91,13 +97,11 @@ def solve(subject: Subject, /, play: str | None = None, *, exact: bool = False) 
     setup, play, effort = subject.parts(play)
     effort = replace(effort, exact=True) if exact else effort
     obstacles: tuple[ObstacleOdds, ...] = ()
-    find_rival = None
+    compares = setup.system.has_obstacles and (play == "optimal" or not is_named)
     if setup.system.has_obstacles:
-        compares, by_obstacle = play == "optimal" or not is_named, watched(setup, ByObstacle)
-        solution = analysis.solve(watched(by_obstacle, Habits) if compares else by_obstacle, play, effort)
+        solution = analysis.solve(watched(setup, ByObstacle), play, effort)
         if solution.proof.has_totals:
             obstacles = obstacle_odds(setup, solution.totals)
-            find_rival = partial(rival_of, setup, play, effort, solution.totals) if compares else None
         own_totals = {name: solution.found_totals[name] for name in setup.build().all_tallies()}
         solution = replace(solution, found_totals=own_totals)
     else:
@@ -107,7 +111,7 @@ def solve(subject: Subject, /, play: str | None = None, *, exact: bool = False) 
     context = noticing_context(setup, play, effort, solution)
     unproven = {} if solution.proof.has_totals else solution.found_totals
     return Odds(
-        context, endings, solution.totals, _details(solution), solution.states, obstacles, find_rival,
+        context, endings, solution.totals, _details(solution), solution.states, obstacles, effort if compares and obstacles else None,
         solution.proof, unproven, outcome_odds(outcomes_of(setup), solution),
     )  # fmt: skip
 
@@ -160,13 +164,10 @@ def _shown_totals(odds: Odds) -> dict[str, Number | None]:
 
 
 def document(odds: Odds) -> Document:
-    lines = rival_lines(odds)
-    if not lines and odds._find_rival and odds.context.play == "typical":
-        lines = [NOT_QUICK]
+    lead: Document = [heading(odds.context), Paragraph(headline(odds), "lead"), *ladder(odds)]
     if reason := odds.context.setup.build().missing_aim():
-        lines = [reason]
-    lead: Document = [heading(odds.context), Paragraph(headline(odds), "lead")]
-    return [*lead, *ladder(odds), *map(Paragraph, lines), *particulars(odds)]
+        lead.append(Paragraph(reason))
+    return [*lead, *other_plays(odds.plays), *particulars(odds)]
 
 
 def ladder(odds: Odds) -> Document:
@@ -182,27 +183,21 @@ def ladder(odds: Odds) -> Document:
     return [Grid(("outcome", "chance", "or better"), rows)]
 
 
-def rival_lines(odds: Odds) -> list[str]:
-    """The chance under the other kind of play, and what the best play does differently."""
-    if odds.rival is None:
+def other_plays(plays: Plays | None) -> Document:
+    """The chance under other kinds of play, and what the best play does differently."""
+    if plays is None:
         return []
-    play, win, habits = odds.rival
-    if win == odds.win:
-        return ["No other way to play wins more often."] if play == "optimal" else ["Typical play wins as often."]
-    lines = [f"With {'the best' if play == 'optimal' else play} play, win {percent_in_full(win)}."]
-    options = [_option_text(habit) for habit in habits if habit.is_option][:MOST_HABITS]
-    checks = [f"{habit.what} roll {_against(habit)}" for habit in habits if not habit.is_option][:MOST_HABITS]
-    ways = [*options, f"has {listing(checks)}"] if checks else options
-    return [*lines, f"In one scene, on average, the best play {'; '.join(ways)}."] if ways else lines
+    from markov_skill.output.plays import advice_lines, chances_line
+
+    chances, advice = chances_line(plays), advice_lines(plays)
+    return [*([Paragraph(chances)] if chances else []), *([Bullets(advice)] if advice else [])]
 
 
-def _option_text(habit: Habit) -> str:
-    option = f'says yes to "{habit.what}"' if habit.what.endswith("?") else f"takes {habit.what}"
-    return f"{option} {_against(habit)}"
+def rival_lines(odds: Odds) -> list[str]:
+    """The line of chances, which may be empty, and then the advice."""
+    from markov_skill.output.plays import advice_lines, chances_line
 
-
-def _against(habit: Habit) -> str:
-    return f"{decimal(habit.optimal, 1)} times (typically {decimal(habit.typical, 1)})"
+    return [chances_line(odds.plays), *advice_lines(odds.plays)] if odds.plays else []
 
 
 def _shown_endings(odds: Odds) -> dict[str, Number]:

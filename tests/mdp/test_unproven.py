@@ -89,5 +89,5 @@ def test_a_scene_has_no_odds_by_obstacle():
     with too_large():
         odds, handout = scene.solve(), scene.handout()
     assert odds.obstacles == ()
-    assert odds.rival is None
+    assert odds.plays is None
     assert "Reached" not in str(handout)

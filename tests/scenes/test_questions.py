@@ -51,29 +51,18 @@ def test_solve_gives_each_obstacle_and_the_best_play():
     odds = HEIST.solve()
     assert [list(each) for each in odds.to_dict()["obstacles"]] == [["name", "reached", "lost", "checks"]] * 4
     text = flat(odds.to_text())
-    assert "Win 61.2%" in text and "With the best play, win 92.4%" in text
-    assert odds.rival.habits[0].what == "Help" and odds.rival.habits[0].change > 4
-    assert "best play" not in HEIST.solve("typical").to_text()
+    assert odds.plays.without_help == HEIST.with_settings(help=False).solve().win
+    assert "If nobody Helps, 25.0%; typically, 61.1%; at best, 92.4%." in text
+    assert "at best" not in HEIST.solve("typical").to_text()
 
 
 def test_the_best_play_is_left_out_by_counted_work():
-    assert ms.challenge(FILES / "heist.toml", limits={"states": 1000}).solve().rival is None
-
-
-def test_a_habit_is_counted_exactly():
-    """Ann needs an 11, and typically rolls. It is better that she Help Bo, who needs a 5."""
-    odds = ms.challenge(Text(f'format = 1\nextends = "5e"\nparty = [4, 10]\nset = {{ failures = 1 }}\n{WALL}')).solve()
-    assert (odds.win.exact, odds.rival.win.exact) == (F(1, 2), F(24, 25))
-    assert {habit.what: (habit.typical.exact, habit.optimal.exact) for habit in odds.rival.habits} == {
-        "Help": (0, 1),
-        "Character 1": (1, 0),
-        "Character 2": (0, 1),
-    }
+    assert ms.challenge(FILES / "heist.toml", limits={"states": 1000}).solve().plays.best is None
 
 
 def test_dc_for_names_dcs_that_give_its_figures_when_written_into_the_file():
     answer = HEIST.dc_for("75%")
-    assert "every DC 3 lower" in flat(answer.to_text()) and "Athletics 10, Acrobatics 12" in answer.to_text()
+    assert "every DC 2 lower" in flat(answer.to_text()) and "Athletics 11, Acrobatics 13" in answer.to_text()
     assert answer.finer
     for choice, data in zip(answer.finer, answer.to_dict()["finer"], strict=True):
         body = "".join(
