@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from math import prod
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from markov_skill.diagnostics.branching import Branching, Position, first_position
 from markov_skill.number import Number
-from markov_skill.rules import WIN, Dice, Ending, HouseRule, Scene, Setup, then
-from markov_skill.rules.dice.roll import Roll
-from markov_skill.rules.dice.scores import Score
+from markov_skill.rules import WIN, Ending, HouseRule, Scene, Setup, then
+from markov_skill.rules.course import course_of
 from markov_skill.rules.obstacle import Obstacle
-
-T = TypeVar("T")
 
 
 class Prospect(NamedTuple):
@@ -29,13 +25,16 @@ class Prospect(NamedTuple):
 
 
 class Approaches(NamedTuple):
-    """The ways past one obstacle. `dcs` include `dc_shift`, and `prospects` holds each character's in each skill."""
+    """One obstacle, or one of its ways. `dcs` include `dc_shift`; `prospects` has each character's in each skill."""
 
     name: str
     needs: int
     group: bool
     dcs: dict[str, int]
     prospects: tuple[Prospect, ...]
+    obstacle: Obstacle
+    ways: tuple[Approaches, ...] = ()
+    """If it has any, its own `prospects` are all of theirs."""
 
     def best_at(self, skill: str) -> Prospect | None:
         """Of the character who is likeliest to pass in this skill; None if nobody has it."""
@@ -64,16 +63,24 @@ def approaches(setup: Setup) -> list[Approaches]:
     scene = _Alone.of(course)
     openings, found = scene.openings(), []
     for number, obstacle in enumerate(obstacles_of(setup), 1):
-        pairs = [(who, skill) for who in course.everyone for skill in course.skills_at(obstacle, who)]
-        prospects = tuple(filter(None, (scene.prospect(openings, number, who, skill) for who, skill in pairs)))
-        found.append(Approaches(obstacle.name, obstacle.needs, obstacle.group, dict(obstacle.dcs), prospects))
+        parts = []
+        for way, part in enumerate(obstacle.parts):
+            pairs = [(who, skill) for who in course.everyone for skill in course.skills_at(part, who)]
+            prospects = (scene.prospect(openings, number, way, who, skill) for who, skill in pairs)
+            parts.append(_approaches(part, tuple(filter(None, prospects))))
+        together = tuple(prospect for part in parts for prospect in part.prospects)
+        found.append(_approaches(obstacle, together)._replace(ways=tuple(parts) if obstacle.ways else ()))
     return found
 
 
-class _Alone(Branching):
-    """A scene in which the players say no to every offer. It knows the chance of each way through a step."""
+def _approaches(obstacle: Obstacle, prospects: tuple[Prospect, ...]) -> Approaches:
+    return Approaches(obstacle.name, obstacle.needs, obstacle.group, dict(obstacle.dcs), prospects, obstacle)
 
-    __slots__ = ("_chances", "_dice")
+
+class _Alone(Branching):
+    """A scene in which the players say no to every offer."""
+
+    __slots__ = ()
 
     def openings(self) -> Mapping[tuple[int, ...], Fraction]:
         """The variables as the first turn comes, with their chances."""
@@ -84,16 +91,17 @@ class _Alone(Branching):
             if isinstance(position, Position) and position.step.step == self.system.take_turn:
                 found[position.values] += chance
             elif isinstance(position, Position):
-                waiting += [(onward, chance * share) for onward, share in self._weighed_ways(position)]
+                waiting += [(onward, chance * share) for onward, share in self.ways_with_chances(position)]
         return found or {first_position(self.system).values: Fraction(1)}
 
     def prospect(
-        self, openings: Mapping[tuple[int, ...], Fraction], number: int, who: int, skill: str
+        self, openings: Mapping[tuple[int, ...], Fraction], number: int, way: int, who: int, skill: str
     ) -> Prospect | None:
         """None if a rule forbids him the skill."""
         passing, dcs, is_open = Fraction(0), set(), False
         for values, chance in openings.items():
-            for ending, share in self._weighed_ways(Position(then(self._attempt, number, who, skill), values)):
+            attempt = Position(then(self._attempt, number, way, who, skill), values)
+            for ending, share in self.ways_with_chances(attempt):
                 assert isinstance(ending, Ending)
                 details = dict(ending.details)
                 passing += chance * share * details.get("passed", ending.name == "win")
@@ -101,48 +109,22 @@ class _Alone(Branching):
                 is_open |= ending.name != "forbidden"
         if not is_open:
             return None
-        listed = self.system.obstacles[number - 1].dcs[skill] + self.dc_shift
+        listed = self.system.obstacles[number - 1].parts[way].dcs[skill] + self.dc_shift
         dc = dcs.pop() if len(dcs) == 1 else None
         character, chance = self.system.party[who], passing / sum(openings.values())
         return Prospect(character.name, skill, character.modifier(skill), dc or listed, Number.of(chance))
 
-    def _attempt(self, _: Scene, number: int, who: int, skill: str) -> Ending:
-        self.obstacle, obstacle = number, self.system.obstacles[number - 1]
+    def _attempt(self, _: Scene, number: int, way: int, who: int, skill: str) -> Ending:
+        course_of(self).stand_at(self, number, way, self.progress)
+        obstacle = course_of(self).part_at_hand(self)
         if not (obstacle.group or self.allows(who, skill)):
             return Ending("forbidden")
         kind = "group" if obstacle.group else "turn"
-        check = self.check(who, obstacle.dcs[skill], skill, kind=kind, counted=not obstacle.group, name=obstacle.name)
+        check = self.check(who, obstacle.dcs[skill], skill, kind=kind, counted=not obstacle.group, name=obstacle.title)
         check.successes = check.failures = 1
         for hook in self.system.hooks["counting"] if check.counted else ():
             hook(self, check)
         return Ending("rolled").noting(passed=bool(check), dc=check.dc)
-
-    def _weighed_ways(self, position: Position) -> Iterator[tuple[Position | Ending, Fraction]]:
-        self._dice: list[Dice] = []
-        self._chances: list[Fraction] = []
-        for onward in self.ways(position):
-            for dice, roll in zip(self._dice, self.rolls, strict=True):
-                totals = dice.pmf.totals
-                self._chances.append(dice.pmf.chance(totals.index(roll.low), totals.index(roll.high)))
-            yield onward, prod(self._chances, start=Fraction(1))
-            self._dice, self._chances = [], []
-
-    def roll(self, dice: Dice) -> Any:
-        self._dice.append(dice)
-        return super().roll(dice)
-
-    def score(self, terms: Sequence[tuple[Roll, Score]]) -> int:
-        """Each is drawn as a roll of its own, given the total, so that the chances of the rolls multiply."""
-        return Scene.score(self, terms)
-
-    def pick(self, options: Sequence[T]) -> T:
-        self._chances.append(Fraction(1, len(options)))
-        return super().pick(options)
-
-    def chance(self, chance: Fraction) -> bool:
-        happens = super().chance(chance)
-        self._chances.append(chance if happens else 1 - chance)
-        return happens
 
     def may(self, ask: str, **_: Any) -> bool:
         return False

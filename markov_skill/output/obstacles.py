@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from markov_skill.diagnostics.obstacles import Approaches, ObstacleOdds, Prospect
 from markov_skill.output.document import Cell, Grid
 from markov_skill.output.numbers import percent_in_full, total_cell
-from markov_skill.rules.course import Obstacle
+from markov_skill.rules.obstacle import Obstacle
 from markov_skill.rules.text import title_case
 
 
@@ -21,9 +21,33 @@ def needs_text(obstacle: Obstacle | Approaches) -> str:
     return f"{obstacle.needs} (group)" if obstacle.group else str(obstacle.needs)
 
 
+def ways_text(obstacle: Obstacle) -> str:
+    """How many of its ways must be cleared, as in "1 of 2 ways"."""
+    count = len(obstacle.ways)
+    return f"all {count} ways" if obstacle.ways_needed == count > 1 else f"{obstacle.ways_needed} of {count} ways"
+
+
+def dcs_by_way_text(obstacle: Obstacle) -> str:
+    """Its skills and DCs on one line."""
+    return "; ".join(f"{way.name}: {skills_text(way.dcs)}" for way in obstacle.ways) or skills_text(obstacle.dcs)
+
+
 def obstacles_grid(obstacles: Sequence[Obstacle]) -> Grid:
-    rows: list[list[Cell | str]] = [[each.name, Cell(needs_text(each)), skills_text(each.dcs)] for each in obstacles]
+    rows: list[list[Cell | str]] = []
+    for obstacle in obstacles:
+        if obstacle.ways:
+            rows.append([obstacle.name, Cell(""), ways_text(obstacle)])
+        for part in obstacle.parts:
+            rows.append([f"- {part.name}" if part.within else part.name, Cell(needs_text(part)), skills_text(part.dcs)])
     return Grid(("obstacle", "needs", "skills and DCs"), rows)
+
+
+def obstacle_data(obstacle: Obstacle) -> dict[str, object]:
+    """As a file would have it."""
+    if obstacle.ways:
+        ways = list(map(obstacle_data, obstacle.ways))
+        return {"name": obstacle.name, "ways_needed": obstacle.ways_needed, "way": ways}
+    return {"name": obstacle.name, "needs": obstacle.needs, "skills": dict(obstacle.dcs)}
 
 
 def odds_grid(odds: Sequence[ObstacleOdds], obstacles: Sequence[Obstacle]) -> Grid:
@@ -39,4 +63,7 @@ def approaches_data(obstacle: Approaches) -> dict[str, object]:
         return prospect._asdict() if prospect else None
 
     skills = [{"skill": skill, "dc": dc, "best": best(obstacle.best_at(skill))} for skill, dc in obstacle.dcs.items()]
-    return {"name": obstacle.name, "needs": obstacle.needs, "group": obstacle.group, "skills": skills}
+    data = {"name": obstacle.name, "needs": obstacle.needs, "group": obstacle.group, "skills": skills}
+    if obstacle.ways:
+        data |= {"ways_needed": obstacle.obstacle.ways_needed, "ways": list(map(approaches_data, obstacle.ways))}
+    return data

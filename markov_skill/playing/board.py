@@ -13,7 +13,6 @@ from markov_skill.errors import MarkovSkillError
 from markov_skill.playing.resuming import ending_at
 from markov_skill.playing.situation import FARTHEST
 from markov_skill.rules import WIN, Count, Pool, System, Track
-from markov_skill.rules.course import Course
 from markov_skill.rules.text import words
 from markov_skill.rules.variables import Slot
 from markov_skill.rules.wording import is_score, key_name, slot_name, slot_text
@@ -87,6 +86,8 @@ class Board:
             return []
         basis = before if self.is_over(after) else after
         old = {each.text for each in self.gauges(before, basis)} | {each.text for each in self.remarks(before, basis)}
+        if self.system.has_obstacles and any(obstacle.ways for obstacle in self.system.obstacles):
+            old |= {each.text for each in self.gauges(before, before)}  # `progress` may have been another way's
         now = [each.text for each in self.gauges(after, basis)]
         now += [each.text for each in self.remarks(after, basis) if each.told]
         return [text for text in now if text not in old]
@@ -120,18 +121,25 @@ class Board:
                     found[address] = Gauge(name, 0, "track", limit, ending.name)
                 case Pool(start=start, ending=ending):
                     found[address] = Gauge(name, 0, "pool", start, ending.name)
-                case Count() if isinstance(self.system, Course) and slot.name == "progress":
-                    found[address] = self._obstacle(self.system, values)
+                case Count() if self.system.has_obstacles and slot.name in ("progress", "progress_on"):
+                    if gauge := self._progress(slot, values):
+                        found[address] = gauge
                 case Count(each=None, told=True) as count if goes_on and (own := self._count(count, address, values)):
                     found[address] = Gauge(name, 0, *own)
                 case Count(stops_at=None) if is_score(slot):
                     found[address] = Gauge(name, 0, "count")
         return found
 
-    def _obstacle(self, course: Course, values: StoredValues) -> Gauge:
-        number = next(value for slot, value in zip(self.slots, values, strict=True) if slot.name == "obstacle")
-        obstacle = course.obstacles[number - 1]
-        return Gauge("progress", 0, "track", obstacle.needs, WIN.name, obstacle.name)
+    def _progress(self, slot: Slot, values: StoredValues) -> Gauge | None:
+        """Of the obstacle at hand, or of the one of its ways that this slot holds."""
+        named = {each.name: value for each, value in zip(self.slots, values, strict=True)}
+        obstacle = self.system.obstacles[named["obstacle"] - 1]
+        at_hand = min(named["way"], len(obstacle.ways)) if obstacle.ways else 1
+        number = at_hand if slot.name == "progress" else slot.key
+        if not isinstance(number, int) or number > len(obstacle.parts) or slot.key == at_hand:
+            return None
+        part = obstacle.parts[number - 1]
+        return Gauge(slot_name(self.system, slot), 0, "track", part.needs, WIN.name, part.title)
 
     def _count(self, count: Count, address: int, values: StoredValues) -> tuple[str, int, str] | None:
         """The kind, size and ending of the gauge that it is."""

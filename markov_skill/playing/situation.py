@@ -7,7 +7,6 @@ from collections.abc import Hashable, Iterable, Mapping
 
 from markov_skill.errors import InputError, suggest
 from markov_skill.rules import Count, Flag, Parameter, Pool, Situation, Switch, System, Track, Whole
-from markov_skill.rules.course import Course
 from markov_skill.rules.text import name_key, read_whole
 from markov_skill.rules.variables import Slot
 from markov_skill.rules.wording import character_called, is_score, slot_name, slot_text, slots_called
@@ -94,7 +93,7 @@ def _value(system: System, slot: Slot, given: object) -> int:
     """A track or a pool at its limit or past it is taken, for the rules to say how that ends."""
     reader: Parameter[int] | Parameter[bool]
     number = read_whole(given)
-    if number is None and isinstance(system, Course) and slot.name == "obstacle":
+    if number is None and system.has_obstacles and slot.name == "obstacle":
         names = [name_key(obstacle.name) for obstacle in system.obstacles]
         if (key := name_key(str(given))) not in names:
             listed = [obstacle.name for obstacle in system.obstacles]

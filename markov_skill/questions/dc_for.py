@@ -26,11 +26,11 @@ from markov_skill.output.context import (
 from markov_skill.output.document import Bullets, Cell, Document, Grid, Heading, Paragraph
 from markov_skill.output.figures import text_against
 from markov_skill.output.numbers import decimal, fraction_text, percent_in_full
-from markov_skill.output.obstacles import obstacles_grid, skills_text
+from markov_skill.output.obstacles import dcs_by_way_text, obstacle_data, obstacles_grid
 from markov_skill.parsing.values import read_axis
 from markov_skill.questions.asking.question import Option, Question
 from markov_skill.questions.asking.subject import Subject
-from markov_skill.rules.course import Obstacle, shift_name
+from markov_skill.rules.obstacle import Obstacle, shift_name
 from markov_skill.rules.text import capitalised, words
 from markov_skill.rules.variant import Variant
 from markov_skill.searches.dial import DialSearch, dial_of, least_win, winnable
@@ -188,7 +188,7 @@ def _scene_change(answer: Setting, choice: Choice) -> str:
     by_dial = {shift_name(number): obstacle for number, obstacle in enumerate(choice.obstacles, 1)}
     for name, value in choice.changed.items():
         obstacle = by_dial.get(name)
-        parts.append(f"but {obstacle.name} at {skills_text(obstacle.dcs)}" if obstacle else f"{words(name)} {value}")
+        parts.append(f"but {obstacle.name} at {dcs_by_way_text(obstacle)}" if obstacle else f"{words(name)} {value}")
     return ", ".join(parts)
 
 
@@ -296,12 +296,7 @@ def _choice_data(choice: Choice | None) -> dict[str, object] | None:
     if choice is None:
         return None
     data = {name: value for name, value in choice._asdict().items() if name != "obstacles"}
-    return data | {"obstacles": _obstacles_data(choice)} if choice.obstacles else data
-
-
-def _obstacles_data(choice: Choice) -> list[dict[str, object]]:
-    """As a file would have them, with no shift left to add."""
-    return [{"name": each.name, "needs": each.needs, "skills": dict(each.dcs)} for each in choice.obstacles]
+    return data | {"obstacles": list(map(obstacle_data, choice.obstacles))} if choice.obstacles else data
 
 
 def data(answer: Setting) -> dict[str, object]:
@@ -337,7 +332,7 @@ def page(answer: Setting) -> dict[str, object]:
             "settings": {name: str(value) for name, value in {answer.vary: choice.setting, **choice.changed}.items()},
             "label": label(choice),
             "changed": "" if choice.obstacles else changed(choice),
-            "obstacles": _obstacles_data(choice),
+            "obstacles": list(map(obstacle_data, choice.obstacles)),
             "gives": _outcome_text(answer, choice),
             "meets": choice.meets,
         }

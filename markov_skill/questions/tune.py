@@ -27,7 +27,6 @@ from markov_skill.output.tidy import Records, column, plain_csv, record
 from markov_skill.parsing.values import one_by_one, split_axis
 from markov_skill.questions.asking.question import Option, Question
 from markov_skill.questions.asking.subject import Additions, Subject
-from markov_skill.rules.course import Course
 from markov_skill.rules.parameters import Bounded
 from markov_skill.rules.text import words
 from markov_skill.rules.variant import Variant
@@ -332,7 +331,7 @@ def _typed(setting: Tuned) -> dict[str, str]:
 def _labels(setting: Tuned) -> list[str]:
     """A dial that turns the DC is followed by the main DC that is rolled, if that is another number."""
     labels = _typed(setting)
-    is_scene = issubclass(setting.cases[0].variant.setup.system, Course)  # each obstacle has DCs of its own
+    is_scene = setting.cases[0].variant.setup.system.has_obstacles  # each obstacle has DCs of its own
     if not is_scene and (dial := next((name for name in reversed(DC_DIALS) if name in labels), None)):
         dc, *others = {main_dc(case.variant.setup) for case in setting.cases}
         if dc and not others and (dial, setting.set[dial]) != ("dc", dc[1]):

@@ -13,6 +13,7 @@ from markov_skill.rules.obstacle import Obstacle, shift_name
 from markov_skill.rules.parameters import OneOf
 from markov_skill.rules.progress import MOVING_ON, Progress
 from markov_skill.rules.scene import Scene
+from markov_skill.rules.system import System
 from markov_skill.rules.text import title_case
 from markov_skill.rules.variables import AnyVariable, Count, Flag
 
@@ -342,4 +343,4 @@ class Course(Progress):
     def end_turns(self, scene: Scene) -> Next:
         self.take_first_way(scene)
         self._stop_if_stuck(scene)
-        return super().after_turn(scene, len(self.party) - 1)
+        return System.after_turn(self, scene, len(self.party) - 1)  # in a free order, it was not that seat's turn

@@ -65,14 +65,15 @@ class Progress(System):
     # Ways
 
     def way_at_hand(self, scene: Scene) -> int:
-        return int(scene.way) - 1 if self.most_ways else 0
+        return min(int(scene.way), len(self.at_hand(scene).parts)) - 1 if self.most_ways else 0
 
     def part_at_hand(self, scene: Scene) -> Obstacle:
         """The way that is being tried, or the obstacle itself if it has none."""
         return self.at_hand(scene).parts[self.way_at_hand(scene)]
 
     def progress_of(self, scene: Scene, way: int) -> int:
-        progress: int = scene.progress if way == self.way_at_hand(scene) else scene.progress_on[way + 1]
+        waiting = scene.progress_on[way + 1] if self.most_ways else 0
+        progress: int = waiting + scene.progress if way == self.way_at_hand(scene) else waiting
         return progress
 
     def open_ways(self, scene: Scene) -> list[int]:
@@ -89,8 +90,10 @@ class Progress(System):
         return obstacle.ways_needed - (len(obstacle.parts) - len(self.open_ways(scene)))
 
     def take_way(self, scene: Scene, way: int) -> None:
-        if way != (before := self.way_at_hand(scene)):
-            scene.progress_on[before + 1] = scene.progress
+        """A situation that a game master names may have some `progress_on` the way at hand, too."""
+        before = self.way_at_hand(scene)
+        if way != before or (self.most_ways and scene.progress_on[way + 1]):
+            scene.progress_on[before + 1] += scene.progress
             scene.way, scene.progress = way + 1, scene.progress_on[way + 1]
             scene.progress_on[way + 1] = 0
 
@@ -155,15 +158,15 @@ class Progress(System):
         number, way, progress = int(scene.obstacle), self.way_at_hand(scene), scene.progress
         if number == len(self.obstacles):
             scene.end((ending_due(scene) or LOSS) if self.winning_successes else WIN)
-        self._stand_at(scene, number + 1, self.obstacles[number].first_way, head_start)
+        self.stand_at(scene, number + 1, self.obstacles[number].first_way, head_start)
         if ending := ending_due(scene):
-            self._stand_at(scene, number, way, progress)
+            self.stand_at(scene, number, way, progress)
             scene.end(ending)
         self.forget_obstacle(scene, self.obstacles[number - 1])
         for hook in self.hooks["arrived"]:
             hook(scene)
 
-    def _stand_at(self, scene: Scene, number: int, way: int, progress: int) -> None:
+    def stand_at(self, scene: Scene, number: int, way: int, progress: int) -> None:
         scene.obstacle, scene.progress = number, progress
         if self.most_ways:
             scene.way = way + 1

@@ -8,7 +8,6 @@ from markov_skill.errors import InputError, LimitError
 from markov_skill.limits import Effort
 from markov_skill.parsing.values import read_axis
 from markov_skill.rules import OneOf, Setup, Switch
-from markov_skill.rules.course import Course
 from markov_skill.rules.parameters import Bounded
 
 SHORT = 31
@@ -77,7 +76,7 @@ def dcs_along(name: str, lines: Sequence[Sequence[Setup]]) -> list[dict[str, int
     """
 
     def main(setup: Setup) -> dict[str, int]:
-        if issubclass(setup.system, Course):
+        if setup.system.has_obstacles:
             return dcs_of(setup)
         return dict([found]) if (found := main_dc(setup)) else {}
 

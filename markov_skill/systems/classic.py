@@ -251,20 +251,18 @@ class Classic(System):
     # Aid Another, passing and group checks
 
     def plan(self, scene: Scene, who: int) -> str:
-        def habit() -> str:
-            strongest, *rest = self.by_strength(scene)
-            if who == strongest:
-                return ROLL
-            if self.aid and who in rest[-self.helpers :] and self.can_be_aided(scene, strongest):
-                return AID
-            return PASS
-
         return scene.choose(
             [ROLL, *([AID] if self.aid else []), *([PASS] if self.who_rolls == "anyone" else [])],
             ask=f"What does {self.name_of(who)} do?",
-            typical=habit,
+            typical=partial(self.usual_plan, scene, who),
             allowed=lambda plan: plan != AID or any(self.can_be_aided(scene, ally) for ally in self.others(who)),
         )
+
+    def usual_plan(self, scene: Scene, who: int) -> str:
+        strongest, *rest = self.by_strength(scene)
+        if who == strongest:
+            return ROLL
+        return AID if self.aid and who in rest[-self.helpers :] and self.can_be_aided(scene, strongest) else PASS
 
     def by_strength(self, scene: Scene) -> list[int]:
         """The characters, from the likeliest to pass to the least."""

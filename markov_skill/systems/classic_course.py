@@ -1,9 +1,11 @@
 """The official 4e rules, where obstacles take the place of the successes and the DCs."""
 
+from functools import cached_property
+
 from markov_skill.errors import InputError
 from markov_skill.rules import Next, Scene, then
 from markov_skill.rules.course import Course
-from markov_skill.rules.habits import standing
+from markov_skill.rules.habits import Help, standing
 from markov_skill.systems.classic import AID, ROLL, Classic
 
 NEEDS_THE_TABLE = (
@@ -19,6 +21,13 @@ class ClassicCourse(Course, Classic):
     @property
     def hard_count(self) -> int:
         return 0
+
+    @cached_property
+    def help(self) -> Help | None:
+        def is_wise(scene: Scene, who: int) -> bool:
+            return self.usual_plan(scene, who) == AID
+
+        return Help(AID, "aid", True, lambda *_: True, lambda *_: True, is_wise) if self.aid else None
 
     def dcs(self) -> dict[str, int]:
         return super().dcs() | ({"aid": self.aid_dc} if self.aid else {})
