@@ -6,23 +6,30 @@ The rules are run on a party that notes each column that it is asked for.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
+from markov_skill.diagnostics.branching import Position
 from markov_skill.diagnostics.survey import Surveyor
-from markov_skill.rules import Character, Party, Setup
+from markov_skill.language.basic import Basic
+from markov_skill.language.classes import FileRule
+from markov_skill.language.declarations import nodes_in
+from markov_skill.rules import Character, Ending, Party, Setup, System
 from markov_skill.rules.features import OTHERS_5E, OTHERS_PATHFINDER, WITH_A_COLUMN
-from markov_skill.rules.party import RANKS, UNKNOWN
+from markov_skill.rules.party import LEAST_ROLL, RANKS, UNKNOWN
 from markov_skill.rules.text import name_key, title_case
 
 NAMES = OTHERS_PATHFINDER | OTHERS_5E | WITH_A_COLUMN
-NO_FEATURES = {*RANKS, "bardic_die", "healing_surges", "mage_hand", "make_whole"}
-"""Columns that exports give, and that change no check by themselves."""
+NO_FEATURES = {*RANKS, "bardic_die", "healing_surges", "mage_hand", "make_whole", "sea_god"}
+"""Columns that exports and default parties have, and that change no check by themselves."""
 LIKE_A_FEATURE = re.compile(r"luck|insp|hero_p|advantage|reroll|least_roll|expertise|(^|_)(uses|points|die)($|_)")
 FEATURE_LISTS = re.compile(r"feat|trait|abilities|special|spell|cantrip")
 """In the heading of a column that names features in its text."""
+FIRST_RUNS = 300
+"""Runs of a step, within which the rules for every check have been met."""
 
 
 class NotCounted(NamedTuple):
@@ -48,22 +55,44 @@ class _Listener(Character):
         return name_key(name)
 
 
+class _Search(Surveyor):
+    """A survey that can stop within a step, which may have thousands of ways."""
+
+    __slots__ = ("is_over",)
+    is_over: Callable[[], bool]
+
+    def ways(self, position: Position) -> Iterator[Position | Ending]:
+        return takewhile(lambda _: not self.is_over(), super().ways(position))
+
+
 @lru_cache(64)
 def _asked_among(setup: Setup, party: Party, columns: frozenset[str]) -> frozenset[str]:
     """Those of the columns that the rules read, however the players choose."""
     asked = _Asked()
     listeners = Party(_Listener(**vars(character), asked=asked) for character in party)
-    for _ in Surveyor.of(replace(setup, party=listeners).build(), free=True).survey():
-        if columns <= asked.columns:
+    system = replace(setup, party=listeners).build()
+    search, awaited = _Search.of(system, free=True), _may_be_read_late(system, columns)
+    search.is_over = lambda: (awaited if search.runs > FIRST_RUNS else columns) <= asked.columns
+    for _ in search.survey():
+        if search.is_over():
             break
     return columns & asked.columns
 
 
+def _may_be_read_late(system: System, columns: frozenset[str]) -> frozenset[str]:
+    """Rules in Python may read any column. A file reads those that it names, and those of one character's rolls."""
+    documents = [rule.document for rule in system.rules if isinstance(rule, FileRule)]
+    if not isinstance(system, Basic) or len(documents) < len(system.rules):
+        return columns
+    named = {name_key(node.value) for node in nodes_in(documents) if node.kind == "text"}
+    return frozenset(column for column in columns if column in {*named, "assurance"} or LEAST_ROLL.fullmatch(column))
+
+
 def not_counted(setup: Setup) -> tuple[NotCounted, ...]:
-    """Each feature of the party that the odds leave out. A game's own default party has none."""
-    party = setup.party
-    if party is None or not setup.system.has_party:
+    """Each feature of the party that the odds leave out."""
+    if not setup.system.has_party:
         return ()
+    party = setup.build().listed_party
     columns = [dict(_columns(character)) for character in party]
     wanted = frozenset(column for own in columns for column in own)
     asked = _asked_among(setup, party, wanted) if wanted else frozenset()

@@ -96,3 +96,20 @@ def test_what_a_rule_reads_late_is_counted(tmp_path):
     rule = """[[rule]]\nwhen = "before roll"\nif = "failures == 2 and has('portent')"\ndo = "bonus += 2"\n"""
     sheet = "name,arcana,portent,lucky,not counted\nAnn,7,yes,3,Portent"
     assert left_out(tmp_path, sheet, rule) == ["Ann: Lucky"]
+
+
+def test_a_scene_is_followed_to_the_rule_that_names_a_column(tmp_path):
+    (tmp_path / "scene.toml").write_text(
+        'format = 1\nextends = "5e"\n[[rule]]\nwhen = "before roll"\n'
+        """if = "obstacle == 3 and has('portent')"\ndo = "bonus += 2"\n"""
+    )
+    party = party_from_text("name,modifier,portent,charm,guidance\nAnn,7,yes,yes,yes\nBo,3,,,")
+    for guidance, features in ((True, ["Charm"]), (False, ["Charm", "Guidance"])):
+        setup = ms.challenge(tmp_path / "scene.toml", party=party, guidance=guidance).setup
+        assert [each.feature for each in not_counted(setup)] == features
+
+
+def test_a_party_in_the_file_is_looked_at_too(tmp_path):
+    text = 'format = 1\nextends = "classic"\n[[character]]\nname = "Ann"\nmodifier = 7\nhero_points = 1\n'
+    (tmp_path / "scene.toml").write_text(text)
+    assert not_counted(ms.challenge(tmp_path / "scene.toml").setup) == (("Ann", "Hero Points"),)
