@@ -229,10 +229,10 @@ def _with_obstacles(base: type[System], document: Entry) -> type[System]:
     return cast("type[System]", FromFile(base.__name__, bases, own))
 
 
-def _growth(written: Written) -> Callable[[System, int, bool], int]:
-    def growth(system: System, level: int, proficient: bool) -> int:
+def _growth(written: Written) -> Callable[[System, int, int], int]:
+    def growth(system: System, level: int, rank: int) -> int:
         scope = Scope(Vocabulary.before_play(system), written.place, "in party_growth", ())
-        scope.names = {"level": Term.of(level), "proficient": Term.of(proficient)}
+        scope.names = {"level": Term.of(level), "proficient": Term.of(rank > 0), "rank": Term.of(rank)}
         return constant(written, scope)
 
     return growth

@@ -150,8 +150,8 @@ class System(Configured):
         """Those that it inherits but that have no bearing on it, and so are not shown."""
         return ()
 
-    def growth(self, level: int, proficient: bool) -> int:
-        """What a level adds to a modifier of the default party, in a skill that is listed as proficient or not."""
+    def growth(self, level: int, rank: int) -> int:
+        """What a level adds to a modifier of the default party: rank 0 is untrained, 1 proficient and 2 expert."""
         return level_bonus(level)
 
     def skills_at_hand(self, scene: Scene, who: int) -> Sequence[str]:
@@ -285,12 +285,14 @@ class System(Configured):
         if self.default_party_level is None or "level" not in self.parameters():
             return self.default_party
         level: int = getattr(self, "level")  # noqa: B009 - only some systems declare it
-        gain = {each: self.growth(level, each) - self.growth(self.default_party_level, each) for each in (False, True)}
+        start = self.default_party_level
+        gain = [self.growth(level, rank) - self.growth(start, rank) for rank in range(5)]
 
         def grown(character: Character) -> Character:
-            trained = character.lists.get("proficient", ())
-            skills = {skill: modifier + gain[skill in trained] for skill, modifier in character.skills.items()}
-            return replace(character.raised(gain[True]), skills=skills)
+            proficient = character.lists.get("proficient", ())
+            ranks = {skill: character.rank(skill) or int(skill in proficient) for skill in character.skills}
+            skills = {skill: modifier + gain[ranks[skill]] for skill, modifier in character.skills.items()}
+            return replace(character.raised(gain[1]), skills=skills)
 
         return Party(map(grown, self.default_party))
 
