@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from markov_skill.language.compiler.arithmetic import Value, compared
 from markov_skill.language.compiler.counters import Counter, Moment
-
-if TYPE_CHECKING:
-    from markov_skill.language.compiler.vocabulary import Vocabulary
 
 EXHAUSTION = "exhaustion"
 
@@ -28,11 +23,3 @@ class Exhaustion(Counter):
             moment.scene.tally(EXHAUSTION, amount)
         if self.is_read:
             super().add(moment, amount)
-
-
-def declare_exhaustion(words: Vocabulary) -> None:
-    """A file's own counter of that name takes its place, with whatever the file's rules make of it."""
-    if EXHAUSTION not in words.counters:
-        is_taken = words.is_own_name(EXHAUSTION) or EXHAUSTION in words.values
-        words.exhaustion = Exhaustion("levels of exhaustion" if is_taken else EXHAUSTION)
-        words.counters[words.exhaustion.name] = words.exhaustion

@@ -6,8 +6,8 @@ rules at "after check". Thresholds are tested after that, and whenever else one 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
 from markov_skill.language.compiler.arithmetic import down, greatest, whole
 from markov_skill.language.compiler.counters import REACH, Counter, Moment
@@ -17,22 +17,24 @@ from markov_skill.language.compiler.scope import Scope
 from markov_skill.language.compiler.syntax import Node, number, parse_effects, parse_formula
 from markov_skill.language.compiler.terms import Run
 from markov_skill.language.compiler.vocabulary import COUNTS, Vocabulary
-from markov_skill.language.conditions import EXHAUSTION, declare_exhaustion
-from markov_skill.language.consequence_keys import MOST_RAISE, OCCASIONS, Quantity, no_quantity
+from markov_skill.language.conditions import EXHAUSTION, Exhaustion
+from markov_skill.language.consequence_keys import MOST_RAISE, Quantity, no_quantity
 from markov_skill.language.consequence_records import consequence_of, general_keys, rows_for, threshold_of
 from markov_skill.language.declarations import new_name, nodes_in
-from markov_skill.language.saves import save_modifier
 from markov_skill.language.shapes import Entry, Written
 from markov_skill.language.source import Place, placed
-from markov_skill.rules import Check, Scene
+from markov_skill.rules import Check, Scene, System
 from markov_skill.rules.consequence import EVERYONE, RANDOM, ROLLER, describe
 from markov_skill.rules.counting import settle
-from markov_skill.rules.course import MOVING_ON
+from markov_skill.rules.course import MOVING_ON, course_of
 from markov_skill.rules.text import capitalised, name_key
 from markov_skill.rules.text import words as in_words
 
 RAISED, LOST, ACTING = "raised dcs", "lost turns", "acting now"
 """Counters that no file can name."""
+WAY_CLEARED = "a way's on_clear"
+Where = tuple[str, int, int]
+"""An occasion, such as "on_miss", with the places of an obstacle and of its way, from 0."""
 
 
 class Row:
@@ -43,7 +45,7 @@ class Row:
         self.record = record = consequence_of(words.system, entry)
         for name in record.save:
             for character in words.probe.party:
-                placed(entry.place.at("save"), partial(save_modifier, character))(name)
+                placed(entry.place.at("save"), character.save)(name)
         self.damage = self._amount("damage", entry["damage"]) if record.damage else None
         costs = zip(record.costs, entry.get("costs", {}).values(), strict=True)
         self.costs = {name: self._amount(name, amount) for name, amount in costs}
@@ -139,21 +141,29 @@ def _draw(scene: Scene, table: Sequence[Row], occasion: str) -> Row | None:
     return row
 
 
+def _written_tables(system: System) -> Iterator[tuple[Where, list[Entry]]]:
+    """A game without obstacles is taken as one, which has only what the file itself says."""
+    obstacles: Sequence[Mapping[str, Any]] = getattr(system, "entries", [{}])
+    for place, obstacle in enumerate(obstacles):
+        yield ("on_clear", place, 0), rows_for(system, "on_clear", obstacle)
+        for way_place, way in enumerate(obstacle.get("way", [{}])):
+            yield ("on_miss", place, way_place), rows_for(system, "on_miss", way, obstacle)
+            yield ("on_pass", place, way_place), rows_for(system, "on_pass", way, obstacle)
+            yield (WAY_CLEARED, place, way_place), way.get("on_clear", [])
+
+
 class Consequences:
     """Those of one challenge. It declares its names at once, so that the files' rules can use them."""
 
     def __init__(self, words: Vocabulary) -> None:
         self.words, system = words, words.system
-        owners: Sequence[Entry] = getattr(system, "entries", None) or [{}]
-        written = [{key: rows_for(system, key, owner) for key in OCCASIONS} for owner in owners]
+        written = dict(_written_tables(system))
         thresholds = general_keys(system).get("threshold", [])
-        entries = {id(entry): entry for tables in written for rows in tables.values() for entry in rows}
-        entries |= {id(entry): entry for entry in thresholds}
+        entries = {id(entry): entry for table in (*written.values(), thresholds) for entry in table}
         self.tallies = self._declare_tallies(list(entries.values()))
         rows = {key: Row(place, entry, words) for place, (key, entry) in enumerate(entries.items())}
         self.rows = list(rows.values())
-        self.tables = [{key: [rows[id(entry)] for entry in each[key]] for key in OCCASIONS} for each in written]
-        """By obstacle and by occasion."""
+        self.tables = {where: [rows[id(entry)] for entry in table] for where, table in written.items()}
         self._refuse_unfit()
         self.watched: set[str] = set()
         """The variables that the thresholds read."""
@@ -173,8 +183,10 @@ class Consequences:
                     way_out = "Write exhaustion = 1 beside costs." if name == EXHAUSTION else way_out
                     raise place.error(f"{name} cannot be a cost, since it means something already. {way_out}")
                 names.append(name)
-        if EXHAUSTION in names:
-            declare_exhaustion(words)
+        if EXHAUSTION in names and EXHAUSTION not in words.counters:  # a file's own counter has its own rules
+            is_taken = words.is_own_name(EXHAUSTION) or EXHAUSTION in words.values
+            words.exhaustion = Exhaustion("levels of exhaustion" if is_taken else EXHAUSTION)
+            words.counters[words.exhaustion.name] = words.exhaustion
         added = tuple(name for name in dict.fromkeys(names) if name not in words.tallies)
         words.tallies += tuple(name for name in added if name not in words.owners and name not in words.values)
         for name in words.counters.keys() & names:
@@ -182,9 +194,16 @@ class Consequences:
         return added
 
     def _refuse_unfit(self) -> None:
-        for row in self.at("on_clear"):
+        for row in self.at("on_clear", WAY_CLEARED):
             if "counts_as" in row.entry:
                 raise row.entry.place.at("counts_as").error("counts_as is for a check. Move it to on_pass or on_miss.")
+            if row.record.progress < 0:
+                raise row.entry.place.at("progress").error(
+                    "This progress goes to the next obstacle, which has none to lose. Raise its needs instead."
+                )
+        for row in self.at(WAY_CLEARED):
+            for key in row.entry.keys() & {"progress", "move_on"}:
+                raise row.entry.place.at(key).error(f"A way that is cleared takes no {key}. Give it to the obstacle.")
         if self.words.system.has_obstacles:
             return
         places = [row.entry.place for row in self.at("on_clear")]
@@ -203,8 +222,8 @@ class Consequences:
                         "This game counts no failures, so counts_as would change nothing. Use progress = -1 instead."
                     )
 
-    def at(self, occasion: str) -> list[Row]:
-        return [row for tables in self.tables for row in tables[occasion]]
+    def at(self, *occasions: str) -> list[Row]:
+        return [row for where, table in self.tables.items() if where[0] in occasions for row in table]
 
     def _test_of(self, entry: Entry) -> Callable[[Moment], bool]:
         scope, tests = Scope(self.words, entry.place, "in a threshold", ["play"]), []
@@ -224,7 +243,7 @@ class Consequences:
             counters[LOST].shown = "{who} loses a turn"
         if any(record.move_on for record in records):
             counters[MOVING_ON] = Counter(MOVING_ON, None)
-        unrolled = [*self.at("on_clear"), *(row for _, row in self.thresholds)]
+        unrolled = [*self.at("on_clear", WAY_CLEARED), *(row for _, row in self.thresholds)]
         if any(row.record.hits and row.record.who == ROLLER for row in unrolled):
             counters[ACTING] = Counter(ACTING, None)
         for _, row in self.thresholds:
@@ -251,7 +270,10 @@ class Consequences:
         return self
 
     def _table(self, scene: Scene, occasion: str) -> list[Row]:
-        return self.tables[int(scene.obstacle) - 1 if len(self.tables) > 1 else 0][occasion]
+        if not scene.system.has_obstacles:
+            return self.tables[occasion, 0, 0]
+        way = 0 if occasion == "on_clear" else course_of(scene).way_at_hand(scene)
+        return self.tables[occasion, int(scene.obstacle) - 1, way]
 
     def draw(self, scene: Scene, check: Check) -> int | None:
         """A group's result has a row only for what applies once."""
@@ -293,6 +315,10 @@ class Consequences:
     def counted(self, scene: Scene, check: Check) -> None:
         self._meet_thresholds(scene)
 
+    def way_cleared(self, scene: Scene) -> None:
+        if row := _draw(scene, self._table(scene, WAY_CLEARED), "on_clear"):
+            row.happen(scene, self._actor(scene, row))
+
     def cleared(self, scene: Scene) -> None:
         self._meet_thresholds(scene)
         if row := _draw(scene, self._table(scene, "on_clear"), "on_clear"):
@@ -324,9 +350,10 @@ class Consequences:
     def hooks(self) -> dict[str, Callable[..., object]]:
         """Those that are needed. Each comes before the files' rules at its event."""
         needs = {
-            "consequences": bool(self.at("on_miss") or self.at("on_pass")),
+            "consequences": bool(self.at("on_miss", "on_pass")),
             **dict.fromkeys(("turn", "turn_end"), ACTING in self.words.counters),
             **dict.fromkeys(("counted", "step_end"), bool(self.thresholds)),
+            "way_cleared": bool(self.at(WAY_CLEARED)),
             "cleared": bool(self.thresholds or self.at("on_clear")),
         }
         return {event: getattr(self, event) for event, needed in needs.items() if needed}

@@ -9,20 +9,8 @@ from markov_skill.language.compiler.counters import Moment
 from markov_skill.rules import Check, d20
 from markov_skill.rules.consequence import ABILITY_TITLES, save_title
 from markov_skill.rules.dice.kinds import twice
-from markov_skill.rules.party import ABILITIES, Character
+from markov_skill.rules.party import ABILITIES, ABILITY_NAMES, PATHFINDER_SAVES
 from markov_skill.rules.text import name_key
-
-ABILITY_NAMES = {title.lower(): name for name, title in ABILITY_TITLES.items()}
-PATHFINDER_SAVES = {"fortitude": "con", "reflex": "dex", "will": "wis"}
-
-
-def save_modifier(character: Character, name: str) -> int:
-    for column in (f"{name}_save", name):
-        if column in character.skills:
-            return character.modifier(column)
-    if character.flat is None and not character.abilities:
-        raise InputError(f"This challenge needs {character.name}'s saving throw. Add a column {name}_save.")
-    return character.ability(PATHFINDER_SAVES.get(name, name))
 
 
 def save_key(typed: str) -> str:
@@ -37,9 +25,9 @@ def save_key(typed: str) -> str:
 def roll_save(apply: Callable[[str, Moment], None], at: Moment, dcs: Mapping[str, int]) -> bool:
     """Whether the character at hand passes the easiest of these saves. `apply` runs the rules of an event."""
     scene, character = at.scene, at.scene.system.party[at.who]
-    name = max(dcs, key=lambda name: save_modifier(character, name) - dcs[name])
+    name = max(dcs, key=lambda name: character.save(name) - dcs[name])
     column = f"{name}_save" if name in ABILITY_TITLES else name
-    save = Check(at.who, dcs[name], column, "save", False, save_modifier(character, name), 0, d20)
+    save = Check(at.who, dcs[name], column, "save", False, character.save(name), 0, d20)
     moment = Moment(scene, at.who, save)
     apply("before save", moment)
     if (better := "gain advantage" in moment.names) != ("gain disadvantage" in moment.names):

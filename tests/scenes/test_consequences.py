@@ -138,7 +138,6 @@ def test_a_game_without_obstacles_takes_them_too():
     assert (found["win"], found["damage"]) == (1 - F(3, 16), 2 * (F(3, 4) + F(3, 16)))
 
 
-@pytest.mark.xfail(reason="the course does not yet tell of each roll in a group")
 def test_at_a_group_check_each_who_missed_is_hit_and_the_party_pays_once():
     found = figures(scene(obstacle(more="group = true\non_miss = { damage = 1, costs = { days = 1 } }"), failures=1))
     assert (found["damage"], found["days"]) == (1, F(1, 4))
@@ -155,6 +154,62 @@ def test_who_clears_an_obstacle_is_the_one_who_is_hit():
 def test_a_threshold_happens_once_and_may_count_a_cost():
     steps = "on_miss = { costs = { alarm = 2 }, progress = -1 }\nthreshold = { reaches = { alarm = 3 }, damage = 1 }\n"
     assert figures(scene(steps + obstacle()))["damage"] == F(1, 4)
+
+
+def test_a_way_has_its_own_or_else_its_obstacles():
+    ways = "".join(
+        f"[[obstacle.way]]\nname = '{name}'\nskills = {{ athletics = 11 }}\n{more}\n"
+        for name, more in (("B", "on_miss = { damage = 10 }\non_clear = { costs = { oil = 1 } }"), ("C", ""))
+    )
+    both = "[[obstacle]]\nname = 'A'\nways_needed = 'all'\non_miss = { damage = 1 }\non_clear = { damage = 100 }\n"
+    found = figures(scene(both + ways, failures=1))
+    assert (found["damage"], found["oil"]) == (F(10, 2) + F(1, 4) + F(100, 4), F(1, 2))
+
+
+@pytest.mark.parametrize(("edition", "passes"), [(2024, [F(8, 20), F(6, 20)]), (2014, [F(1, 4), F(1, 4)])])
+def test_exhaustion_hinders_later_checks(edition, passes):
+    found = figures(missing("{ who = 'everyone', exhaustion = 1 }", edition=edition))
+    assert found["win"] == 1 - F(1, 2) * (1 - passes[0]) * (1 - passes[1])
+    assert found["exhaustion"] == 2 * (F(1, 2) + F(1, 2) * (1 - passes[0]) + 1 - found["win"])
+
+
+@pytest.mark.parametrize(("edition", "levels", "saved"), [(2024, 2, F(6, 20)), (2014, 2, F(1, 2)), (2014, 3, F(1, 4))])
+def test_exhaustion_hinders_saves(edition, levels, saved):
+    worn = obstacle(dc=40, more=f"on_miss = {{ exhaustion = {levels} }}")
+    body = "tallies = ['saved']\n" + worn + rule("after check", "saved += save(15, 'con')")
+    assert figures(scene(body, failures=1, edition=edition))["saved"] == saved
+
+
+def test_a_sixth_level_of_exhaustion_loses_unless_that_check_wins():
+    assert figures(missing("{ exhaustion = 6 }"))["win"] == F(1, 2)
+    assert figures(scene(obstacle(more="on_pass = { exhaustion = 6, who = 'everyone' }")))["win"] == F(7, 8)
+
+
+def test_a_files_own_exhaustion_has_only_its_own_rules():
+    own = "counters = { exhaustion = { per = 'character' } }\n" + obstacle(more="on_miss = { exhaustion = 6 }")
+    found = figures(scene(own + rule("end", "end partial", "exhaustion[1] == 6")))
+    assert (found["partial"], found["exhaustion"]) == (F(3, 8), 6 * MISSES)
+
+
+def test_a_rule_can_give_and_take_exhaustion():
+    rested = rule("round start", "for everyone: exhaustion = 0") + rule("start", "for everyone: exhaustion += 1")
+    found = figures(scene(obstacle(more="on_miss = { exhaustion = 1 }") + rested))
+    assert (found["win"], found["exhaustion"]) == (F(7, 8), 2 + MISSES)
+
+
+def test_where_anyone_may_act_a_lost_turn_leaves_the_next_roll_to_another():
+    pair = 'format = 1\nextends = "5e"\nparty = [0, -5]\n'
+    found = figures(scene(obstacle(more="on_miss = { lose_turn = true }"), pair, order="anyone"))
+    assert found["win"] == 1 - F(1, 2) * F(3, 4) * F(1, 2)
+
+
+def test_a_natural_20_or_1_moves_a_pathfinder_save():
+    body = (
+        "tallies = ['saved']\n"
+        + obstacle()
+        + rule("start", "for 1: saved += save(30, 'will') + save(5, 'will'), end win")
+    )
+    assert figures(scene(body, GAMES["pf2e-chase"]))["saved"] == 1
 
 
 def test_a_save_is_no_check():
