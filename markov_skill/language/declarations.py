@@ -145,7 +145,19 @@ def declare(system: System, documents: Sequence[Entry]) -> Vocabulary:
             name = claim(typed, entry.place)
             words.counters[name] = _counter(name, entry, words, texts[name])
             words.counters[name].shown = entry.get("shown")
+    taken |= {*COUNTS}
+    words.dice_names = [claim(name, place) for name, place in _dice_names(documents).items()]
     return words
+
+
+def _dice_names(documents: Sequence[Entry]) -> dict[str, Place]:
+    """Those of dice that a rule gives to a check, at once or through a value."""
+    formulas = [written for document in documents for written in document.get("values", {}).values()]
+    for rule in (rule for document in documents for rule in document.get("rule", ())):
+        for line in (*rule["do"], *rule.get("else", ())):
+            changes = (node for node in nodes_in(line) if node.kind == "change" and node.parts[0].value == "dice")
+            formulas += [Written(change, line.place) for change in changes]
+    return {node.value: written.place for written in formulas for node in nodes_in(written) if node.kind == "named"}
 
 
 def nodes_in(written: object) -> Iterator[Node]:

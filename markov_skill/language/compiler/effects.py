@@ -14,9 +14,9 @@ from markov_skill.language.compiler.formulas import numeric, require_personal
 from markov_skill.language.compiler.lookup import require_key, unknown
 from markov_skill.language.compiler.names import NAMES, RESERVED, USUAL
 from markov_skill.language.compiler.overwriting import Change, changing
-from markov_skill.language.compiler.pools import NamedRoll, faces_given, named_roll
-from markov_skill.language.compiler.rolls import handful, is_dice, is_pool
+from markov_skill.language.compiler.rolls import handful, is_dice, is_only_dice
 from markov_skill.language.compiler.scope import Scope, with_character
+from markov_skill.language.compiler.single_dice import NamedRoll, faces_given, named_roll
 from markov_skill.language.compiler.syntax import Node
 from markov_skill.language.compiler.terms import Term, as_character, position_of, shifted, tested
 from markov_skill.language.compiler.texts import text_number
@@ -160,7 +160,7 @@ def _reroll(node: Node, scope: Scope) -> Effect:
 
 
 def _let(name: str, value: Node, scope: Scope) -> Effect:
-    words, names_dice = scope.words, is_pool(value, scope)
+    words, names_dice = scope.words, is_only_dice(value, scope)
     term = NamedRoll(name, value, scope, numeric) if names_dice else numeric(value, scope)
     if name in RESERVED - {"a"} or any(name in known for known in (words.counters, words.borrowed, words.owners)):
         raise InputError(f"{name} means something already. Choose another name after let.")

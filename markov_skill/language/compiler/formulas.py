@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from math import ceil, floor
 
 from markov_skill.errors import InputError
-from markov_skill.language.compiler import arithmetic, functions, pools, rolls, slips
+from markov_skill.language.compiler import arithmetic, functions, rolls, single_dice, slips
 from markov_skill.language.compiler.arithmetic import TESTS, Value, compared, minus, times, truth, whole
 from markov_skill.language.compiler.counters import Moment
 from markov_skill.language.compiler.dcs import is_margin
@@ -71,7 +71,7 @@ def compiled(node: Node, scope: Scope) -> Term:
         return Term.of(name_key(node.value) if node.kind == "text" else node.value)
     if node.kind == "range":
         raise InputError("A range of faces stands only in showing and reroll. Elsewhere, write as in: x in 1..3.")
-    if term := pools.asked(node, scope, numeric):
+    if term := single_dice.asked(node, scope, numeric):
         return term
     if node.kind == "name":
         return _named(node.value, scope)
@@ -93,7 +93,7 @@ def compiled(node: Node, scope: Scope) -> Term:
 def _named(name: str, scope: Scope) -> Term:
     if name in scope.names or name not in scope.words.values:
         term = scope.names.get(name) or named_term(name, scope)
-        if isinstance(term, pools.NamedRoll):
+        if isinstance(term, single_dice.NamedRoll):
             term.total_is_read = True
         shifts = (scope.words.held_shifts | scope.held_shifts).get(name, int(is_dc(name))) if scope.unshifted else 0
         if not shifts:

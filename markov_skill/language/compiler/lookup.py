@@ -82,7 +82,8 @@ def unknown(name: str, scope: Scope) -> InputError:
         return InputError("dice is no number. For what the dice show, write natural.")
     counts = COUNTS if words.counts_for_files else ()
     counters = [*counts, *words.borrowed, *filter(str.isidentifier, words.counters)]
-    known = [*counters, *filter(str.isidentifier, scope.names), *words.values, *words.tallies, "round", *words.names]
+    known = [*counters, *filter(str.isidentifier, scope.names), *words.values, *words.tallies, "round"]
+    known += [*words.dice_names, *words.names]
     advice = suggest(name, [*known, *words.owners, *(f"settings.{each}" for each in words.owners), *words.dcs()])
     if not advice.endswith("?"):
         held = ", ".join(dict.fromkeys(counters)) or "none"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from markov_skill.errors import InputError
@@ -18,6 +19,7 @@ from markov_skill.language.source import placed
 from markov_skill.rules import Dice, d, exploding, keep
 from markov_skill.rules.dice.after_keeping import keep_then_roll
 from markov_skill.rules.dice.kinds import constant, counting, exploding_hits, marked, rerolling, twice, with_symbols
+from markov_skill.rules.dice.named import named
 
 
 class Handful:
@@ -32,20 +34,20 @@ def is_dice(node: Node) -> bool:
         return bool(node.parts) and all(map(is_dice, node.parts)) if function.of_dice else function.make is None
     if node.kind == "+":
         return is_dice(node.parts[1]) and is_dice(node.parts[0])
-    return node.kind == "dice"
+    return node.kind in ("dice", "named")
 
 
-def is_pool(node: Node, scope: Scope) -> bool:
+def is_only_dice(node: Node, scope: Scope) -> bool:
     """Whether it is only dice, once values are written out."""
     if node.kind == "name" and node.value in scope.words.values and node.value not in scope.names:
         written, inner = expanded(node.value, scope)
-        return _is_pool(written.node, inner)
+        return _is_only_dice(written.node, inner)
     if node.kind in ("+", "if"):
-        return all(_is_pool(part, scope) for part in node.parts[-2:])
+        return all(_is_only_dice(part, scope) for part in node.parts[-2:])
     return is_dice(node)
 
 
-_is_pool = within_limits(is_pool)
+_is_only_dice = within_limits(is_only_dice)
 
 
 def rolled(node: Node, scope: Scope, numeric: Numeric) -> Term:
@@ -72,6 +74,8 @@ def handful(node: Node, scope: Scope, numeric: Numeric) -> Handful:
     """Dice that are not rolled yet, as for `dice = 2d10`."""
     if node.kind == "dice":
         return _made(_notation(node.value, scope), _dice_numbers(node, scope, numeric))
+    if node.kind == "named":
+        return _made(partial(named, name=node.value), [handful(node.parts[0], scope, numeric)])
     if node.kind == "name" and node.value == "dice":
         scope.require("dice", "check")
         return Handful(reading_check("dice", lambda moment: moment.check.dice))
@@ -198,8 +202,8 @@ def _is_die(node: Node, scope: Scope) -> bool:
     """Dice may be bounded or raised by plain numbers. Other arithmetic would be done once, on a single roll."""
     function = function_of(node)
     if node.kind in ("+", "-") or (function and function.of_dice):
-        return all(part.kind == "number" or is_pool(part, scope) for part in node.parts)
-    return is_pool(node, scope)
+        return all(part.kind == "number" or is_only_dice(part, scope) for part in node.parts)
+    return is_only_dice(node, scope)
 
 
 def symbols_in(text: str) -> list[str]:
@@ -222,6 +226,8 @@ def _hits(node: Node, scope: Scope, numeric: Numeric) -> Handful:
 def _hits_among(dice: Node, scope: Scope, numeric: Numeric, target: Term) -> Handful:
     if dice.kind == "+":
         return _made(Dice.__add__, [_hits_among(part, scope, numeric, target) for part in dice.parts])
+    if dice.kind == "named":
+        return _made(partial(named, name=dice.value), [_hits_among(dice.parts[0], scope, numeric, target)])
     if dice.kind == "name" and dice.value in scope.words.values:
         written, inner = expanded(dice.value, scope)
         return _hits_among(written.node, inner, numeric, target)

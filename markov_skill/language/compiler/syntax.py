@@ -56,7 +56,7 @@ ADVICE = {
     "<>": "Write !=.",
     "*=": "Write it out, as in worth = worth * 2.",
     "/=": "Write it out, as in worth = worth / 2.",
-    "[": "For the highest three of four dice, write 4d6kh3. A roll takes no label.",
+    "[": "For the highest three of four dice, write 4d6kh3. A name follows its dice, as in d12[hope].",
     "{": "For a die with faces of your own, write die(0, 1, 1). To count dice, write hits(5d6, 4).",
     "@": "For the highest of three dice, write 3d6kh1.",
     "x": "To multiply, write *.",
@@ -274,6 +274,9 @@ class _Parser:
         base = self.dice(number(1), first) if self.kind == "die" or self.is_at(BARE_DIE) else self.atom()
         if self.is_at(DIE):
             base = self.dice(base, first)
+        if base.kind not in ("name", "index", "number", "text") and self.skip("["):
+            base = Node("named", self.name("a name for the dice, as in d12[hope]"), (base,))
+            self.need("]")
         return Node("**", None, (base, self.nested(self.signed))) if self.skip("**") else base
 
     def is_at(self, pattern: re.Pattern[str]) -> bool:

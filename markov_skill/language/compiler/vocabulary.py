@@ -44,6 +44,8 @@ class Vocabulary:
         self.action_skills: list[str] = []
         self.symbols: list[str] = []
         """Those on the sides of its dice."""
+        self.dice_names: list[str] = []
+        """Those that parts of a check's dice have, as in `dice = d12[hope] + d12[fear]`."""
         self.endings: dict[str, None] = {}
         self.used: set[str] = set()
         self.looks: list[tuple[str, Term]] = []

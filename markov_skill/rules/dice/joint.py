@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import groupby
 from math import comb
 from operator import add
 
@@ -179,12 +180,15 @@ def _better_throw(both: Dice, dice: Dice, best: bool, scores: tuple[Score, ...],
         if isinstance(face := faces.pop(), str):
             raise LimitError(f"{both} is past the limit of dice with numbers: symbols have no order. Roll them once.")
         counts.append(showing(Faces((range(face, face + 1),))))
-    throws, passed_over = joint(dice, (*counts, *scores), True), 0
+    throws = joint(dice, (*counts, *scores), True)
     weights: JointWeights = Counter()
-    for values in sorted(throws, reverse=not best):
-        reach = passed_over + throws[values]
-        weights[values[0] if totalled else 0, *values[1 + len(counts) :]] += reach**2 - passed_over**2
-        passed_over = reach
+    worse = 0  # the weight of the throws that rank lower
+    for _, group in groupby(sorted(throws, reverse=not best), lambda values: values[: 1 + len(counts)]):
+        tied = list(group)
+        no_better = worse + sum(throws[values] for values in tied)
+        for values in tied:  # they share no_better ** 2 - worse ** 2 by their weights
+            weights[values[0] if totalled else 0, *values[1 + len(counts) :]] += throws[values] * (no_better + worse)
+        worse = no_better
     return weights
 
 

@@ -63,6 +63,8 @@ class Dice:
         """For a die whose top face adds another die: what each face adds to its total."""
         self.unexploded = self
         """For such a die: the same one, if its top face added nothing."""
+        self.name = ""
+        """For a single die: the name by which rules can tell it from the others of its roll."""
         self.hides_single_dice = False
         """True if only its total can be asked about."""
 

@@ -22,8 +22,9 @@ from markov_skill.language.compiler.terms import Term
 from markov_skill.rules import Dice
 from markov_skill.rules.dice import faces
 from markov_skill.rules.dice.kinds import untotalled
+from markov_skill.rules.dice.named import among_named
 from markov_skill.rules.dice.roll import Roll
-from markov_skill.rules.dice.scores import Faces, Score, combined, showing, tabulated
+from markov_skill.rules.dice.scores import TOTAL, Faces, Score, combined, showing, tabulated
 
 QUESTIONS = {"highest_die": faces.highest_die, "lowest_die": faces.lowest_die, "matching": faces.matching}
 Summand = tuple[int, Node]
@@ -71,6 +72,10 @@ def asked(node: Node, scope: Scope, numeric: Numeric) -> Term | None:
     if _roll_shown(node) is not None:
         return _counts([(1, node)], scope, numeric)
     roll_name, _, word = node.value.rpartition(".") if node.kind in ("name", "call") else ("", "", "")
+    if node.kind == "name" and _is_of_check(node.value, scope):
+        return _of_check(node.value, lambda _: among_named(TOTAL, node.value), scope, nonnegative=False)
+    if _is_of_check(roll_name, scope):
+        raise InputError(f"{node.value} cannot be asked. Write {roll_name} for the total, or {roll_name}.showing(6).")
     if not roll_name or (word not in QUESTIONS and roll_name not in scope.names):
         return None
     key = named_roll(roll_name, scope).key
@@ -115,20 +120,35 @@ def faces_given(parts: Sequence[Node], scope: Scope, numeric: Numeric) -> Callab
 
 def _counts(calls: Sequence[Summand], scope: Scope, numeric: Numeric) -> Term:
     """A sum of calls of showing, all on one roll."""
-    if roll_name := _roll_shown(calls[0][1]):
-        key = named_roll(roll_name, scope).key
-    else:
-        scope.require("showing", "roll")
+    name = _roll_shown(calls[0][1])
     given = [(sign, faces_given(call.parts, scope, numeric)) for sign, call in calls]
+    nonnegative = all(sign > 0 for sign, _ in calls)
+
+    def score(moment: Moment) -> Score:
+        scores = tuple((sign, showing(each(moment))) for sign, each in given)
+        return combined(scores) if scores[1:] else scores[0][1]
+
+    if not name:
+        return _of_check("showing", score, scope, nonnegative)
+    if _is_of_check(name, scope):
+        return _of_check(name, lambda moment: among_named(score(moment), name), scope, nonnegative)
+    key = named_roll(name, scope).key
+    return Term(lambda moment: faces.read(moment.scene, moment.names[key], score(moment)), nonnegative=nonnegative)
+
+
+def _is_of_check(name: str, scope: Scope) -> bool:
+    """Whether some of a check's dice have this name."""
+    return name in scope.words.dice_names and name not in scope.names
+
+
+def _of_check(word: str, score: Callable[[Moment], Score], scope: Scope, nonnegative: bool) -> Term:
+    """A score of the check's dice, which a formula asks for by this word."""
+    scope.require(word, "roll")
+    scope.used.add("showing")
 
     def run(moment: Moment) -> int:
-        scores = tuple((sign, showing(each(moment))) for sign, each in given)
-        roll = moment.names[key] if roll_name else faces.roll_of(moment.check)
-        return faces.read(moment.scene, roll, combined(scores) if scores[1:] else scores[0][1])
+        return faces.read(moment.scene, faces.roll_of(moment.check), score(moment))
 
-    nonnegative = all(sign > 0 for sign, _ in calls)
-    if roll_name:
-        return Term(run, nonnegative=nonnegative)
     return note_roll_read("showing", Term(reading_check("showing", run), nonnegative=nonnegative), scope)
 
 
