@@ -18,6 +18,7 @@ from markov_skill.output.context import (
     figure_label,
     footer,
     idle_notices,
+    not_counted_text,
     party_text,
     rolled_dcs_text,
     sameness_text,
@@ -310,6 +311,8 @@ def _differences(context: Context, first: Context, across: Axis | None) -> list[
     """What its label does not tell. The DCs and the reading hold only where nothing is varied."""
     same_party = context.party == first.party or (across and across.name == "party")
     lines = [] if same_party else [f"Party: {party_text(context.party, context.skills)}."]
+    if context.not_counted != first.not_counted:
+        lines.append(not_counted_text(context) or "All the party's features are counted.")
     if across is None:
         if context.rolled_dcs and context.rolled_dcs != first.rolled_dcs:
             lines.append(f"{rolled_dcs_text(context.rolled_dcs)}.")

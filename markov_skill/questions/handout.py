@@ -11,7 +11,7 @@ from markov_skill.diagnostics.context import Context, context_of
 from markov_skill.diagnostics.obstacles import Approaches, approaches
 from markov_skill.language import users_rule_names
 from markov_skill.output.answer import Answer, View
-from markov_skill.output.context import heading, party_text, rolled_dcs_text
+from markov_skill.output.context import heading, not_counted_text, party_text, rolled_dcs_text
 from markov_skill.output.document import Bullets, Cell, Document, Grid, Heading, Paragraph
 from markov_skill.output.markup import html_cards
 from markov_skill.output.numbers import decimal, percent_in_full
@@ -103,6 +103,7 @@ def _parts(handout: Handout) -> tuple[Document, list[Document], Document]:
     if odds:
         top += [Paragraph(solve.headline(odds), "lead"), *solve.other_plays(odds.plays)]
         top += [Paragraph(notice, "bad") for notice in odds.notices]
+        top += [Paragraph(not_counted_text(context), "note")] if context.not_counted else []
     if not handout.obstacles:
         top.append(Paragraph(f"Party: {party_text(context.party, context.skills)}."))
         if odds and context.rolled_dcs:

@@ -87,7 +87,9 @@ def test_what_the_rules_do_not_read_is_named(tmp_path, heading, cell, named):
 
 def test_the_answer_names_them():
     party = party_from_text("name,arcana,guidance,lucky\nAnn,7,yes,3\nBo,5,yes,0")
-    odds = ms.challenge("classic", party=party, skills="arcana").solve()
+    scene = ms.challenge("classic", party=party, skills="arcana")
+    odds = scene.solve()
+    assert "Not counted: Guidance" in str(scene.handout())
     assert "Not counted: Guidance (Ann and Bo); Lucky (Ann)." in str(odds)
     assert json.loads(odds.to_json())["not_counted"][1] == {"character": "Ann", "feature": "Lucky"}
 
