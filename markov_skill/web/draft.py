@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import tomlkit
@@ -16,10 +17,10 @@ from markov_skill.rules import Setup
 from markov_skill.rules.text import name_key
 from markov_skill.web.request import FILE_NAME
 
+KeyPath = Sequence[str | int]
+"""The way to a value in a file, as ("obstacle", 0, "needs")."""
 PARTY_KEYS = ("party", "character", "party_level")
 NO_PLACE = "The form has no place for what the file says there. Change it in the file itself."
-OTHER_SHAPE = LookupError, TypeError, AttributeError, ValueError, TOMLKitError
-"""What tomlkit raises where the file, or the change, has not the shape that the other expects."""
 STRING_OR_COMMENT = re.compile(
     r'''"""(?:\\.|.)*?"{3,5}|"(?:\\.|[^"])*"|'{3}.*?'{3,5}|'[^']*'|(?P<comment>#[^\r\n]*)''', re.DOTALL
 )
@@ -45,6 +46,15 @@ def listed(value: object) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
+def value_at(keys: Any, path: KeyPath) -> Any:
+    try:
+        for key in path:
+            keys = None if isinstance(keys, str) else keys[key]
+    except (LookupError, TypeError):
+        return None
+    return keys
+
+
 def settings_in(keys: Mapping[str, Any]) -> dict[str, Any]:
     return dict(keys["set"]) if isinstance(keys.get("set"), dict) else {}
 
@@ -68,13 +78,20 @@ class Draft:
         except tomllib.TOMLDecodeError:
             raise InputError(NO_PLACE) from None
 
-    def put(self, path: Sequence[str | int], value: object) -> None:
+    def at(self, path: KeyPath) -> Any:
+        """The plain value there, or None."""
+        return value_at(self.keys, path)
+
+    def put(self, path: KeyPath, value: object) -> None:
         """Sets the key at the end of `path`, or with None removes it."""
         *way, last = path
-        try:
-            table: Any = self._document
-            for key in way:
-                table = table[key] if isinstance(key, int) else table.setdefault(key, tomlkit.table())
+        if way and self.at(way) is None:
+            if value is not None:
+                self.put(way, tomlkit.table() if way == ["set"] else {})
+                self.put(path, value)
+            return
+        with _in_place():
+            table = self._item_at(way)
             if isinstance(table, InlineTable):  # written anew, so that it stays evenly spaced
                 self.put(way, {key: each for key, each in {**table, last: value}.items() if each is not None})
                 return
@@ -89,8 +106,12 @@ class Draft:
             elif last in table:
                 del table[last]
             _add_remarks(table, remarks)
-        except OTHER_SHAPE:
-            raise InputError(NO_PLACE) from None
+
+    def _item_at(self, path: KeyPath) -> Any:
+        item: Any = self._document
+        for key in path:
+            item = item[key]
+        return item
 
     def set(self, name: str, value: object) -> None:
         """Gives a parameter its value, however the file spells its name, or with None its default."""
@@ -115,25 +136,50 @@ class Draft:
                 body[place] = None, Comment(Trivia(indent="\n", comment="\n".join(lines)))
         self._document = tomlkit.parse(self.text)
 
-    def add(self, key: str, entry: Mapping[str, object]) -> None:
-        """One more table under a heading such as [[obstacle]]."""
-        try:
-            tables, table = self._document.setdefault(key, tomlkit.aot()), tomlkit.table()
+    def add(self, path: KeyPath, entry: Mapping[str, object]) -> None:
+        """One more table in the list at `path`. A new list gets headings, such as [[obstacle]], where it can."""
+        *way, key = path
+        present = listed(self.at(path))
+        if not present:
+            self.put(path, None)
+        with _in_place():
+            owner = self._item_at(way)
+            if isinstance(owner, InlineTable) or (present and not isinstance(owner[key], AoT)):
+                if not all(isinstance(each, dict) for each in present):
+                    raise InputError(NO_PLACE)
+                self.put(path, None)
+                self.put(path, [*present, entry])
+                return
+            table = tomlkit.table()
             table.update({name: _item(value) for name, value in entry.items()})
-            _add_remarks(table, _take_remarks(tables[-1]) if tables else [])
+            _add_remarks(table, _take_remarks(owner[key][-1] if present else owner))
             table.trivia.indent = "\n"
-            tables.append(table if isinstance(tables, AoT) else _item(entry))
-        except OTHER_SHAPE:
-            raise InputError(NO_PLACE) from None
+            owner.setdefault(key, tomlkit.aot()).append(table)
+        self._document = tomlkit.parse(self.text)
 
-    def swap(self, key: str, first: int, second: int) -> None:
-        tables: Any = self._document.get(key)
-        if not (isinstance(tables, list) and min(first, second) >= 0 and max(first, second) < len(tables)):
-            raise InputError(NO_PLACE)
-        remarks = {place: _take_remarks(tables[place]) for place in (first, second)}
-        tables[first], tables[second] = tables[second], tables[first]
-        for place, below in remarks.items():
-            _add_remarks(tables[place], below)
+    def remove(self, path: KeyPath, place: int) -> None:
+        """One table of a list. With its last table, the list goes."""
+        is_last = len(listed(self.at(path))) == 1
+        self.put(path if is_last else [*path, place], None)
+
+    def swap(self, path: KeyPath, first: int, second: int) -> None:
+        with _in_place():
+            tables = self._item_at(path)
+            if min(first, second) < 0 or not isinstance(tables, list):
+                raise InputError(NO_PLACE)
+            remarks = {place: _take_remarks(tables[place]) for place in (first, second)}
+            tables[first], tables[second] = tables[second], tables[first]
+            for place, below in remarks.items():
+                _add_remarks(tables[place], below)
+
+
+@contextmanager
+def _in_place() -> Iterator[None]:
+    """These are what tomlkit raises where the file, or the change, has not the shape that the other expects."""
+    try:
+        yield
+    except (LookupError, TypeError, AttributeError, ValueError, TOMLKitError):
+        raise InputError(NO_PLACE) from None
 
 
 def _comments_in(characters: Item) -> list[str]:
@@ -167,8 +213,15 @@ def _item(value: Any) -> Item:
     if isinstance(value, str) and "\n" in value:
         quoted = tomlkit.string(value.lstrip("\n"), multiline=True).as_string()
         return tomlkit.value('"""\n' + quoted.removeprefix('"""').lstrip("\n"))
+    if isinstance(value, Table):
+        return value
     if isinstance(value, Mapping):
         pairs = (f"{tomlkit.key(key).as_string()} = {_item(each).as_string()}" for key, each in value.items())
-        return tomlkit.value(f"{{ {', '.join(pairs)} }}")
+        return tomlkit.value(f"{{ {', '.join(pairs)} }}" if value else "{}")
+    if isinstance(value, list):
+        items = [_item(each).as_string() for each in value]
+        has_tables = any(isinstance(each, Mapping) for each in value)
+        lines = "".join(f"\n    {each}," for each in items) + "\n"
+        return tomlkit.value(f"[{lines if has_tables else ', '.join(items)}]")
     item: Item = tomlkit.item(value)
     return item

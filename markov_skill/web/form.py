@@ -18,8 +18,11 @@ from markov_skill.rules.course import Course
 from markov_skill.rules.parameters import Bounded
 from markov_skill.rules.text import name_key
 from markov_skill.web.draft import PARTY_KEYS, keys_of, listed, loaded, part_of, settings_in
-from markov_skill.web.obstacles import OBSTACLE_DIAL, obstacles_data
+from markov_skill.web.merging import missing_base
+from markov_skill.web.obstacles import obstacles_data
+from markov_skill.web.party_edits import files_named
 from markov_skill.web.party_grid import grid_data, party_in, rows_in, skills_of
+from markov_skill.web.real_dcs import OBSTACLE_DIAL
 from markov_skill.web.request import Request, cause_of
 from markov_skill.web.starters import file_for, is_sample
 
@@ -29,6 +32,8 @@ FEW = 5
 
 def form(request: Request) -> dict[str, object]:
     keys = keys_of(request.file or file_for(request.text("challenge", "classic")))
+    if base := missing_base(keys):
+        return {"missing": base}
     setup, rule_errors = _with_rules(_frame(keys), keys)
     setup, errors = _with_settings(setup, keys)
     system, main = setup.build(), _main(setup)
@@ -50,6 +55,7 @@ def form(request: Request) -> dict[str, object]:
     return {
         "title": str(keys.get("title", "")),
         "game": language.as_name(str(keys["extends"])),
+        "play": "optimal" if name_key(str(keys.get("play"))) == "optimal" else "typical",
         "author": system.author,
         "about": about,
         "rules": [language.as_name(str(rule)) for rule in listed(keys.get("with"))],
@@ -107,7 +113,8 @@ def _party(keys: Mapping[str, Any], usual: Party) -> dict[str, object]:
     try:
         own = party_in(keys)
     except MarkovSkillError as error:
-        return {**grid_data(rows or []), "skills": [], "sample": False, "error": cause_of(error)}
+        wrong = {"skills": [], "sample": False, "error": cause_of(error), "missing": files_named(keys)}
+        return grid_data(rows or []) | wrong
     return {**grid_data(rows or rows_of(own or usual)), "skills": skills_of(own or usual), "sample": is_sample(own)}
 
 

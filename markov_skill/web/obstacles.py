@@ -1,6 +1,5 @@
 """The file's obstacles as the form shows them: as they are written, beside who is best at each skill."""
 
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -11,12 +10,10 @@ from markov_skill.errors import MarkovSkillError
 from markov_skill.output.context import value_text
 from markov_skill.output.figures import chance_data
 from markov_skill.rules import Party, Setup
-from markov_skill.rules.text import name_key, title_case
-from markov_skill.web.draft import Draft, listed, loaded
+from markov_skill.rules.text import name_key, read_whole, title_case
+from markov_skill.web.draft import listed, loaded
 
 USUAL_DC = 15
-OBSTACLE_DIAL = re.compile(r"(needs|dc_shift)_([1-9]\d*)")
-"""A setting that turns one obstacle, by its number."""
 
 
 def obstacles_data(keys: Mapping[str, Any], setup: Setup, party: Party) -> dict[str, object] | None:
@@ -29,24 +26,6 @@ def obstacles_data(keys: Mapping[str, Any], setup: Setup, party: Party) -> dict[
         found = {each.name: each for each in approaches(setup)}
     rows = [_row(entry, found.get(str(entry.get("name"))), party) for entry in entries]
     return {"rows": rows, "inherited": [] if entries else list(found), "dc": str(USUAL_DC)}
-
-
-def write_dial(draft: Draft, name: str, value: object) -> bool:
-    """Writes such a setting into the obstacle itself, so that it shows there and moves with it. False if it cannot."""
-    dial, entries = OBSTACLE_DIAL.fullmatch(name), draft.keys.get("obstacle")
-    if not (dial and type(value) is int and isinstance(entries, list) and int(dial[2]) <= len(entries)):
-        return False
-    place = int(dial[2]) - 1
-    match dial[1], entries[place]:
-        case "needs", _:
-            draft.put(["obstacle", place, "needs"], value)
-        case _, {"skills": dict(dcs)} if all(type(dc) is int for dc in dcs.values()):
-            for skill, dc in dcs.items():
-                draft.put(["obstacle", place, "skills", skill], dc + value)
-        case _:
-            return False
-    draft.set(name, None)
-    return True
 
 
 @lru_cache(64)
@@ -70,11 +49,13 @@ def _row(entry: Mapping[str, Any], ways: Approaches | None, party: Party) -> dic
     }
 
 
-def _skill(key: str, dc: str, ways: Approaches | None, party: Party) -> dict[str, object]:
-    """`rolled` gives the DC where settings or rules have moved it."""
+def _skill(key: str, written: str, ways: Approaches | None, party: Party) -> dict[str, object]:
+    """`dc` is as the handout prints it, whatever is `written`. `rolled` tells of a rule that moves it."""
     name = name_key(key)
     unknown = not any(character.knows(name) for character in party)
-    data = {"key": key, "name": name, "label": title_case(name), "dc": dc, "unknown": unknown}
+    dc = str(ways.dcs.get(name, written)) if ways else written
+    formula = "" if read_whole(written) is not None or dc == written else written
+    data = {"key": key, "name": name, "label": title_case(name), "dc": dc, "formula": formula, "unknown": unknown}
     if not (best := ways and ways.best_at(name)):
         return data
     rolled = "" if str(best.dc) == dc else f"rolled at DC {best.dc}"

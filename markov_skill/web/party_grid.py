@@ -7,7 +7,7 @@ from typing import Any
 
 from markov_skill.language.classes import document_of
 from markov_skill.language.loading import Reader
-from markov_skill.parties.headings import ABSENT, COUNTS, LISTS, TRAITS
+from markov_skill.parties.headings import ABSENT, COUNTS, FEATURE_COUNTS, FEATURE_LISTS, FEATURE_TRAITS, LISTS, TRAITS
 from markov_skill.parties.sheet import OWN_CORNER, unbracketed
 from markov_skill.parties.writing import name_cell, rows_of
 from markov_skill.rules import Party
@@ -15,6 +15,8 @@ from markov_skill.rules.party import UNKNOWN
 from markov_skill.web.draft import PARTY_KEYS, part_of
 
 Rows = list[list[str]]
+OFFERED = sorted({*TRAITS, *COUNTS, *LISTS, *FEATURE_TRAITS, *FEATURE_COUNTS, *FEATURE_LISTS})
+"""The rows that are no skill."""
 
 
 def party_in(keys: Mapping[str, Any]) -> Party | None:
@@ -61,7 +63,7 @@ def grid_data(rows: Rows) -> dict[str, object]:
             else {"saved": text, "text": unbracketed(text)}
         )
 
-    return {"rows": [[cell(text) for text in row] for row in rows], "traits": [*TRAITS, *COUNTS, *LISTS]}
+    return {"rows": [[cell(text) for text in row] for row in rows], "traits": OFFERED}
 
 
 def skills_of(party: Party) -> list[str]:

@@ -22,7 +22,7 @@ PAGE_REQUESTS = {
     "claims": "views",
     "habits": "views",
     "words": "views",
-    "text": "views",
+    "scene_in": "views",
     "download": "views",
 }
 """Each with the module here that has a function of its name, which is imported only when it is needed."""
@@ -50,7 +50,8 @@ def _reply(name: str, request: Request) -> dict[str, Any]:
     except language.Located as error:
         return {"error": cause_of(error), "line": error.line if error.file == FILE_NAME else None}
     except MarkovSkillError as error:
-        return {"error": cause_of(error), "large": isinstance(error, LimitError) and name not in ("edit", "text")}
+        is_large = isinstance(error, LimitError) and name not in ("edit", "scene_in")
+        return {"error": cause_of(error), "large": is_large}
     except MemoryError:
         return {"error": "This is past the limit on memory. Ask for a smaller challenge or party.", "large": True}
 

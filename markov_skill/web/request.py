@@ -11,6 +11,7 @@ from typing import Any
 
 from markov_skill import language
 from markov_skill.errors import InputError, MarkovSkillError, suggest
+from markov_skill.language.library import EARLIER
 from markov_skill.limits import Effort
 from markov_skill.output.answer import Answer
 from markov_skill.questions.asking.question import Question
@@ -33,6 +34,9 @@ class Request:
         self._fields: dict[str, Any] = fields
         self.effort = effort
         self._subject: Subject | None = None
+
+    def value(self, name: str) -> object:
+        return self._fields.get(name)
 
     def text(self, name: str, otherwise: str = "") -> str:
         if not isinstance(value := self._fields.get(name, ""), str):
@@ -66,7 +70,10 @@ class Request:
 
     @property
     def source(self) -> language.Source:
-        return language.Text(self.file, FILE_NAME) if self.file else self.text("challenge", "classic")
+        if not self.file:
+            return self.text("challenge", "classic")
+        is_earlier = self.text("began_in") == "0.2.0"
+        return language.Text(_under_earlier_rules(self.file) if is_earlier else self.file, FILE_NAME)
 
     def given(self) -> Given:
         party = (self.text("party"),) if self.text("party") else ()
@@ -101,6 +108,16 @@ class Request:
             elif question.default(name) is Parameter.empty:
                 raise InputError(f"This question needs its {name}. {option.help}")
         return options
+
+
+def _under_earlier_rules(file: str) -> str:
+    """A game in play goes on under the rules of the release that it began in."""
+    from markov_skill.web.draft import Draft
+
+    draft = Draft(file)
+    if earlier := EARLIER.get(language.as_name(str(draft.at(["extends"])))):
+        draft.put(["extends"], earlier)
+    return draft.text
 
 
 def upload(file: object) -> tuple[str, bytes]:

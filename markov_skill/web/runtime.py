@@ -19,6 +19,7 @@ WHEELS = {
     "networkx": {"networkx": "3.7"},
     "openpyxl": {"openpyxl": "3.1.5", "et_xmlfile": "2.0.0", "defusedxml": "0.7.1"},
     "defusedxml": {"defusedxml": "0.7.1"},
+    "pypdf": {"pypdf": "7.5.0"},
     "tomlkit": {"tomlkit": "0.15.3"},
     "chardet": {"chardet": "7.8.0"},
 }

@@ -82,6 +82,8 @@ def _refuse_other_files(folder: Path) -> None:
 def _site(scratch: Path, fetch: Fetch) -> dict[str, bytes]:
     wheels = fetch(scratch)
     files = _files_in(WEB / "static", "static/") | _files_in(WEB / "standalone") | _files_in(scratch, "python/")
+    for name in [name for name in files if name.endswith(".mjs")]:  # some servers have no type for those
+        files[f"{name}.js"] = files.pop(name)
     files["index.html"] = files.pop("static/index.html").replace(b"<title>", f"{HEAD}<title>".encode(), 1)
     files["document.css"] = STYLE.encode()
     files["python/markov_skill.zip"] = _package()

@@ -1,5 +1,6 @@
 """The requests that put a question in a form of the page's own, such as a table around the present settings."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -15,6 +16,7 @@ from markov_skill.output.document import Document, Grid, Paragraph
 from markov_skill.output.formats import format_for
 from markov_skill.output.markup import html_fragment
 from markov_skill.output.numbers import points
+from markov_skill.parties.reading import SUFFIXES
 from markov_skill.questions.party import Roster
 from markov_skill.questions.solve import rival_lines, solve
 from markov_skill.questions.table import Table, as_labelled
@@ -26,6 +28,7 @@ from markov_skill.web.draft import PARTY_KEYS, keys_of, part_of
 from markov_skill.web.request import Request, upload
 
 Data = Mapping[str, object]
+SCENE_LINE = re.compile(r"^\W?\s*(format\s*=\s*\d|extends\s*=|\[\[obstacle\]\])", re.MULTILINE)
 OWN_RULES = {"rule", "action", "ending"}
 
 
@@ -104,8 +107,15 @@ def words(request: Request) -> Data:
     return {"html": html_fragment(crib)}
 
 
-def text(request: Request) -> Data:
-    return {"text": "".join(decode(*upload(file)) for file in request.objects("files"))}
+def scene_in(request: Request) -> Data:
+    """The `text` of the `upload`, if that is a challenge file, whatever its name."""
+    name, content = upload(request.value("upload"))
+    if name.lower().endswith(".toml"):
+        return {"text": decode(name, content)}
+    with suppress(MarkovSkillError):  # whoever reads it as a party will say why
+        if not name.lower().endswith(SUFFIXES) and SCENE_LINE.search(text := decode(name, content)):
+            return {"text": text}
+    return {}
 
 
 def download(request: Request) -> Data:
@@ -115,7 +125,7 @@ def download(request: Request) -> Data:
         answer: Answer = Roster(request.subject().setup.build().listed_party)
     else:
         answer = _table(request, format) if what == "table" else request.ask(what, format)
-    if isinstance(answer, Table) and format == "csv":
+    if isinstance(answer, Table) and format in ("csv", "markdown", "html"):
         answer = as_labelled(answer)
     if not isinstance(content := answer.render(format), str):
         raise InputError("The page makes its own PNG pictures. Ask for SVG.")

@@ -30,7 +30,7 @@ def site(tmp_path_factory):
 def browser():
     if CHROMIUM is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the path")
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=int(os.environ.get("PAGE_PATIENCE", 60)) * 1000)
     with browsing() as chromium:
         yield chromium
 

@@ -27,6 +27,10 @@ def serving(folder):
 
 
 class QuietFiles(SimpleHTTPRequestHandler):
+    def guess_type(self, path):
+        """As an older nginx, which has no type for these."""
+        return "application/octet-stream" if path.endswith((".mjs", ".wasm")) else super().guess_type(path)
+
     def log_message(self, *_):
         pass
 

@@ -67,9 +67,10 @@ def test_the_grid_is_typed_in_and_pasted_into(visit):
     shows(page, chance := win("classic", party=[15, 14]))
 
     page.get_by_role("button", name="Keep this party").click()
-    page.locator("#party-text").press_sequentially("11,9,-")
-    shows(page, win("classic", party=[11, 9]))
-    expect(page.locator("#party-error")).to_be_empty()
+    page.locator("#party-text").press_sequentially("Bob=5\n")
+    shows(page, win("classic", party=[15, 14, 5]))
+    field(page, "Name of character 1").evaluate(PASTE, "Ann\n11\n")
+    shows(page, win("classic", party=[11, 14, 5]))
     field(page, "Use a kept party").select_option(index=1)
     shows(page, chance)
 
@@ -79,11 +80,11 @@ def test_files_join_one_at_a_time_and_their_names_stay_text(visit):
     drop(page, ("a.csv", f"name,modifier\n{name},9\n"), ("a.csv", "name,modifier\nZoë,4\n"))
     expect(names(page)).to_have_count(2)
     drop(page, ("b.csv", "name,str,arcana\nAnn,18,3"))
-    expect(page.locator("#party-error")).to_contain_text("Ann's str is 18")
+    expect(page.locator("#notes")).to_contain_text("Ann's str is 18")
     sheet = "name,modifier\nAnn,12\n".encode("utf-16")
     page.locator("#party-files").set_input_files({"name": "c.csv", "mimeType": "text/csv", "buffer": sheet})
     shows(page, win("classic", party=[9, 4, 12]))
-    expect(page.locator("#party-error")).to_be_empty()
+    expect(page.locator("#notes")).to_be_empty()
     tab(page, "Odds")
     expect(page.locator("#details")).to_contain_text(name)
     assert page.locator("img[src=x]").count() == 0

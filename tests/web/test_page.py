@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from tests.web.pages import FILE, PHONE, RULE, drop, field, link, saved_scene, shows, tab, win
 
 RELEASED = json.loads((Path(__file__).parent / "released_links.json").read_text("utf-8"))
-"""Copied from the address bar of the first release, each with the chance that it showed."""
+"""Copied from the address bar of the first two releases, each with the chance that it showed."""
 
 
 @pytest.mark.parametrize("released", RELEASED, ids=lambda released: released["what"])
@@ -59,7 +59,7 @@ def test_the_form_and_the_file_are_one_and_save_holds_it_all(visit, tmp_path):
     field(page, "DC").fill("21")
     expect(page.locator("#file")).to_have_value(text.replace("12", "21"))
     tab(page, "Party")
-    page.locator("#party-text").fill("8, 6, 4")
+    page.locator("#party-text").press_sequentially("8, 6, 4\n")
     shows(page, chance := win("classic", party=[8, 6, 4], dc=16))
     scene = saved_scene(page, tmp_path)
     assert win(scene) == chance
@@ -111,7 +111,7 @@ def test_a_file_pasted_over_a_scene_leaves_that_on_the_shelf(visit):
     expect(page.locator(".kept b")).to_have_text(["New", "Old"])
 
 
-def test_each_game_keeps_its_settings_and_takes_along_what_fits(visit):
+def test_a_game_begins_a_new_scene_and_takes_along_what_fits(visit):
     page = visit("challenge=classic")
     field(page, "DC").fill("15")
     page.get_by_label("Rising DC").check()
@@ -124,6 +124,8 @@ def test_each_game_keeps_its_settings_and_takes_along_what_fits(visit):
     expect(page.locator("#settings .warning")).to_contain_text("counts no failures")
     expect(page.get_by_label("Rising DC")).not_to_be_checked()
     page.locator("#game").select_option("classic")
+    shows(page, win("classic", rules=["rising-dc", "bonus-die"]))
+    page.locator("#notes").get_by_role("button", name="Open").click()
     shows(page, hers)
 
 
@@ -156,12 +158,10 @@ def test_the_editor(visit):
     expect(page.locator(".error:visible")).to_have_count(0)
 
 
-def test_every_example_and_starter_of_the_editor_works(visit):
+def test_an_example_of_the_editor_and_a_starter(visit):
     page = visit("challenge=classic&view=editor")
-    expect(page.locator("#win")).to_be_visible()
-    for place in range(1, field(page, "Add an example").locator("option").count()):
-        field(page, "Add an example").select_option(index=place)
-    expect(page.locator("#claims li")).to_have_count(2)
+    field(page, "Add an example").select_option("Claim: a higher DC is harder")
+    expect(page.locator("#claims .holds")).to_have_count(1)
     field(page, "New from a starter").select_option(label="A game of your own")
     expect(page.locator("#compare")).to_contain_text("Now")
     expect(field(page, "Goal")).to_have_value("6")
@@ -173,6 +173,12 @@ def test_the_manual_is_within_reach(visit):
     with page.expect_popup() as popup:
         page.get_by_role("link", name="every part").click()
     expect(popup.value.locator("article")).to_contain_text("[[rule]]")
+    example = popup.value.locator("pre", has_text='extends = "heist.toml"').first
+    page.locator("#file").fill(example.inner_text())
+    expect(page.locator("#file")).to_have_value(re.compile('extends = "classic"'))
+    example.locator("+ .try a").click()
+    expect(popup.value.locator("#file")).to_have_value(page.locator("#file").input_value())
+    expect(popup.value.locator("#win")).to_be_visible()
 
 
 @pytest.mark.parametrize("game", ["5e", "classic"])

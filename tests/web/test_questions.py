@@ -1,7 +1,6 @@
 """The page's requests, without a browser."""
 
 import ast
-import base64
 import json
 import re
 from pathlib import Path
@@ -16,27 +15,9 @@ from markov_skill.registry import QUESTIONS
 from markov_skill.web.manual import manual
 from markov_skill.web.questions import PAGE_REQUESTS, reply
 from tests.web.pages import COMMAND_LINE, FILE, win
+from tests.web.requests import CLASSIC, ask, edited, joining, replied
 
 PACKAGE = Path(ms.__file__).parent
-CLASSIC = 'format = 1\nextends = "classic"\n'
-
-
-def replied(question, **body):
-    return json.loads(json.dumps(reply(question, json.dumps(body).encode(), Effort())))
-
-
-def ask(question, **body):
-    event = replied(question, **body)
-    assert "answer" in event, event
-    return event["answer"]
-
-
-def edited(file, *changes):
-    return ask("edit", file=file, changes=changes)["file"]
-
-
-def joining(*files):
-    return {"join": [{"name": name, "content": base64.b64encode(text.encode()).decode()} for name, text in files]}
 
 
 def test_a_table_that_is_saved_as_json_holds_fractions():
@@ -90,9 +71,10 @@ def test_dropped_files_give_the_commands_party_together_or_one_at_a_time(files, 
 
 def test_new_keys_go_above_the_comments_on_what_follows():
     file = ask("edit", challenge="5e")["file"]
-    changes = [{"set": "order", "value": "free"}, {"put": ["obstacle", 0, "skills", "insight"], "value": 9}]
-    lines = edited(file, *changes, *[{"swap": "obstacle", "places": [1, 2]}] * 2).split("\n")
-    assert lines.pop(lines.index("[set]") + 2) == 'order = "free"'
+    changes = [{"set": "party_bonus", "value": 1}, {"put": ["obstacle", 0, "skills", "insight"], "value": 9}]
+    there, back = ({"move": ["obstacle"], "name": "Past the guards", "from": 3 - to, "to": to} for to in (2, 1))
+    lines = edited(file, *changes, there, back).split("\n")
+    assert lines.pop(place := lines.index("party_bonus = 1")) and not lines[place - 1].startswith("#")
     assert "\n".join(lines).replace(", insight = 9 }", " }") == file
 
 
@@ -154,16 +136,6 @@ def test_the_form_is_there_while_the_file_is_wrong():
     assert form["obstacles"]["rows"][0]["skills"][0]["dc"] == "x"
 
 
-def test_a_dial_of_one_obstacle_is_written_into_it():
-    file = ask("edit", challenge="5e")["file"]
-    changed = edited(file, {"set": "dc_shift_2", "value": 2}, {"set": "needs_3", "value": 1})
-    assert "stealth = 16" in changed and "dc_shift_2" not in changed and "needs_3" not in changed
-    assert (
-        ask("solve", file=changed)["win"]
-        == ask("solve", file=file, settings={"dc_shift_2": "2", "needs_3": "1"})["win"]
-    )
-
-
 def test_a_game_from_nothing_has_no_before():
     file = next(each["file"] for each in ask("starters")["starters"] if each["game"] == "basic")
     assert ask("before_and_after", file=file) == {"after": ask("solve", file=file)}
@@ -203,9 +175,9 @@ def test_a_malformed_question_is_refused(question):
         {"put": ["extends", "a", 3], "value": 1},
         {"put": ["obstacle", 9, "name"], "value": "x"},
         {"put": [["a"]], "value": 1},
-        {"add": "extends", "value": {}},
-        {"add": "obstacle", "value": {"name": None}},
-        {"swap": "obstacle", "places": [0, 1]},
+        {"add": ["extends"], "value": {}},
+        {"add": ["obstacle"], "value": {"name": None}},
+        {"swap": "obstacle"},
         {"rule": "rule.toml", "on": True},
         {"join": [1]},
     ],
@@ -240,7 +212,7 @@ def test_every_link_in_the_manual_and_to_it_leads_somewhere():
         ((Path("/", name).parent / target).resolve().relative_to(Path("/").resolve()).as_posix(), name)
         for name, content in files.items()
         if name.endswith(".html")
-        for target in re.findall(r'(?:href|src)="([^":#]+)["#]', content.decode().partition("<article")[2])
+        for target in re.findall(r'(?:href|src)="(?![./]+#)([^":#]+)["#]', content.decode().partition("<article")[2])
     ]
     for path in (*PACKAGE.glob("web/**/*.js"), PACKAGE / "web/static/index.html"):
         links += [(target, path.name) for target in re.findall(r'"manual/([^"#]+)', path.read_text("utf-8"))]

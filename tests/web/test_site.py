@@ -54,7 +54,7 @@ def test_a_failure_leaves_what_was_there(tmp_path):
 
 
 def kept_offline(page):
-    page.evaluate("navigator.serviceWorker.ready.then(() => {})")
+    expect(page.locator("#offline")).to_contain_text("Works offline")
 
 
 @pytest.mark.pyodide

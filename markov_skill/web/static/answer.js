@@ -1,13 +1,16 @@
 // The main answer, which stays in sight above every view.
 
+import { stateIn } from "./address.js";
 import { endingsBar, endingsKey } from "./charts.js";
-import { button, hint, link, mistake, warning } from "./controls.js";
+import { button, fileButton, hint, link, menu, mistake, remark } from "./controls.js";
 import { $, h, sentence } from "./dom.js";
+import { openFiles } from "./dropped.js";
 import { skillChips } from "./fields.js";
-import { form, isFresh, isOfLength } from "./form.js";
+import { edit, form, isFresh, isOfLength, unreadable } from "./form.js";
 import { goToLine } from "./lines.js";
 import { Panel } from "./panel.js";
-import { change, game, state } from "./state.js";
+import { allKept } from "./shelf.js";
+import { change, game, sceneId, state } from "./state.js";
 
 export const usualTarget = () => (isOfLength() ? "5 rounds" : "75%");
 
@@ -24,13 +27,27 @@ function draw(odds) {
       hint(`${odds.length}, with ${odds.play} play`, h("span", { class: "aside" }, !odds.obstacles?.length && odds.dcs && ` · ${odds.dcs}`)),
     ),
     state.view !== "odds" && button({ class: "aim", onclick: aim }, `Make it ${state.target || usualTarget()}`),
-    odds.warnings.map((each) => warning(each)),
+    odds.warnings.map(remark),
   ];
+}
+
+function askForBase(name) {
+  const scenes = allKept("scene").filter(({ id }) => id !== sceneId).map(({ hash, title }) => [stateIn(hash).file, title || "Untitled"]);
+  const choose = fileButton("Choose it", {}, ([file]) => openFiles([new File([file], name.split(/[\\/]/).at(-1))]));
+  return h(
+    "div", {}, h("h2", {}, `This scene builds on ${name}`),
+    h("p", { class: "row" }, "Drop that file here, or", choose, scenes.length > 0 && menu("Build on one of your scenes", scenes, (base) => edit([{ base }]))),
+  );
 }
 
 /** What is only still to be chosen is no mistake. */
 function explain({ error, line }) {
   document.title = "markov-skill";
+  if (isFresh() && unreadable?.missing) return askForBase(unreadable.missing);
+  if (isFresh() && form?.party.missing?.length) {
+    const choose = fileButton("Choose files", { multiple: true }, openFiles);
+    return h("div", {}, h("h2", {}, `The party is in ${form.party.missing.join(" and ")}`), h("p", { class: "row" }, "Drop the files here, or", choose));
+  }
   if (isFresh() && form?.party.needs_skills) {
     return h("div", {}, h("h2", {}, "Which skills may the party use?"), skillChips(form.fields.find(({ name }) => name === "skills")));
   }

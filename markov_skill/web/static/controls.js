@@ -7,8 +7,25 @@ export const link = (text, onclick, attributes = {}) => button({ class: "link", 
 export const icon = (sign, label, onclick, disabled = false) =>
   button({ class: "icon", "aria-label": label, title: label, onclick, disabled }, sign);
 
+/** The × that removes something. */
+export const remover = (label, remove, disabled = false) => icon("×", label, once(remove), disabled);
+
+/** In milliseconds: two taps within this are one. */
+const DOUBLE_TAP = 450;
+
+/** A tap's handler, after which other things may slide under the finger. For a moment they take no tap. */
+export function once(act) {
+  return async (event) => {
+    const classes = document.body.classList;
+    classes.add("tapped");
+    await Promise.allSettled([act(event), new Promise((resolve) => setTimeout(resolve, DOUBLE_TAP))]);
+    classes.remove("tapped");
+  };
+}
+
 export const hint = (...children) => h("p", { class: "hint" }, children);
 export const warning = (text, ...more) => h("p", { class: "warning" }, sentence(text), more);
+export const remark = (text) => h("p", { class: "remark" }, sentence(text));
 export const mistake = (text, ...more) => text && h("p", { class: "error", role: "alert" }, text, " ", more);
 export const documentOf = (html) => h("div", { class: "scroll", "data-key": "document", tabindex: 0, html });
 export const fold = (summary, ...children) => h("details", { class: "fold" }, h("summary", {}, summary), children);
@@ -34,11 +51,12 @@ export const textField = (attributes, type) => h("input", {
   oninput: type && ((event) => type(event.target.value)),
 });
 
-/** A whole number with buttons and arrow keys that step it. An empty one steps from its placeholder. */
+/** A whole number with buttons and arrow keys that step it. An empty one steps from its placeholder, or from 0. */
 export function stepper(attributes, { label, low, high }, type) {
   const step = (field, by) => {
     const now = Number.parseInt(field.value || field.placeholder, 10);
-    type((field.value = Math.min(high, Math.max(low, Number.isNaN(now) ? low : now + by)).toString()));
+    if (field.value && !/^\s*[-+]?\d+\s*$/.test(field.value)) return; // a formula has no next number
+    type((field.value = Math.min(high, Math.max(low, (now || 0) + by)).toString()));
   };
   const onkeydown = (event) => {
     const by = { ArrowUp: 1, ArrowDown: -1 }[event.key];

@@ -4,16 +4,13 @@ import { h } from "./dom.js";
 
 const MOST_UPLOAD_BYTES = 5e6;
 
-/** Resolves to `{files}`, as Python takes them, or to `{error}`. */
-export async function uploads(files) {
-  if (files.reduce((sum, file) => sum + file.size, 0) > MOST_UPLOAD_BYTES) {
-    return { error: `That is past the limit of ${MOST_UPLOAD_BYTES / 1e6} MB at a time. Save only what is needed.` };
-  }
-  try {
-    return { files: await Promise.all(files.map(async (file) => ({ name: file.name, content: await base64(file) }))) };
-  } catch {
-    return { error: "That cannot be read. If it is a folder, open it and drop the files." };
-  }
+/** Resolves to the file's `name` and `content`, as Python takes them, or to an `error`. */
+export async function upload(file) {
+  if (file.size > MOST_UPLOAD_BYTES) return { error: `It is past the limit of ${MOST_UPLOAD_BYTES / 1e6} MB. Save only what is needed.` };
+  return base64(file).then(
+    (content) => ({ name: file.name, content }),
+    () => ({ error: "It cannot be read. If it is a folder, open it and drop the files." }),
+  );
 }
 
 function base64(file) {

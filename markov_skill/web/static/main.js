@@ -5,18 +5,19 @@ import { loadCatalogue } from "./catalogue.js";
 import { button, icon, link, warning } from "./controls.js";
 import { $, fill, h } from "./dom.js";
 import { clearDownloads } from "./downloads.js";
-import { save } from "./files.js";
-import { form, isFresh, refreshForm, unreadable } from "./form.js";
-import { openAddress, openFile } from "./scenes.js";
+import { openFiles } from "./dropped.js";
+import { form, isFresh, markBusy, refreshForm, unreadable } from "./form.js";
+import { showHeader, undoKeys } from "./header.js";
+import { openAddress } from "./scenes.js";
 import { showSettings } from "./settings.js";
-import { isFull, keep, kept } from "./shelf.js";
-import { address, change, note, notes, onChange, state } from "./state.js";
+import { isFull } from "./shelf.js";
+import { change, note, notes, onChange, state } from "./state.js";
 import { editor } from "./views/editor.js";
 import { games } from "./views/games.js";
 import { handout } from "./views/handout.js";
 import { table } from "./views/heat.js";
 import { odds } from "./views/odds.js";
-import { joinParty, party } from "./views/party.js";
+import { party } from "./views/party.js";
 import { play } from "./views/play.js";
 import { scene } from "./views/scene.js";
 import { tune } from "./views/tune.js";
@@ -24,7 +25,7 @@ import { tune } from "./views/tune.js";
 /**
  * By their names in the address. A view may have `show()`; `showForm()`, for when the form is fresh; and `queues()` of
  * panels, of which those in one queue are asked one after another. It `hasSettings` beside it, or it `standsAlone`,
- * without even the main answer.
+ * without even the main answer. It may have an `undo(redo)` of its own.
  */
 const VIEWS = { games, party, scene, odds, handout, tracker: play, table, tune, editor };
 const NEXT = {
@@ -77,18 +78,27 @@ function show(view) {
   clearDownloads();
   answer.redraw();
   view.show?.();
+  markBusy();
+  showHeader();
   if (!isFresh()) return;
-  for (const part of document.querySelectorAll(".from-file")) part.inert = Boolean(unreadable);
+  for (const part of document.querySelectorAll(".from-file")) {
+    part.inert = Boolean(unreadable);
+    part.classList.toggle("blank", !form);
+  }
   if (!form || unreadable) return;
   showSettings();
   view.showForm?.();
 }
 
 function showNotes() {
+  const line = (told) => {
+    const { text = told, wrong, offer } = told;
+    return h("p", { class: wrong && "wrong", role: wrong && "alert" }, text, " ", offer && link(offer[0], () => offer[1]()));
+  };
+  fill($("notes"), notes.length > 0 && h("div", { class: "note" }, h("div", {}, notes.map(line)), icon("×", "Dismiss", () => note())));
   fill(
-    $("notes"),
-    notes.length > 0 && h("div", { class: "note" }, h("div", {}, notes.map((text) => h("p", {}, text))), icon("×", "Dismiss", () => note())),
-    isFull && warning("This browser cannot keep your work. Save it as a file, or copy its link."),
+    $("troubles"),
+    isFull() && warning("This browser cannot keep your work. Save it as a file, or copy its link."),
     unreadable && state.view !== "editor" && warning("The form waits until the file can be read. ", link("Open the file", () => change({ view: "editor" }))),
   );
 }
@@ -111,30 +121,13 @@ addEventListener("dragover", (event) => {
   document.body.classList.add("dropping");
 });
 addEventListener("dragleave", () => document.body.classList.remove("dropping"));
-addEventListener("drop", async (event) => {
+addEventListener("drop", (event) => {
   if (!carriesFiles(event)) return;
   event.preventDefault();
   document.body.classList.remove("dropping");
-  const files = [...event.dataTransfer.files];
-  const others = files.filter((file) => !/\.toml$/i.test(file.name));
-  for (const file of files) if (!others.includes(file)) await openFile(file);
-  if (others.length) joinParty(others);
+  openFiles([...event.dataTransfer.files]);
 });
-
-$("home").onclick = () => change({ view: "games" });
-$("save").onclick = () => save(form?.title ?? "", "toml", state.file);
-$("copy").onclick = async () => {
-  const copied = await navigator.clipboard?.writeText(address()).then(() => true, () => false);
-  $("copy").textContent = copied ? "✓ Copied" : "Copy the address bar";
-  setTimeout(() => ($("copy").textContent = "Copy link"), 2000);
-};
-
-const root = document.documentElement;
-root.style.colorScheme = kept("page", "theme")?.scheme ?? "";
-$("theme").onclick = () => {
-  const dark = root.style.colorScheme ? root.style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  keep("page", "theme", { scheme: (root.style.colorScheme = dark ? "light" : "dark") });
-};
+addEventListener("keydown", (event) => undoKeys(event, VIEWS[viewName()].undo));
 
 // An answer also comes after "Try again", when the panels that waited for it must follow.
 answer.settled = refresh;

@@ -85,6 +85,7 @@ export class Panel {
   redraw() {
     const { answer, error, large, slow, again } = this.reply;
     if (answer) {
+      this.drawnFor = JSON.parse(this.key).file;
       fill(this.content, this.draw(answer));
       fill(this.status);
     } else if (error && !slow && !again) {

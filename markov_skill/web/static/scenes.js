@@ -1,40 +1,48 @@
 // Opening a scene: from a link, the shelf, a starter, a shipped game or a file. The one that is left stays on the shelf.
 
-import { extrasIn, hashOf, stateIn } from "./address.js";
-import { uploads } from "./files.js";
-import { valueOf } from "./form.js";
+import { extrasIn, hashOf, stateIn, unpacked } from "./address.js";
+import { settled, valueOf } from "./form.js";
 import { allKept, keep, kept } from "./shelf.js";
-import { label, newId, note, sceneId, shelve, state, turnTo } from "./state.js";
+import { label, newId, note, releaseAddress, sceneId, shelve, state, turnTo } from "./state.js";
 import { ask } from "./transport.js";
 
 /** The game whose starter a newcomer lands on. */
 const FIRST_GAME = "5e";
 let latest = 0;
 
-const idFor = (file) => allKept("scene").find((scene) => scene.file === file)?.id ?? newId();
+const CUT_LINK = "That link is cut short or damaged. Ask for it again, or for the scene as a file.";
+
+/** The name on the shelf of a scene that is this one, or else a new name. */
+function idFor({ file, moves = null }) {
+  const isIt = (other) => other.file === file && (!moves || `${moves}` === `${other.moves}`);
+  return allKept("scene").find(({ hash }) => isIt(stateIn(hash)))?.id ?? newId();
+}
 
 /** Opens what the address holds. An empty one goes on where she was. */
 export async function openAddress() {
-  const [turn, last] = [++latest, kept("page", "last")];
-  const isEmpty = location.hash.length < 2;
-  if (isEmpty && last) return turnTo(stateIn((kept("scene", last.sceneId) ?? last).hash), last.sceneId, { inPlace: true });
-  const hash = isEmpty ? `#challenge=${FIRST_GAME}&view=scene` : location.hash;
+  releaseAddress();
+  const [turn, last, known] = [++latest, kept("page", "last"), history.state?.sceneId];
+  const given = history.state?.hash ?? (await unpacked(location.hash));
+  const isEmpty = !given || given.length < 2;
+  const damage = given === null ? [{ text: CUT_LINK, wrong: true }] : [];
+  if (isEmpty && last) return turnTo(stateIn((kept("scene", last.sceneId) ?? last).hash), last.sceneId, { inPlace: true, told: damage });
+  const hash = isEmpty ? `#challenge=${FIRST_GAME}&view=scene` : given;
   const [linked, extras] = [stateIn(hash), extrasIn(hash)];
-  const known = history.state?.sceneId;
   const { whole, told, isHers } = extras ? await joined(linked, extras) : { whole: linked, told: [], isHers: !known };
   if (turn !== latest) return;
-  turnTo(whole, known ?? idFor(whole.file), { inPlace: true, told });
+  turnTo(whole, known ?? idFor(whole), { inPlace: true, told: [...damage, ...told] });
   if (isHers && !kept("scene", sceneId)) shelve();
 }
 
 /** One file for all that a link holds, and a game for its tracker's clicks. */
-async function joined(linked, { challenge, party, rules, settings, clicks }) {
+async function joined(linked, { challenge, play, party, rules, settings, clicks }) {
   const told = [];
   if (challenge && linked.file) {
-    keep("scene", idFor(linked.file), { file: linked.file, hash: hashOf({ ...stateIn(""), file: linked.file }) });
+    keep("scene", idFor({ file: linked.file }), { file: linked.file, hash: hashOf({ ...stateIn(""), file: linked.file }) });
     told.push("This link also holds a file that it does not use. That is now among your scenes.");
   }
   const changes = [
+    ...(play ? [{ put: ["play"], value: play, optional: "the best play" }] : []),
     ...(party ? [{ party, optional: `the party “${party.slice(0, 200)}”` }] : []),
     ...rules.map((rule) => ({ rule, on: true, optional: `the house rule ${rule}` })),
     ...settings.map(([name, text]) => ({ set: name, value: valueOf(text), optional: `${text} for the setting ${name}` })),
@@ -48,41 +56,45 @@ async function joined(linked, { challenge, party, rules, settings, clicks }) {
   const whole = { ...linked, file: made.answer.file };
   told.push(...made.answer.notes);
   if (clicks.length) {
-    const { answer, error } = await ask("play", { file: whole.file, play: whole.play, clicks });
+    const { answer, error } = await ask("play", { file: whole.file, clicks });
     whole.moves = answer?.moves ?? [];
     told.push(...(answer?.notices ?? [`The link's moves were set aside. ${error}`]));
   }
   return { whole, told, isHers: !challenge || changes.length + clicks.length > 0 };
 }
 
-export function openKept(scene, view) {
-  ++latest;
-  turnTo({ ...stateIn(scene.hash), view }, scene.id);
+/** Waits until the scene that is left has all its changes. Resolves to a test of whether no other has been asked for since. */
+async function leave() {
+  const turn = ++latest;
+  await settled();
+  return () => turn === latest;
 }
 
-/** A new scene from a starter's `file` or a shipped `challenge`, with her own party and house rules. */
+export async function openKept({ id }, view) {
+  const isWanted = await leave();
+  const scene = kept("scene", id);
+  if (isWanted() && scene) turnTo({ ...stateIn(scene.hash), view }, id);
+}
+
+/** A new scene from a starter's `file` or a shipped `challenge`, with her own party, kind of play and house rules. */
 export async function openNew(source, view) {
-  const turn = ++latest;
-  const { answer, error } = await ask("edit", { ...source, changes: [{ carry: state.file }] });
-  if (turn !== latest) return;
-  if (error) return note(error);
-  turnTo({ ...stateIn(""), file: answer.file, play: state.play, view }, newId(), { told: answer.notes });
+  const isWanted = await leave();
+  const { answer, error } = await ask("edit", { ...source, changes: [{ carry: state.file, aside: state.aside }] });
+  if (!isWanted()) return;
+  if (error) return note({ text: error, wrong: true });
+  const earlier = source.challenge && allKept("scene").find(({ game }) => game === source.challenge);
+  const offer = earlier && [`Open “${earlier.title || "Untitled"}”`, () => openKept(earlier, view)];
+  const told = [...answer.notes, ...(offer ? [{ text: "This is a new scene. Your last one in this game is kept.", offer }] : [])];
+  turnTo({ ...stateIn(""), file: answer.file, aside: answer.aside, view }, newId(), { told });
 }
 
-/** The game as she left it, if she has changed anything in it. */
-export function openGame(challenge, view) {
-  const scene = allKept("scene").find(({ game }) => game === challenge);
-  return scene ? openKept(scene, view) : openNew({ challenge }, view);
-}
-
-export async function openFile(file) {
-  const turn = ++latest;
-  const read = await uploads([file]);
-  const { answer, error } = read.error ? read : await ask("text", read);
-  if (turn !== latest) return;
-  if (error) return note(error);
-  turnTo({ ...stateIn(""), file: answer.text, view: state.view === "editor" ? "editor" : "scene" }, idFor(answer.text));
-  if (kept("scene", sceneId)) return;
-  label({ title: file.name });
+/** A challenge file from her disk. One that is on the shelf already keeps its game in play. */
+export async function openText({ name, text }) {
+  await leave();
+  const id = idFor({ file: text });
+  const scene = kept("scene", id);
+  turnTo({ ...stateIn(scene?.hash ?? ""), file: text, view: state.view === "editor" ? "editor" : "scene" }, id);
+  if (scene) return;
+  label({ title: name.replace(/\.\w+$/, "") });
   shelve();
 }

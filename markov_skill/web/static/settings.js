@@ -5,8 +5,8 @@ import { fold, hint, link, mistake, select } from "./controls.js";
 import { $, fill, h, words } from "./dom.js";
 import { fieldFor } from "./fields.js";
 import { edit, form, set } from "./form.js";
-import { openGame } from "./scenes.js";
-import { change, state } from "./state.js";
+import { openNew } from "./scenes.js";
+import { state } from "./state.js";
 
 const PLAYS = { typical: "The players follow fixed habits.", optimal: "Every choice is the best there is." };
 /** A rule that the game has just refused, until the file changes. */
@@ -18,19 +18,19 @@ function gameGroup() {
   return h(
     "div", { class: "group" },
     h("label", { class: "legend", for: "game" }, "Game"),
-    select({ id: "game", value: form.game }, games, (name) => openGame(name, state.view)),
+    select({ id: "game", value: form.game }, games, (challenge) => openNew({ challenge }, state.view)),
   );
 }
 
 function playGroup() {
   const option = (play) => h(
     "label", {},
-    h("input", { type: "radio", name: "play", checked: state.play === play, onchange: () => change({ play }) }),
+    h("input", { type: "radio", name: "play", checked: form.play === play, onchange: () => edit([{ put: ["play"], value: play === "typical" ? null : play }]) }),
     h("span", {}, words(play)),
   );
   return h(
     "fieldset", { class: "group" },
-    h("legend", {}, "The players"), h("div", { class: "segments" }, Object.keys(PLAYS).map(option)), hint(PLAYS[state.play]),
+    h("legend", {}, "The players"), h("div", { class: "segments" }, Object.keys(PLAYS).map(option)), hint(PLAYS[form.play]),
   );
 }
 

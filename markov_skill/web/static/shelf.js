@@ -4,16 +4,24 @@ const PREFIX = "markov-skill/";
 /** Of the stored items. One of another version is left as it is. */
 const VERSION = 1;
 
-/** Whether the last item could not be kept, because storage is full or switched off. */
-export let isFull = false;
+const unkept = new Set();
+/** Whether some item could not be kept, because storage is full or switched off. */
+export const isFull = () => unkept.size > 0;
 
-export function keep(kind, id, item) {
-  try {
-    localStorage.setItem(`${PREFIX}${kind}/${id}`, JSON.stringify({ ...item, version: VERSION, id, at: Date.now() }));
-    isFull = false;
-  } catch {
-    isFull = true;
-  }
+export function keep(kind, id, item, at = Date.now()) {
+  const key = `${PREFIX}${kind}/${id}`;
+  const isStored = () => {
+    try {
+      localStorage.setItem(key, JSON.stringify({ ...item, version: VERSION, id, at }));
+      return true;
+    } catch {
+      return false;
+    }
+  };
+  // The steps that Undo could take give way to the work itself.
+  const makesRoom = () => allKept("undo").reverse().some((each) => (discard("undo", each.id), isStored()));
+  if (isStored() || kind === "undo" || makesRoom()) unkept.delete(key);
+  else unkept.add(key);
 }
 
 export function kept(kind, id) {
@@ -37,3 +45,13 @@ export function allKept(kind) {
 }
 
 export const discard = (kind, id) => localStorage.removeItem(`${PREFIX}${kind}/${id}`);
+
+let hasAsked = false;
+
+/** Asks the browser, once, not to clear the shelf by itself. */
+export function protect() {
+  if (!hasAsked) navigator.storage?.persist?.().catch(() => {});
+  hasAsked = true;
+}
+
+export const isProtected = async () => Boolean(await navigator.storage?.persisted?.().catch(() => false));

@@ -1,9 +1,11 @@
 // The worker in which Python runs. It takes one question at a time, and sends progress and then a reply.
 
 import { FIRST_BYTES, FIRST_FILES, FIRST_WHEELS, WHEELS } from "../python/contents.js";
-import { loadPyodide } from "../python/pyodide.mjs";
+import createPyodideModule from "../python/pyodide.asm.mjs.js";
+import { loadPyodide } from "../python/pyodide.mjs.js";
 
 const at = (name) => new URL(`../python/${name}`, import.meta.url).href;
+const WASM = "application/wasm";
 const NO_NETWORK = "A part of the program that this needs could not be fetched. Check the connection, and try again.";
 
 /** Pyodide does its own fetching, so its progress is read from a copy of each response. */
@@ -14,7 +16,9 @@ function countingFetch(plainFetch) {
     if (!response.ok || !FIRST_FILES.map(at).includes(response.url)) return response;
     const write = ({ length }) => postMessage({ loaded: (loaded += length), total: FIRST_BYTES });
     response.clone().body.pipeTo(new WritableStream({ write })).catch(() => {});
-    return response;
+    // Older servers have no type for WebAssembly, and a browser refuses it without.
+    const isUntyped = response.url.endsWith(".wasm") && response.headers.get("Content-Type") !== WASM;
+    return isUntyped ? new Response(response.body, { headers: { "Content-Type": WASM } }) : response;
   };
 }
 
@@ -45,7 +49,8 @@ function report(...progress) {
 
 async function start() {
   self.fetch = countingFetch(self.fetch.bind(self));
-  const [pyodide, own] = await Promise.all([loadPyodide({ packages: FIRST_WHEELS.map(at) }), download("markov_skill.zip")]);
+  const options = { indexURL: at(""), createPyodideModule, packages: FIRST_WHEELS.map(at) };
+  const [pyodide, own] = await Promise.all([loadPyodide(options), download("markov_skill.zip")]);
   pyodide.unpackArchive(own, "zip");
   pyodide.pyimport("numpy");
   return { pyodide, answer: pyodide.pyimport("markov_skill.web.in_browser").Answerer(report) };

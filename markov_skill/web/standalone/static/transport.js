@@ -5,7 +5,7 @@ import { $, fill, h } from "./dom.js";
 import { keepOffline } from "./offline.js";
 
 /** The form's own questions, and the milliseconds for which each lets another run. That one then begins again. */
-const PATIENCE = { edit: 200, text: 200, form: 4000, list: 4000, starters: 4000, words: 4000 };
+const PATIENCE = { edit: 200, scene_in: 200, form: 4000, starters: 4000, words: 4000 };
 /** In milliseconds: when a brief question is given up, and how long one that nobody wants may take to stop. */
 const [BRIEF, GRACE] = [10_000, 8_000];
 const TOO_LARGE = { error: "This is more than the browser can hold.", large: true };
@@ -89,7 +89,7 @@ function showStart(loaded = 0, total = 1) {
     $("starting"),
     h("b", {}, isFetched ? "Sharpening the pencils…" : "Fetching the dice…"),
     h("progress", { "aria-label": "Starting", "data-key": `${isFetched}`, ...(!isFetched && { max: total, value: loaded }) }),
-    hint("Everything is worked out on this device. After this visit the page also works offline."),
+    hint("Everything is worked out on this device."),
   );
 }
 

@@ -5,9 +5,11 @@ import { shipped } from "../catalogue.js";
 import { variant } from "../charts.js";
 import { documentOf, fileButton, hint, link, menu, mistake } from "../controls.js";
 import { $, fill, h } from "../dom.js";
+import { openFiles } from "../dropped.js";
+import { edit } from "../form.js";
 import { goToLine, numberLines } from "../lines.js";
 import { Panel } from "../panel.js";
-import { openFile, openNew } from "../scenes.js";
+import { openNew } from "../scenes.js";
 import { change, game, leaveScene, redraw, state } from "../state.js";
 import { EXAMPLES } from "./examples.js";
 
@@ -29,15 +31,30 @@ function drawClaims({ claims }) {
   return h("ul", { class: "claims" }, claims.map(claim));
 }
 
-function addExample(name) {
-  const start = `${state.file.trimEnd()}\n\n`;
-  change({ file: `${start}${EXAMPLES[name]}\n` });
-  goToLine(start.split("\n").length);
+async function addExample(name) {
+  const before = state.file.split("\n");
+  if (await edit([{ include: EXAMPLES[name] }])) goToLine(1 + Math.max(0, state.file.split("\n").findIndex((line, place) => line !== before[place])));
+}
+
+/** The manual's examples build on one another. One that is pasted in comes with all that it builds on. */
+async function completeExample() {
+  const { file } = state;
+  const examples = await fetch("manual/examples.json").then((response) => response.json()).catch(() => ({}));
+  const text = file.trim();
+  if (file === state.file && Object.hasOwn(examples, text) && examples[text].trim() !== text) change({ file: examples[text] }, "file");
+}
+
+/** Text that has changed from outside, as by Undo, gets the caret where it changed. */
+function showText(area, text) {
+  if (area.value === text.replaceAll("\r\n", "\n")) return;
+  const place = area.value.split("").findIndex((letter, at) => letter !== text[at]);
+  area.value = text;
+  if (area === document.activeElement && place >= 0) area.setSelectionRange(place, place);
 }
 
 function show() {
   const { error, line } = [answer.reply, claims.reply].find((reply) => reply.line) ?? {};
-  if ($("file").value !== state.file) $("file").value = state.file;
+  showText($("file"), state.file);
   $("file").ariaInvalid = Boolean(error);
   numberLines(line);
   fill($("file-note"), mistake(error, link(`Go to line ${line}`, () => goToLine(line))));
@@ -45,7 +62,7 @@ function show() {
     $("file-tools"),
     menu("Add an example", Object.keys(EXAMPLES).map((name) => [name, name]), addExample),
     menu("New from a starter", shipped.starters.map(({ title, file }) => [file, title]), (file) => openNew({ file }, "editor")),
-    fileButton("Open", { id: "file-files", accept: ".toml,.txt" }, ([file]) => openFile(file)),
+    fileButton("Open", { id: "file-files", accept: ".toml,.txt" }, openFiles),
   );
 }
 
@@ -53,7 +70,11 @@ function show() {
 $("file").addEventListener("beforeinput", ({ target: { value, selectionStart, selectionEnd } }) => {
   if (value.trim() && value.slice(selectionStart, selectionEnd).trim() === value.trim()) leaveScene();
 });
-$("file").oninput = (event) => change({ file: event.target.value }, "file");
+$("file").oninput = ({ target, inputType }) => {
+  const isPasted = inputType === "insertFromPaste" || Math.abs(target.value.length - state.file.length) > 1;
+  change({ file: target.value }, "file");
+  if (isPasted) completeExample();
+};
 $("words").ontoggle = () => crib.refresh();
 
 export const editor = { hasSettings: true, queues: () => [[compare, claims]], show };

@@ -1,11 +1,11 @@
-// The pieces that the editor offers to add.
+// The pieces that the editor offers to add. Each fits every starter.
 
 export const EXAMPLES = {
-  "Rule: a natural 20 counts twice": `[[rule]]
-name = "A natural 20 counts twice"
-when = "success"
+  "Rule: a natural 20 always passes": `[[rule]]
+name = "A natural 20 always passes"
+when = "result"
 if = "natural == 20"
-do = "worth = 2"`,
+do = "passed = true"`,
   "Rule: the DC rises after round 1": `[[rule]]
 name = "It gets harder"
 when = "before roll"
@@ -23,26 +23,42 @@ if = "counted and missed"
 ask = "Use the stroke of luck?"
 limit = 1
 do = "reroll"`,
-  "Actions: careful or reckless": `[[action]]
-name = "Careful"
+  "Rule: one check with advantage": `[[rule]]
+name = "A moment of clarity"
+when = "before roll"
+if = "counted"
+ask = "Take advantage now?"
+typical = "round >= 2"
+limit = 1
+do = "gain advantage"`,
+  "Action: take a breath": `[counters.rested]
+per = "character"
+max = 1
 
 [[action]]
-name = "Reckless"
-bonus = -5
-success = "worth = 2"
-typical = "round >= 2"`,
-  "Counter: an alarm that ends it": `[counters.alarm]
+name = "Take a breath"
+roll = false
+if = "not rested"
+do = "rested = true"
+typical = "round == 1 and position == 3"
+
+[[rule]]
+name = "A breath gives +2 from then on"
+when = "before roll"
+if = "rested"
+do = "bonus += 2"`,
+  "Counter: a blunder that ends it": `[counters.blunders]
 start = 0
 
 [[rule]]
-name = "A bad miss raises the alarm"
+name = "A miss by 10 is a blunder"
 when = "failure"
-if = "margin <= -5"
-do = "alarm += 1"
+if = "margin <= -10"
+do = "blunders += 1"
 
 [[ending]]
 name = "loss"
-if = "alarm >= 2"`,
+if = "blunders >= 1"`,
   "Ending: out of time": `[[ending]]
 name = "loss"
 when = "round end"

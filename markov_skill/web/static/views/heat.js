@@ -1,9 +1,9 @@
 // The heat map. A click, or Enter, adopts a cell's settings; the arrow keys move between cells.
 
-import { button, hint, select, warning } from "../controls.js";
+import { button, hint, once, remark, select } from "../controls.js";
 import { $, fill, h, words } from "../dom.js";
 import { offerDownloads } from "../downloads.js";
-import { dials, form, set } from "../form.js";
+import { adopt, dials, form } from "../form.js";
 import { Panel } from "../panel.js";
 import { change, game, state } from "../state.js";
 
@@ -32,7 +32,7 @@ function draw({ subject, rows, columns, cells, key, warnings }) {
       "aria-label": `${rows.title} ${rows.labels[row]}, ${columns.title} ${columns.labels[column]}: ${text}`,
       "aria-current": row === now[0] && column === now[1] && "true",
       tabindex: row === Math.max(0, now[0]) && column === Math.max(0, now[1]) ? 0 : -1,
-      onclick: () => set({ [rows.name]: rows.settings[row], [columns.name]: columns.settings[column] }),
+      onclick: once(() => adopt(panel, { [rows.name]: rows.settings[row], [columns.name]: columns.settings[column] })),
     },
     text,
   ));
@@ -53,7 +53,7 @@ function draw({ subject, rows, columns, cells, key, warnings }) {
         button({ onclick: () => change({ rows: columns.name, columns: rows.name }) }, "⇄ Swap rows and columns")),
     ),
     h("div", { class: "scroll" }, table),
-    warnings.map((each) => warning(each)),
+    warnings.map(remark),
   ];
 }
 

@@ -2,14 +2,14 @@
 
 import { answer, usualTarget } from "../answer.js";
 import { histogram, variant, winCurves } from "../charts.js";
-import { button, documentOf, hint, select, warning } from "../controls.js";
+import { button, documentOf, hint, once, remark, select, warning } from "../controls.js";
 import { $, fill, h, setValue, words } from "../dom.js";
 import { offerDownloads } from "../downloads.js";
-import { form, isOfLength, set } from "../form.js";
+import { adopt, form, isOfLength } from "../form.js";
 import { Panel } from "../panel.js";
 import { change, game, state } from "../state.js";
 
-const otherGame = () => ({ ...game(), play: state.play === "optimal" ? "typical" : "optimal" });
+const otherGame = () => ({ ...game(), play: answer.answer?.play === "optimal" ? "typical" : "optimal" });
 const target = () => state.target.trim() || usualTarget();
 const counted = () => (form?.totals.includes(state.of) === false ? "checks" : state.of);
 const width = (id) => Math.max(260, $(id).clientWidth);
@@ -29,7 +29,7 @@ const habits = new Panel($("habits"), "habits", { body: game, brief: true, draw:
 function drawCurves(main) {
   const other = otherCurve.answer;
   const differs = other && JSON.stringify(other.chances) !== JSON.stringify(main.chances);
-  return winCurves(differs ? [main, other] : [main], { width: width("curve"), target: dcFor.answer?.target, adopt: set });
+  return winCurves(differs ? [main, other] : [main], { width: width("curve"), target: dcFor.answer?.target, adopt: once((settings) => adopt(curve, settings)) });
 }
 
 function drawChoices({ headline, choices, warnings }) {
@@ -37,13 +37,13 @@ function drawChoices({ headline, choices, warnings }) {
   const nearer = { true: "✓ nearer, just over", false: "✗ nearer, just under", null: "too close to call" };
   const reached = choices[0]?.kind === "best";
   const choice = ({ kind, settings, label, changed, gives, meets }) => button(
-    { class: `choice ${kind}`, "data-key": JSON.stringify(settings), onclick: () => set(settings) },
+    { class: `choice ${kind}`, "data-key": JSON.stringify(settings), onclick: once(() => adopt(dcFor, settings)) },
     h("span", {}, words(label), changed && h("small", {}, `with ${changed}`)),
     h("strong", {}, gives),
     h("small", {}, reached ? remarks[kind] ?? nearer[meets] : "✗ the nearest there is"),
   );
-  const notes = [...(reached ? [] : [headline]), ...warnings.filter((each) => !answer.answer?.warnings.includes(each))];
-  return [notes.map((each) => warning(each)), h("div", { class: "choices" }, choices.slice(0, 4).map(choice))];
+  const notes = warnings.filter((each) => !answer.answer?.warnings.includes(each));
+  return [!reached && warning(headline), notes.map(remark), h("div", { class: "choices" }, choices.slice(0, 4).map(choice))];
 }
 
 function drawLengths(spread) {
@@ -52,7 +52,7 @@ function drawLengths(spread) {
 }
 
 function drawPlays(other) {
-  const both = { [other.play]: other, [state.play]: answer.answer };
+  const both = { [other.play]: other, [answer.answer?.play]: answer.answer };
   const same = other.win.text === answer.answer?.win.text;
   return [["typical", "optimal"].map((play) => variant(words(play), both[play])), same && hint("Choices make no difference that shows.")];
 }

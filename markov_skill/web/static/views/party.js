@@ -1,15 +1,15 @@
 // The party, as a grid with a character in each column. It can be typed in, pasted into, and joined by dropped files.
 
-import { button, entry, fileButton, hint, icon, link, menu, mistake, textField, warning } from "../controls.js";
+import { button, entry, fileButton, fold, hint, icon, link, menu, mistake, once, remover, textField, warning } from "../controls.js";
 import { $, fill, h, words } from "../dom.js";
 import { offerDownloads } from "../downloads.js";
+import { openFiles } from "../dropped.js";
 import { skillChips } from "../fields.js";
-import { uploads } from "../files.js";
 import { edit, form } from "../form.js";
-import { allKept, discard, keep } from "../shelf.js";
-import { change, game, redraw, state } from "../state.js";
+import { allKept, discard, keep, kept } from "../shelf.js";
+import { game, note, redraw, state } from "../state.js";
 
-const ACCEPTED = ".csv,.tsv,.txt,.xlsx,.dnd4e,.json,.md,.markdown";
+const ACCEPTED = ".csv,.tsv,.txt,.xlsx,.dnd4e,.json,.md,.markdown,.pdf,.toml";
 /** What has just been refused, until the file changes. */
 let refusal = {};
 
@@ -18,20 +18,26 @@ function refused(error) {
   redraw();
 }
 
-const editParty = (what, field = null) => edit([what], { field, refused }).then((isMade) => isMade && ((refusal = {}), redraw()));
-
-/** The characters in these files join the party, or take the place of a sample one. */
-export async function joinParty(files) {
-  change({ view: "party" });
-  const read = await uploads(files);
-  if (read.error) refused(read.error);
-  else await editParty({ join: read.files });
+/** Resolves to whether the change was made. */
+async function editParty(what, options = {}) {
+  const isMade = await edit([what], options);
+  if (isMade) (refusal = {}), redraw();
+  return isMade;
 }
 
 /** `alter` changes the rows in place, so that a second change need not wait for the form that follows the first. */
-function regrid(alter, field = null) {
+function regrid(alter, options = { reshapes: true }) {
   alter(form.party.rows);
-  editParty({ grid: form.party.rows.map((row) => row.map(({ saved }) => saved)) }, field);
+  return editParty({ grid: form.party.rows.map((row) => row.map(({ saved }) => saved)) }, options);
+}
+
+/** A character, by the cell that holds his name, or a row, by its heading's. One that is gone already is left at that. */
+function removeCell(cell) {
+  const { rows } = form.party;
+  const [column, row] = [rows[0].indexOf(cell), rows.findIndex(([heading]) => heading === cell)];
+  const options = { reshapes: true, done: `Removed ${words(cell.text)}.` };
+  if (column > 0) return regrid(() => rows.forEach((each) => each.splice(column, 1)), options);
+  if (row > 0) return regrid(() => rows.splice(row, 1), options);
 }
 
 const cellOf = (text) => ({ saved: text, text });
@@ -55,7 +61,7 @@ function addRow(rows, heading) {
   rows.push(rows[0].map((_, column) => (column ? first(column) : cellOf(heading))));
 }
 
-/** Cells from a spreadsheet: numbers fill the grid from this cell on, and a sheet with its headings is a new party. */
+/** Cells from a spreadsheet: with their headings they join the party, and without they fill the grid from this cell on. */
 function paste(event, top, left) {
   const text = event.clipboardData.getData("text").replace(/\s+$/, "");
   if (!/[\t\n]/.test(text)) return;
@@ -63,12 +69,15 @@ function paste(event, top, left) {
   event.target.blur();
   const block = text.split(/\r?\n/).map((line) => line.split("\t"));
   const { rows } = form.party;
-  const isValues = block.flat().every((cell) => /^\s*([-+−]?\d+|yes|no)?\s*$/i.test(cell));
-  if (!(top && isValues)) return editParty({ party: text });
-  if (top + block.length > rows.length || block.some((line) => left + line.length > rows[0].length)) {
-    return refused("Those cells do not fit from there. Add rows or characters first, or copy the headings too.");
+  const isValue = (cell) => /^\s*([-+−]?\d+|yes|no)?\s*$/i.test(cell);
+  const isColumn = block.every((line) => line.length === 1) && isValue(block[1][0]);
+  if (!isColumn && !block.slice(top ? 0 : 1).flat().every(isValue)) return editParty({ typed: text }, { reshapes: true });
+  // A name lands among the names, and a number among the numbers.
+  const first = isValue(block[0][0]) ? Math.max(1, top) : 0;
+  if (first + block.length > rows.length || block.some((line) => left + line.length > rows[0].length)) {
+    return note({ text: "Those cells do not fit from there. Add rows or characters first, or copy the headings too.", wrong: true });
   }
-  regrid(() => block.forEach((line, down) => line.forEach((cell, across) => (rows[top + down][left + across] = cellOf(cell.trim())))));
+  regrid(() => block.forEach((line, down) => line.forEach((cell, across) => (rows[first + down][left + across] = cellOf(cell.trim())))));
 }
 
 function onkeydown(event) {
@@ -84,26 +93,26 @@ function onkeydown(event) {
 function grid(rows) {
   const field = (row, column, label) => {
     const { text, hint: placeholder, why } = rows[row][column];
-    const type = (typed) => /^\s*[-+]\s*$/.test(typed) || regrid((now) => (now[row][column] = cellOf(typed)), `party ${row} ${column}`);
+    const type = (typed) => /^\s*[-+]\s*$/.test(typed) || regrid((now) => (now[row][column] = cellOf(typed)), { field: `party ${row} ${column}` });
     const onpaste = (event) => paste(event, row, column);
     return textField({ value: text, placeholder, title: why, class: why && "unknown", "aria-label": label, onpaste }, type);
   };
   const swap = (column) => regrid((now) => now.forEach((row) => row.splice(column - 1, 2, row[column], row[column - 1])));
-  const header = ({ text }, column) => column === 0 ? h("td") : h(
+  const header = (cell, column) => column === 0 ? h("td") : h(
     "th", { scope: "col" },
     field(0, column, `Name of character ${column}`),
     h(
       "span", { class: "tools" },
-      icon("‹", `${text} acts earlier`, () => swap(column), column === 1),
-      icon("×", `Remove ${text}`, () => regrid((now) => now.forEach((row) => row.splice(column, 1))), rows[0].length < 3),
+      icon("‹", `${cell.text} acts earlier`, once(() => swap(column)), column === 1),
+      remover(`Remove ${cell.text}`, () => removeCell(cell), rows[0].length < 3),
     ),
   );
-  const line = ([{ text: heading }, ...cells], place) => h(
+  const line = ([heading, ...cells], place) => h(
     "tr", {},
-    h("th", { scope: "row" }, h("span", {}, words(heading), icon("×", `Remove ${words(heading)}`, () => regrid((now) => now.splice(place + 1, 1)), rows.length < 3))),
-    cells.map((_, column) => h("td", {}, field(place + 1, column + 1, `${rows[0][column + 1].text}, ${words(heading)}`))),
+    h("th", { scope: "row" }, h("span", {}, words(heading.text), remover(`Remove ${words(heading.text)}`, () => removeCell(heading), rows.length < 3))),
+    cells.map((_, column) => h("td", {}, field(place + 1, column + 1, `${rows[0][column + 1].text}, ${words(heading.text)}`))),
   );
-  return h("div", { class: "scroll" }, h("table", { class: "party", onkeydown }, h("tr", {}, rows[0].map(header)), rows.slice(1).map(line)));
+  return h("div", { class: "scroll sheet" }, h("table", { class: "party", onkeydown }, h("tr", {}, rows[0].map(header)), rows.slice(1).map(line)));
 }
 
 function unknowns(rows) {
@@ -118,34 +127,64 @@ function keptParties() {
   const keepParty = () => {
     const rows = form.party.rows.map((row) => row.map(({ saved }) => saved));
     keep("party", rows[0].slice(1).join(", "), { rows });
-    redraw();
+    note("The party is kept, for any scene.");
+  };
+  const forget = (name) => {
+    const party = kept("party", name);
+    discard("party", name);
+    note({ text: `Forgot ${name}.`, offer: ["Undo", () => (keep("party", name, party), note())] });
   };
   return h(
     "p", { class: "row" },
     button({ onclick: keepParty, disabled: !form.party.rows.length }, "Keep this party"),
     parties.length > 0 && [
-      menu("Use a kept party", named, (name) => editParty({ grid: parties.find(({ id }) => id === name).rows })),
-      menu("Forget one", named, (name) => (discard("party", name), redraw())),
+      menu("Use a kept party", named, (name) => editParty({ grid: kept("party", name).rows }, { reshapes: true, done: "The kept party is in use." })),
+      menu("Forget one", named, forget),
     ],
   );
 }
+
+function typingBox() {
+  const use = async (kind) => {
+    const box = $("party-text");
+    const options = { refused, reshapes: true, done: kind === "party" ? "The party is replaced." : "The party is changed." };
+    if (box.value.trim() && (await editParty({ [kind]: box.value }, options))) box.value = "";
+  };
+  const onkeydown = (event) => void (event.key === "Enter" && !event.shiftKey && (event.preventDefault(), use("typed")));
+  return h(
+    "form", { onsubmit: (event) => (event.preventDefault(), use("typed")) },
+    h("label", { class: "legend", for: "party-text" }, "Or type or paste"),
+    h("textarea", { id: "party-text", rows: 2, wrap: "off", spellcheck: "false", placeholder: "Bob=5", onkeydown }),
+    hint("Bob=5 adds a character, Wizard: nature=4 changes one, and 9, 9, 7 is a whole party."),
+    h("div", { id: "typed-error" }, refusal.file === state.file && mistake(refusal.error)),
+    h("p", { class: "row" }, h("button", {}, "Use it"), button({ onclick: () => use("party") }, "Replace the party")),
+  );
+}
+
+const SOURCES = {
+  "D&D Beyond": "On the character's sheet choose Manage, then Export to PDF. A PDF does not state disadvantage, as from armour: type Ann: disadvantage=stealth below.",
+  "Foundry VTT": "Right-click the actor in the sidebar, and choose Export Data.",
+  "Pathbuilder 2e": "Open the menu, choose Export JSON, and save the JSON that it shows.",
+  "The official fillable 5e sheet": "Save it. Do not print it to PDF.",
+  "4e Character Builder": "The .dnd4e file that it saves.",
+  "Anything else": "Copy the totals into a spreadsheet.",
+};
 
 function showForm() {
   const { rows, traits, sample, error } = form.party;
   const skills = form.fields.find(({ kind, main }) => kind === "skills" && main);
   const unused = traits.filter((trait) => !rows.some(([{ saved }]) => saved === trait));
-  const typeParty = ({ target: { value } }) => value.trim() && !/[-+−=]\s*$/.test(value) && editParty({ party: value }, "party");
   fill(
     $("party"),
     sample && hint("This is a sample party. Change any cell, or bring your own."),
-    h("div", { id: "party-error", "data-key": "error" }, mistake(refusal.file === state.file ? refusal.error : error)),
+    h("div", { id: "party-error", "data-key": "error" }, !form.party.missing?.length && mistake(error)),
     unknowns(rows),
     skills && !form.party.needs_skills && h("div", { "data-key": "skills" }, h("b", {}, "The skills that may be used here"), skillChips(skills)),
     rows.length > 0 && [
       grid(rows),
       h(
         "div", { class: "row", "data-key": "add" },
-        button({ onclick: () => regrid(addCharacter) }, "+ Character"),
+        button({ onclick: once(() => regrid(addCharacter)) }, "+ Character"),
         entry({ "aria-label": "A new skill", placeholder: "a new skill", size: 12 }, "+ Skill", (heading) => regrid((now) => addRow(now, heading))),
         menu("Add a trait", unused.map((trait) => [trait, words(trait)]), (trait) => regrid((now) => addRow(now, trait))),
       ),
@@ -155,16 +194,13 @@ function showForm() {
     $("party-sources"),
     h("div", { class: "drop" },
       h("b", {}, "Drop character files here"),
-      hint("A spreadsheet, notes, .dnd4e, or JSON from D&D Beyond, Foundry or Pathbuilder. Each file joins the party."),
-      fileButton("Choose files", { id: "party-files", multiple: true, accept: ACCEPTED }, joinParty),
+      hint("A PDF sheet, a spreadsheet, notes, .dnd4e or JSON. Each joins the party, or brings the character of that name up to date."),
+      fileButton("Choose files", { id: "party-files", multiple: true, accept: ACCEPTED }, openFiles),
+      fold("How do I get the file?", Object.entries(SOURCES).map(([tool, how]) => hint(h("b", {}, `${tool}. `), how))),
     ),
-    h("label", { class: "legend", for: "party-text" }, "Or type or paste a whole party"),
-    h("textarea", {
-      id: "party-text", rows: 2, wrap: "off", spellcheck: "false", placeholder: "9, 9, 7, 2, 11", oninput: typeParty,
-      onblur: ({ target }) => refusal.file === state.file || (target.value = ""),
-    }),
+    typingBox(),
     keptParties(),
-    !sample && h("p", {}, link("Go back to the game's own party", () => editParty({ party: null }))),
+    !sample && h("p", {}, link("Go back to the game's own party", () => editParty({ party: null }, { reshapes: true, done: "The game's own party is back." }))),
   );
 }
 

@@ -7,7 +7,7 @@ import { change, game, state, turns } from "../state.js";
 import { ask } from "../transport.js";
 
 const MOST_PIPS = 10;
-const body = () => ({ file: state.began || game().file, play: state.began_play || state.play, move: state.moves });
+const body = () => ({ file: state.began || game().file, began_in: state.began_in, move: state.moves });
 const explain = ({ error }) => state.moves.length > 0 && mistake(error, link("Start again", () => rewind(0)));
 const board = new Panel($("board"), "play", { body, draw, explain });
 const canBeWon = () => board.answer?.can_be_won !== false;
@@ -33,7 +33,7 @@ async function make(move) {
   board.redraw();
 }
 
-const rewind = (count) => change({ moves: state.moves.slice(0, count), ...(count ? {} : { began: "", began_play: "" }) });
+const rewind = (count) => change({ moves: state.moves.slice(0, count) });
 
 /** An answer to the prompt on the screen, which a second tap must not give to the next one. */
 function answering(move, attributes, ...children) {
@@ -110,10 +110,10 @@ function draw(now) {
     h("div", { "data-key": "refusal" }, refusal.game === JSON.stringify(body()) && mistake(refusal.error)),
     ending ? h("p", { class: `over ${ending.name === "win" ? "to-win" : "to-loss"}`, "data-key": "over" }, ending.text) : [promptFor(prompt), corrections(now)],
     notices.map((each) => warning(each)),
-    (state.began || state.began_play) && warning("The scene has changed since. This game keeps the settings that it began with."),
+    state.began && warning("The scene has changed since. This game keeps the settings that it began with."),
     state.moves.length > 0 && h("p", { class: "again", "data-key": "again" }, link("Start again", () => rewind(0))),
   );
   return [table, story(log)];
 }
 
-export const play = { standsAlone: true, queues: () => [[board]], show: () => board.redraw() };
+export const play = { standsAlone: true, queues: () => [[board]], show: () => board.redraw(), undo: (redo) => redo || rewind(state.moves.length - 1) };

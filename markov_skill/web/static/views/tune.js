@@ -1,8 +1,8 @@
 // Tuning: the settings, out of those that may change, that give all that she wants at once.
 
-import { button, hint, icon, menu, textField, warning } from "../controls.js";
+import { button, hint, menu, once, remark, remover, textField, warning } from "../controls.js";
 import { $, fill, h, words } from "../dom.js";
-import { dials, form, isOfLength, set } from "../form.js";
+import { adopt, dials, form, isOfLength } from "../form.js";
 import { Panel } from "../panel.js";
 import { change, game, state } from "../state.js";
 
@@ -23,14 +23,15 @@ const lists = {
 /** A dial whose range is not filled in takes its usual values, and a want that has none is left out. */
 function body() {
   const ranged = (item) => (partsOf(item).every(Boolean) ? item : partsOf(item)[0]);
-  const want = lists.want().filter((item) => partsOf(item).slice(1).some(Boolean));
+  const wish = ([name, low, high]) => (low && high ? `${name}=${low}..${high}` : low ? `${name}=at least ${low}` : `${name}=at most ${high}`);
+  const want = lists.want().map(partsOf).filter(([, low, high]) => low || high).map(wish);
   return { ...game(), want: orElse(want, [usualWant()]), vary: lists.vary().map(ranged), across: lists.across().map(ranged) };
 }
 
 function draw({ headline, met, header: titles, rows, notes, warnings }) {
   const line = ({ settings, cells, meets }) => {
     const label = `Use ${Object.keys(settings).map((name, place) => `${words(name)} ${cells[place]}`).join(", ")}`;
-    const use = button({ "aria-label": label, onclick: () => set(settings) }, meets ? "✓ Use" : "Use anyway");
+    const use = button({ "aria-label": label, onclick: once(() => adopt(results, settings)) }, meets ? "✓ Use" : "Use anyway");
     return h("tr", { title: cells.at(-1) }, cells.slice(0, -1).map((text) => h("td", {}, text)), h("td", {}, use));
   };
   const header = h("tr", {}, titles.map((title) => (title ? h("th", { scope: "col" }, words(title)) : h("td"))));
@@ -38,7 +39,7 @@ function draw({ headline, met, header: titles, rows, notes, warnings }) {
     met ? h("p", {}, headline) : warning(headline),
     h("div", { class: "scroll" }, h("table", { class: "results" }, header, rows.map(line))),
     notes.map((each) => hint(each)),
-    warnings.map((each) => warning(each)),
+    warnings.map(remark),
   ];
 }
 
@@ -58,7 +59,7 @@ function group(list, legend, adding, names, fewest) {
       "p", { class: "range", "data-key": name },
       h("b", {}, words(name)),
       hasRange ? h("span", {}, end(0, "from"), " to ", end(1, "to")) : h("span", { class: "hint" }, "every choice"),
-      icon("×", `Remove ${words(name)}`, () => store(items.toSpliced(place, 1)), items.length <= fewest),
+      remover(`Remove ${words(name)}`, () => store(items.toSpliced(place, 1)), items.length <= fewest),
     );
   };
   const unused = names.filter((name) => !among(items, [name]).length).map((name) => [name, words(name)]);

@@ -1,0 +1,140 @@
+"""What the form does to the file."""
+
+import json
+import re
+import tomllib
+
+import pytest
+
+import markov_skill as ms
+from markov_skill import language
+from markov_skill.web.manual import DOCS, manual
+from markov_skill.web.site import WEB
+from tests.web.requests import CLASSIC, ask, edited, joining, replied
+
+SCENE = """format = 1
+extends = "5e"
+
+[[obstacle]]
+name = "Wall"
+skills = { athletics = 14, stealth = 15 }
+
+[[obstacle]]
+name = "Door"
+needs = 2
+skills = { arcana = 16 }
+"""
+OWN_DC = '[[action]]\nname = "Pray"\nskills = "religion"\ndc = 12\ntypical = "round == 1"\n'
+
+
+def boxes(file):
+    return [[skill["dc"] for skill in row["skills"]] for row in ask("form", file=file)["obstacles"]["rows"]]
+
+
+def party_of(file):
+    return {each.name: each for each in language.load(language.Text(file)).build().party}
+
+
+def chance(file, **settings):
+    return ms.challenge(file, **settings).solve("typical").win
+
+
+def test_a_card_writes_the_real_dcs():
+    settings = {"dc_shift": -4, "dc_shift_2": 1, "needs_1": 3}
+    file = edited(SCENE, {"adopt": settings})
+    assert file == SCENE.replace("14, stealth = 15 }", "10, stealth = 11 }\nneeds = 3").replace("16", "13")
+    assert chance(file) == chance(SCENE, **settings)
+
+
+@pytest.mark.parametrize("scene", [SCENE + OWN_DC, SCENE.replace("16", '"dc + 1"')])
+def test_a_shift_that_cannot_be_written_in_still_shows_and_is_not_added_twice(scene):
+    file = edited(scene, {"adopt": {"dc_shift": -4}})
+    assert boxes(file) == [["10", "11"], ["12"]] and chance(file) == chance(scene, dc_shift=-4)
+    assert boxes(edited(file, {"dc": ["obstacle", 0, "skills", "stealth"], "value": 13})) == [["10", "13"], ["12"]]
+
+
+def test_a_setting_of_one_obstacle_moves_with_it():
+    file = edited(SCENE, {"set": "dc_shift_2", "value": 2}, {"move": ["obstacle"], "name": "Door", "from": 1, "to": 0})
+    assert boxes(file) == [["18"], ["14", "15"]]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"remove": ["obstacle"], "name": "Wall", "from": 0},
+        {"move": ["obstacle"], "name": "Wall", "from": 0, "to": 1},
+        {"add": ["obstacle"], "value": {"name": "Moat", "skills": {"athletics": 12}}},
+        {"dc": ["obstacle", 0, "skills", "stealth"], "value": 9},
+        {"rule": "criticals", "on": True},
+        {"typed": "Bob=5"},
+        {"include": OWN_DC},
+        joining(("ann.csv", "name,modifier\nAnn,9\n")),
+    ],
+)
+def test_a_change_that_arrives_twice_is_made_once(change):
+    assert SCENE != edited(SCENE, change) == edited(SCENE, change, change)
+
+
+def test_the_last_obstacle_takes_its_list_along():
+    file = edited(SCENE, *({"remove": ["obstacle"], "name": name, "from": 0} for name in ("Wall", "Door")))
+    assert tomllib.loads(file) == {"format": 1, "extends": "5e"}
+    moat = {"name": "Moat", "skills": {"athletics": 12}}
+    assert boxes(edited(file + "obstacle = []\n", {"add": ["obstacle"], "value": moat})) == [["12"]]
+
+
+def test_what_is_typed_joins_or_amends_the_party():
+    before = party_of(SCENE)
+    party = party_of(edited(SCENE, {"typed": "Bob=5"}, {"typed": "Wizard: nature=4"}))
+    assert [*party] == [*before, "Bob"] and party["Wizard"].modifier("nature") == 4
+    assert party["Wizard"].modifier("arcana") == before["Wizard"].modifier("arcana")
+    assert [each.flat for each in party_of(edited(SCENE, {"typed": "Bob=5"}, {"typed": "9, 7"})).values()] == [9, 7]
+
+
+def test_a_bad_file_stops_no_other_and_a_known_character_is_renewed():
+    file = edited(CLASSIC, joining(("a.csv", "name,modifier\nAnn,9\nBo,2\n")))
+    drop = joining(("bad.csv", "name,str,arcana\nCy,18,3"), ("ann.csv", "name,modifier\nann,11\n"), ("c.csv", "4"))
+    made = ask("edit", file=file, changes=[drop])
+    assert [each.flat for each in party_of(made["file"]).values()] == [11, 2, 4]
+    assert made["notes"] == ["Brought up to date: ann."] and "bad.csv" in made["refusals"][0]
+
+
+def test_a_scene_is_given_its_party_files_in_any_order():
+    file = CLASSIC + 'party = ["pcs/a.csv", "b.csv", "Bo: modifier=3"]\n'
+    a, b = ("a.csv", "name,modifier\nAnn,9\n"), ("B.CSV", "name,modifier\nBo,2\n")
+    assert ask("form", file=edited(file, joining(b)))["party"]["missing"] == ["pcs/a.csv"]
+    for changes in ([joining(b, a)], [joining(b), joining(a)]):
+        assert [(name, each.flat) for name, each in party_of(edited(file, *changes)).items()] == [("Ann", 9), ("Bo", 3)]
+
+
+def test_a_rule_that_was_set_aside_comes_back_with_its_settings():
+    file = CLASSIC + 'play = "optimal"\nwith = ["rising-dc"]\n'
+    (setting,) = language.house_rule("rising-dc").parameters()
+    file = edited(file, {"set": setting, "value": 3})
+    away = ask("edit", challenge="pools", changes=[{"carry": file, "aside": ""}])
+    assert "rising" not in away["file"]
+    back = ask("edit", challenge="classic", changes=[{"carry": away["file"], "aside": away["aside"]}])
+    assert tomllib.loads(back["file"]).items() >= tomllib.loads(file).items() and not back["aside"]
+
+
+EXAMPLES = dict(re.findall(r'"(.+?)": `(.+?)`', (WEB / "static/views/examples.js").read_text("utf-8"), re.DOTALL))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("starter", ask("starters")["starters"], ids=lambda starter: starter["title"])
+def test_every_example_of_the_editor_fits_every_starter(starter):
+    assert len(EXAMPLES) > 5
+    for name, example in EXAMPLES.items():
+        file = edited(starter["file"], {"include": example})
+        event = replied("claims" if "[[claim]]" in example else "solve", file=file)
+        assert "answer" in event, (name, event)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", [path for path in sorted(DOCS.rglob("*.md")) if "```toml" in path.read_text("utf-8")])
+def test_every_example_of_the_manual_opens_with_the_commands_odds(page, tmp_path):
+    whole = json.loads(manual()["examples.json"])
+    for name, text in re.findall(r'```\w+ title="(.+?)"\n(.*?)```', page.read_text("utf-8"), re.DOTALL):
+        (path := tmp_path / name).write_text(text, "utf-8")
+        if name.endswith(".toml") and name != "typo.toml":
+            given = ms.challenge(path) if "extends" in tomllib.loads(text) else ms.challenge("classic", rules=path)
+            assert ask("solve", file=whole[text.strip()])["lead"] == given.solve().to_page()["lead"], name
