@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from markov_skill.diagnostics.dcs import DC, dcs_of, rolled_dcs
+from markov_skill.diagnostics.help import helping_in
 from markov_skill.diagnostics.not_counted import NotCounted, not_counted
 from markov_skill.diagnostics.obstacles import obstacles_of
 from markov_skill.language.outcomes import aim_text
@@ -40,6 +41,12 @@ class Context(NamedTuple):
     def obstacles(self) -> list[Obstacle]:
         """With `dc_shift` in their DCs."""
         return obstacles_of(self.setup)
+
+    @property
+    def help_notes(self) -> list[str]:
+        """In a scene that allows Help: why nobody can give it, and what is taken for granted about who may."""
+        helping = helping_in(self.setup)
+        return [note for note in (helping.why_nobody, *helping.notes) if note] if helping else []
 
     @property
     def aim(self) -> str:

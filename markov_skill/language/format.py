@@ -200,6 +200,7 @@ OUTCOME = TableShape("an outcome", {
     "min_successes": (WHOLE, "it fits only with at least so many successes in all"),
     "max_failures": (WHOLE, "it fits only with at most so many failures in all"),
     "max_rounds": (WHOLE, "it fits only if at most so many rounds were begun"),
+    "ways": (Named(WHOLE, '"The masons" = 2'), "it fits only with so many successes on each of these ways"),
     "if": (FORMULA, "it fits only if this holds at the end"),
 }, needs=["name"])  # fmt: skip
 

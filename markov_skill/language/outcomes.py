@@ -10,14 +10,16 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from markov_skill.errors import InputError, LimitError, suggest
-from markov_skill.language.compiler.counters import Moment
+from markov_skill.language.compiler.counters import Counter, Moment
 from markov_skill.language.compiler.formulas import condition
 from markov_skill.language.compiler.scope import Scope
 from markov_skill.language.compiler.vocabulary import Vocabulary
 from markov_skill.language.declarations import nodes_in
 from markov_skill.language.format import FORMULA, read_toml
 from markov_skill.language.shapes import Entry
-from markov_skill.rules import LOSS, WIN, Ending, Names, OneOf, Parameter, System
+from markov_skill.language.source import Place
+from markov_skill.rules import LOSS, WIN, Ending, Names, OneOf, Parameter, Scene, System
+from markov_skill.rules.course import course_of
 from markov_skill.rules.outcome import Outcome
 from markov_skill.rules.text import name_key
 from markov_skill.rules.text import words as as_label
@@ -127,6 +129,8 @@ def _outcome(entry: Entry, written: dict[str, Any]) -> Outcome:
         conditions.append(f"at most {_so_many(most, 'failure', 'failures')}" if most else "no failure")
     if "max_rounds" in entry:
         conditions.append(f"within {_so_many(entry['max_rounds'], 'round', 'rounds')}")
+    for way, least in entry.get("ways", {}).items():
+        conditions.append(f"at least {_so_many(least, 'success', 'successes')} at {way}")
     if "if" in entry:
         conditions.append(str(written["if"]))
     return Outcome(entry["name"], entry.get("text", ""), tuple(conditions))
@@ -134,6 +138,40 @@ def _outcome(entry: Entry, written: dict[str, Any]) -> Outcome:
 
 def _so_many(count: int, one: str, several: str) -> str:
     return f"{count} {one if count == 1 else several}"
+
+
+class WayReached:
+    """Whether a way, or an obstacle without ways, has so many successes. A scene forgets those once it moves on."""
+
+    def __init__(self, typed: str, least: int, place: Place, words: Vocabulary) -> None:
+        obstacles = words.probe.obstacles if words.probe.has_obstacles else ()
+        parts = [(number, way, part) for number, each in enumerate(obstacles, 1) for way, part in enumerate(each.parts)]
+        named = [each for each in parts if name_key(typed) in (name_key(each[2].name), name_key(each[2].title))]
+        if not named:
+            advice = suggest(typed, [part.name for *_, part in parts]) if parts else "Use min_successes instead."
+            raise place.error(f"There is no way {typed[:60]!r}. {advice}")
+        self.obstacle, self.way, part = named[0]
+        if named[1:]:
+            raise place.error(f"Several ways are called {typed!r}. Say which, as in {part.title!r}.")
+        if least < 1:
+            raise place.error(f"A way cannot be asked for {least} successes. Give 1 or more.")
+        self.least, self.flag = least, f"reached {least} at {part.title}"
+        self.is_remembered = self.obstacle < len(obstacles)
+        if self.is_remembered:
+            words.counters[self.flag] = Counter(self.flag, None, low=0, high=1)
+
+    def __call__(self, moment: Moment) -> bool:
+        scene = moment.scene
+        if scene.get("obstacle") == self.obstacle:
+            return self._holds_here(scene)
+        return self.is_remembered and bool(scene.get(self.flag))
+
+    def note(self, scene: Scene, *_: object) -> None:
+        if scene.get("obstacle") == self.obstacle:
+            scene.put(self.flag, int(self._holds_here(scene)))
+
+    def _holds_here(self, scene: Scene) -> bool:
+        return bool(course_of(scene).progress_of(scene, self.way) >= self.least)
 
 
 class Ladder:
@@ -160,6 +198,11 @@ class Ladder:
     def is_needed(self) -> bool:
         return bool(self.rungs or self.aimed_endings)
 
+    def way_hooks(self) -> list[Callable[..., None]]:
+        """To be called after each counted check and as each obstacle is cleared: before the party can move on."""
+        ways = [test for _, tests in self.rungs for test in tests if isinstance(test, WayReached)]
+        return [way.note for way in ways if way.is_remembered]
+
     @staticmethod
     def _tests(entry: Entry, words: Vocabulary) -> list[Callable[[Moment], bool]]:
         scope = Scope(words, entry.place, "in an outcome", ("play", "ending"))
@@ -172,6 +215,8 @@ class Ladder:
                 if count != "round" and words.counter(count, place) is None:
                     raise place.error(f"{words.system.name} counts no {count}. Take out {key}, or write an if.")
                 tests.append(condition(FORMULA.read(f"{count} {sign} {entry[key]}", place), scope))
+        for way, least in entry.get("ways", {}).items():
+            tests.append(WayReached(way, least, entry.place.at("ways", way), words))
         if "if" in entry:
             tests.append(condition(entry["if"], scope))
         return tests

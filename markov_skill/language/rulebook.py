@@ -160,6 +160,8 @@ class Rulebook:
             "ending": rules["end"] or self.ladder.is_needed,
         }
         hooks = {event: [getattr(self, event)] for event, needed in needs.items() if needed}
+        for event in ("counted", "cleared"):
+            hooks[event] = [*hooks.get(event, ()), *self.ladder.way_hooks()]
         hooks |= {"attacks": [self.powers.attacks], "power_damage": [self.powers.power_damage]}
         for event, hook in self.consequences.hooks().items():
             hooks[event] = [hook, *hooks.get(event, ())]

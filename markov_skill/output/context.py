@@ -40,6 +40,8 @@ def footer(context: Context, varied: Collection[str] = (), with_play: bool = Tru
         level, present = levels.pop(), context.parameters.get("level")
         if present and "level" not in context.setup.build().unused_parameters():
             lines.append(f"The party is level {level} and the challenge level {present}, which is a setting.")
+    if "party" not in beyond:
+        lines += context.help_notes
     if with_rules and not varied:
         lines += _rules_lines(context)
     if with_play and "play" not in beyond:
@@ -224,6 +226,7 @@ def context_data(context: Context) -> dict[str, object]:
         "reading": context.reading,
         "facts": context.facts,
         "notices": context.notices,
+        "help_notes": context.help_notes,
         "not_counted": [each._asdict() for each in context.not_counted],
     }
 

@@ -19,9 +19,10 @@ def chances_line(plays: Plays) -> str:
     """Empty if there is no Help to go without, and the best play gains nothing that shows."""
     typical = percent_in_full(plays.typical)
     best = None if plays.best is None else percent_in_full(plays.best)
-    help = plays.course.help
-    if help and plays.without_help is not None:
-        line = f"If nobody {_third_person(help.name)}, {percent_in_full(plays.without_help)}; typically, {typical}"
+    if plays.helping and plays.without_help is not None:
+        verb, *rest = plays.helping.name.split()
+        helps = " ".join([_third_person(verb), *rest])
+        line = f"If nobody {helps}, {percent_in_full(plays.without_help)}; typically, {typical}"
         return f"{line}; at best, {best}." if best else f"{line}. {NOT_QUICK}"
     if best is None:
         return NOT_QUICK
@@ -94,7 +95,7 @@ def _deed(course: Course, move: Move, beside: Move) -> _Deed:
             return _Deed("use", spends[question]) if question in spends else _Deed("accept", f'"{question}"')
     action = answers.get("Which action?", "")
     if course.help and action == course.help.name:
-        return _Deed(action)
+        return _Deed(*action.split(maxsplit=1))
     if action and any(action.startswith(option) for rule in course.rules for option in rule.options()):
         return _Deed("take", f'the action "{action}"')
     if move.skill is None:

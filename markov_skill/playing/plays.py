@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple, cast
 
 from markov_skill.analysis.sweeps import sweep
+from markov_skill.diagnostics.help import Helping, helping_in
 from markov_skill.errors import LimitError
 from markov_skill.limits import Effort
 from markov_skill.number import Number
@@ -30,6 +31,7 @@ class Plays(NamedTuple):
     """`best` is None if it is too much work, and `without_help` if the game has no Help to switch off."""
 
     setup: Setup
+    helping: Helping | None
     without_help: Number | None
     typical: Number
     best: Number | None
@@ -46,9 +48,8 @@ def plays_of(setup: Setup, play: Play, win: Number, effort: Effort) -> Plays:
     course = cast(Course, setup.checked())
     effort = replace(effort, exact=False, rounded=True)
     typical = win if play == "typical" else _typical_win(setup, effort)
-    without_help = None
-    if course.help and course.help.setting:
-        without_help = _typical_win(setup.with_settings({course.help.setting: False}), effort)
+    helping = helping_in(setup)
+    without_help = _typical_win(helping.without, effort) if helping and helping.without else None
     best: Number | None = None
     improvements: list[Improvement] = []
     limits = {name: min(limit, getattr(effort.limits, name)) for name, limit in QUICK.items()}
@@ -56,7 +57,7 @@ def plays_of(setup: Setup, play: Play, win: Number, effort: Effort) -> Plays:
         best, improvements = best_play(setup, replace(effort, limits=replace(effort.limits, **limits)))
     if play == "optimal":
         best = win
-    return Plays(setup, without_help, typical, best, improvements, _best_ways(setup, course, typical, effort))
+    return Plays(setup, helping, without_help, typical, best, improvements, _best_ways(setup, course, typical, effort))
 
 
 def _typical_win(setup: Setup, effort: Effort) -> Number:

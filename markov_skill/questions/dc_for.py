@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from markov_skill.analysis.figures import Figure, surely_below
@@ -10,6 +11,7 @@ from markov_skill.diagnostics.context import Context, context_of
 from markov_skill.diagnostics.dcs import dcs_of
 from markov_skill.diagnostics.notices import noticed
 from markov_skill.diagnostics.obstacles import obstacles_of
+from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import (
@@ -27,7 +29,9 @@ from markov_skill.output.document import Bullets, Cell, Document, Grid, Heading,
 from markov_skill.output.figures import text_against
 from markov_skill.output.numbers import decimal, fraction_text, percent_in_full
 from markov_skill.output.obstacles import dcs_by_way_text, obstacle_data, obstacles_grid
+from markov_skill.output.plays import chances_line
 from markov_skill.parsing.values import read_axis
+from markov_skill.playing.plays import Plays, plays_of
 from markov_skill.questions.asking.question import Option, Question
 from markov_skill.questions.asking.subject import Subject
 from markov_skill.rules.obstacle import Obstacle, shift_name
@@ -79,6 +83,16 @@ class Setting(Answer):
     """Whether the dial goes on above `high`, where the figure had converged or was leading away from the target."""
     least_win: Number | None = None
     """Where settings were passed over as all but unwinnable, the win chance that they fell short of."""
+    _effort: Effort | None = field(default=None, compare=False)
+
+    @cached_property
+    def plays(self) -> Plays | None:
+        """For a scene, the chance under other kinds of play at the setting that is offered first."""
+        choice = self.best or self.next
+        if not (choice and choice.obstacles and self._effort):
+            return None
+        setup = self.context.setup.with_settings({self.vary: choice.setting})
+        return plays_of(setup, self.context.play, choice.win, self._effort)
 
     @property
     def failed(self) -> bool:
@@ -124,7 +138,7 @@ def dc_for(subject: Subject, /, target: object, vary: object = None, *, play: st
     return Setting(
         context, goal, dial.name, best, past, finer, tried, searched.settings[0], search.highest,
         searched.try_all, gave_up=search.highest < searched.settings[-1],
-        least_win=None if searched == dial else floor,
+        least_win=None if searched == dial else floor, _effort=effort,
     )  # fmt: skip
 
 
@@ -271,6 +285,10 @@ def document(answer: Setting) -> Document:
     _, first = _choices(answer)[0]
     if first.obstacles:
         blocks.append(obstacles_grid(first.obstacles)._replace(caption=f"At {_setting_text(answer, first)}"))
+        if answer.plays and (chances := chances_line(answer.plays)):
+            blocks.append(Paragraph(chances))
+        if answer.vary == "dc_shift" and answer.context.parameters.get("aid"):
+            blocks.append(Paragraph("The DC to aid another moves with the rest."))
         if answer.finer:
             finer = [f"{_gives(answer, choice)}." for choice in answer.finer]
             blocks += [Heading("Nearer to the target"), Bullets(finer)]

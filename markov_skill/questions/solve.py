@@ -111,9 +111,17 @@ def solve(subject: Subject, /, play: str | None = None, *, exact: bool = False) 
     context = noticing_context(setup, play, effort, solution)
     unproven = {} if solution.proof.has_totals else solution.found_totals
     return Odds(
-        context, endings, solution.totals, _details(solution), solution.states, obstacles, effort if compares and obstacles else None,
-        solution.proof, unproven, outcome_odds(outcomes_of(setup), solution),
-    )  # fmt: skip
+        context,
+        endings,
+        solution.totals,
+        _details(solution),
+        solution.states,
+        obstacles,
+        effort if compares and obstacles else None,
+        solution.proof,
+        unproven,
+        outcome_odds(outcomes_of(setup), solution),
+    )
 
 
 def _details(solution: Solution) -> Details:
@@ -197,7 +205,7 @@ def rival_lines(odds: Odds) -> list[str]:
     """The line of chances, which may be empty, and then the advice."""
     from markov_skill.output.plays import advice_lines, chances_line
 
-    return [chances_line(odds.plays), *advice_lines(odds.plays)] if odds.plays else []
+    return [chances_line(odds.plays), *odds.context.help_notes, *advice_lines(odds.plays)] if odds.plays else []
 
 
 def _shown_endings(odds: Odds) -> dict[str, Number]:

@@ -163,7 +163,7 @@ def test_from_the_middle_of_a_challenge():
 @pytest.mark.parametrize("play", ["typical", "optimal"])
 def test_options_are_worth_what_play_makes_of_them(play):
     setup = game("stalker0", [9, 4, 7], complexity=1)
-    (now, options), alone = choices.options(setup, play), analysis.solve(setup, play)
+    (now, options, _), alone = choices.options(setup, play), analysis.solve(setup, play)
     assert (now.endings, now.totals) == (alone.endings, alone.totals)
     win = alone.chance("win")
     assert len({option.choices for option in options}) == 4

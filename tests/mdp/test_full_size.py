@@ -50,7 +50,7 @@ def test_skills_that_are_all_alike_tie_without_multiplying_the_states():
 
 def test_the_best_move_and_every_options_worth_are_known():
     setup = once(LEVEL_4).setup
-    solution, options = choices.options(setup, "optimal")
+    solution, options, _ = choices.options(setup, "optimal")
     assert len(options) == len(SKILLS)
     assert max(option.win for option in options) == solution.chance("win") > min(option.win for option in options)
 

@@ -93,9 +93,9 @@ def test_each_lane_and_each_size_has_its_own_best_play():
 
 def test_every_option_has_its_worth():
     setup = ms.challenge("mountain", [9], obstacle=6, resolve=3, actions=1).setup
-    _, exact = choices.options(setup, "optimal", Effort(exact=True))
+    _, exact, _ = choices.options(setup, "optimal", Effort(exact=True))
     with by_pools():
-        _, found = choices.options(setup, "optimal")
+        _, found, _ = choices.options(setup, "optimal")
     assert len(found) > 2
     for option, truth in zip(found, exact, strict=True):
         assert option.win.exact is None

@@ -77,6 +77,21 @@ def test_rounds_and_formulas_grade_an_ending_and_some_may_fit_none():
     assert "None of these   50.0%" in odds.to_text()
 
 
+@pytest.mark.parametrize("after", ["", '[[obstacle]]\nname = "Home"\nskills = { athletics = 11 }\n'])
+def test_an_outcome_may_ask_for_successes_on_a_way_even_one_long_passed(after):
+    """She flips coins for the ferrymen, and turns to the masons only after two heads. One tail loses."""
+    game = 'format = 1\nextends = "5e"\nparty = [0]\nset = { failures = 1 }\n'
+    game += '[[obstacle]]\nname = "Talks"\nways_needed = "all"\n'
+    for way in ("The ferrymen", "The masons"):
+        game += f'[[obstacle.way]]\nname = "{way}"\nneeds = 2\nskills = {{ insight = 11 }}\n'
+    ladder = '[[outcome]]\nname = "Both"\nways = { "the masons" = 1 }\n'
+    ladder += '[[outcome]]\nname = "One"\nways = { "The ferrymen" = 2 }\n'
+    odds = ms.challenge(game + after + ladder).solve("typical")
+    assert [each.chance for each in odds.outcomes] == [Fraction(1, 8), Fraction(1, 8)]
+    with pytest.raises(ms.InputError, match=r"line \d+: There is no way 'the mason'. Did you mean 'The masons'"):
+        ms.challenge(game + ladder.replace("the masons", "the mason")).solve()
+
+
 def test_among_plays_that_win_equally_often_the_best_takes_the_higher_outcome_before_the_lower_cost():
     game = """
     format = 1

@@ -44,3 +44,26 @@ def test_the_best_way_is_named_with_what_it_gives():
     text = flat(scene({"Ann": 4}, WAYS, help=False).solve())
     assert "Keep: the best way is The postern. Taking it first wins 75.0%, against 50.0%." in text
     assert "Ann should try The postern instead of trying Over the wall." in text
+
+
+def test_dc_for_gives_the_three_chances_at_the_dcs_that_it_offers():
+    text = flat(scene({"Ann": 4, "Bo": 4}).dc_for("60%"))
+    assert "every DC 2 lower" in text and "If nobody Helps, 60.0%; typically, 60.0%; at best, 84.0%." in text
+
+
+def test_the_answer_says_why_nobody_can_help():
+    party = [{"name": name, "athletics": 4, "arcana": 4, "proficient": "arcana"} for name in ("Ann", "Bo")]
+    for play in (None, "typical"):
+        assert "Nobody can Help" in flat(scene(party).solve(play))
+    assert "Nobody can Help" not in flat(scene(party, helpers="anyone").solve())
+
+
+def test_advise_says_which_way_to_take_and_at_which_misses_to_spend():
+    """The d4 is worth most where it is sure. Early on, it is not worth a miss by 4, which it turns once in four."""
+    rule = '[[rule]]\nwhen = "after roll"\nif = "missed and margin >= -4"\n'
+    rule += 'ask = "Add a d4?"\nlimit = 1\ndo = "bonus += d4"\n'
+    long_ways = WAYS.replace("skills =", "needs = 6\nskills =")
+    advice = scene({"Ann": 4}, long_ways + rule, failures=3).advise(play="optimal")
+    assert dict(advice.options[0].choices)["Which way?"] == "The postern"
+    (line,) = advice.then
+    assert line.startswith("After the roll: Add a d4? Only on a miss by 1") and "4" not in line.split("miss by")[1]

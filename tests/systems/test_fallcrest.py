@@ -233,7 +233,7 @@ def test_the_plain_rescue_is_offered():
 @pytest.mark.parametrize("play", ["typical", "optimal"])
 def test_advice_lists_the_actions_that_optimal_play_leaves_out(play):
     # At +5 Heal passes DC 12 on 14 faces, Stealth DC 17 on 9 and Religion DC 25 on 1.
-    _, options = choices.options(setup("fallcrest", [5], days=1, successes=1), play)
+    _, options, _ = choices.options(setup("fallcrest", [5], days=1, successes=1), play)
     wins = {option.choices[0][1]: option.win.exact for option in options}
     assert [wins["Heal"], wins["Stealth"], wins["Religion"]] == [F(14, 20), F(9, 20), F(1, 20)]
 
