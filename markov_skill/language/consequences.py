@@ -275,13 +275,14 @@ class Consequences:
         way = 0 if occasion == "on_clear" else course_of(scene).way_at_hand(scene)
         return self.tables[occasion, int(scene.obstacle) - 1, way]
 
-    def draw(self, scene: Scene, check: Check) -> int | None:
+    def follow(self, scene: Scene, check: Check) -> bool:
         """A group's result has a row only for what applies once."""
+        table = self._table(scene, "on_pass" if check else "on_miss")
+        return not all(map(_is_only_for_roller, table)) if check.is_group_result else bool(table)
+
+    def draw(self, scene: Scene, check: Check) -> int | None:
         occasion, count = ("on_pass", "successes") if check else ("on_miss", "failures")
-        table = self._table(scene, occasion)
-        if check.is_group_result and all(_is_only_for_roller(row) for row in table):
-            return None
-        if (row := _draw(scene, table, occasion)) is None:
+        if not self.follow(scene, check) or (row := _draw(scene, self._table(scene, occasion), occasion)) is None:
             return None
         if row.record.counts_as is not None and (worth := whole(getattr(check, count))):
             setattr(check, count, worth - 1 + row.record.counts_as if row.record.counts_as else 0)

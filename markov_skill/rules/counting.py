@@ -28,6 +28,9 @@ if TYPE_CHECKING:
 class CheckConsequences(Protocol):
     """What checks bring with them, in rows that go by their numbers."""
 
+    def follow(self, scene: Scene, check: Check) -> bool:
+        """Whether there is a row to draw."""
+
     def draw(self, scene: Scene, check: Check) -> int | None:
         """The row for a check whose result is final, if there is one. It may change the check's worth."""
 
@@ -42,6 +45,7 @@ class CheckConsequences(Protocol):
 def count(scene: Scene, check: Check) -> bool:
     """Steps 2 to 5. True if the check passed."""
     with _as_one_event(scene):
+        _judge(scene, check)
         if (row := _add_up(scene, check)) is not None:
             for who in scene.system.everyone:
                 _hit(scene, row, who)
@@ -52,29 +56,45 @@ def count(scene: Scene, check: Check) -> bool:
 def count_and_go_on(scene: Scene, check: Check) -> Next:
     """The same for a check that ends a turn, or a group's round. It returns what comes next.
 
-    Where everyone is hit, each is in a step of his own, or the ways through their saves would multiply.
+    A consequence has steps of its own, or the ways through its dice would multiply those through the check's. A step
+    in the middle of a check leaves `_is_counting` set, so that no limit or ending is tested yet.
     """
     check.successes = check.failures = 1
     scene._is_counting = True
-    if (row := _add_up(scene, check)) is None:
-        return _close_and_go_on(scene, check)
-    return then(hit_next, row, 0, Kept.counted(check, scene.system.check_reads))
+    _judge(scene, check)
+    if (consequences := _consequences(scene)) and consequences.follow(scene, check):
+        return then(consequence, Kept.counted(check, scene.system.check_reads))
+    _add_up(scene, check)
+    return _close_and_go_on(scene, check)
 
 
-def hit_next(scene: Scene, row: int, who: int, kept: Kept) -> Next:
-    """A step in the middle of a check. It leaves `_is_counting` set, so that no limit or ending is tested yet."""
+def consequence(scene: Scene, kept: Kept) -> Next:
     scene._is_counting = True
-    if who == len(scene.system.party):
-        scene._changed.update(range(len(scene._slots)))  # what the earlier steps changed is tested now
-        return _close_and_go_on(scene, Check(*kept))
+    row = _add_up(scene, check := Check(*kept))
+    kept = Kept.counted(check, scene.system.check_reads)
+    return then(after_consequence, kept) if row is None else then(everyone_is_hit, row, 0, kept)
+
+
+def everyone_is_hit(scene: Scene, row: int, who: int, kept: Kept) -> Next:
+    scene._is_counting = True
     _hit(scene, row, who)
-    return then(hit_next, row, who + 1, kept)
+    is_last = who + 1 == len(scene.system.party)
+    return then(after_consequence, kept) if is_last else then(everyone_is_hit, row, who + 1, kept)
+
+
+def after_consequence(scene: Scene, kept: Kept) -> Next:
+    scene._is_counting = True
+    scene._changed.update(range(len(scene._slots)))  # what the earlier steps changed is tested now
+    return _close_and_go_on(scene, Check(*kept))
+
+
+def _judge(scene: Scene, check: Check) -> None:
+    for hook in scene._hooks["counting"]:
+        hook(scene, check)
 
 
 def _add_up(scene: Scene, check: Check) -> int | None:
-    """Step 2 and the consequence. Returns the row that is yet to hit everyone, if there is one."""
-    for hook in scene._hooks["counting"]:
-        hook(scene, check)
+    """The count and the consequence. Returns the row that is yet to hit everyone, if there is one."""
     consequences = _consequences(scene)
     row = consequences.draw(scene, check) if consequences else None
     passed = bool(check)
