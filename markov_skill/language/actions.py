@@ -11,13 +11,14 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from markov_skill.errors import InputError, RuleError, suggest
+from markov_skill.language.approaches import written_parts
 from markov_skill.language.compiler.arithmetic import whole
 from markov_skill.language.compiler.counters import Counter, Moment
 from markov_skill.language.compiler.effects import Effect, effects
 from markov_skill.language.compiler.formulas import condition, constant, dc_formula, formula
 from markov_skill.language.compiler.lookup import require_key
 from markov_skill.language.compiler.scope import Scope
-from markov_skill.language.compiler.terms import tested
+from markov_skill.language.compiler.terms import Term, tested
 from markov_skill.language.compiler.vocabulary import CHOSEN, OWN_CHECKS, Vocabulary
 from markov_skill.language.foresight import Foresight, Judged
 from markov_skill.language.habits import of_character
@@ -25,7 +26,8 @@ from markov_skill.language.shapes import Entry
 from markov_skill.language.source import placed
 from markov_skill.rules import Check, Scene, Switch, System, Then, d20
 from markov_skill.rules.course import course_of
-from markov_skill.rules.habits import Help, can_help, would_help
+from markov_skill.rules.discovery import discoveries, learn, roll_to_discover
+from markov_skill.rules.habits import Help, can_help, would_discover, would_help
 from markov_skill.rules.text import name_key
 
 
@@ -65,7 +67,7 @@ class Action:
         self.number, self.entry, self.title, self.skills = number, entry, title_of(entry), skills_of(entry)
         self.rolls = entry.get("roll", True)
         self.is_plain = entry.keys() <= {"name"}
-        self.counts = self.rolls and entry.get("counts", True)
+        self.counts = self.rolls and entry.get("counts", "discovers" not in entry)
         limit = entry.get("limit", Entry({}, entry.place))
         for key in ("skills", "dc", "bonus", "success", "failure", "counts"):
             if key in entry and not self.rolls:
@@ -85,6 +87,7 @@ class Action:
         self.helps = "helps" in entry and words.system.has_obstacles
         self.can_be_taken = test is None or test.value != 0
         """False if the settings alone rule it out."""
+        self.discovers = self._discovers(words) if "discovers" in entry else None
         self.dc = dc_formula(entry["dc"], rating) if "dc" in entry else None
         self.then_dc = dc_formula(limit["then_dc"], rating) if "then_dc" in limit else None
         self.bonus = formula(entry["bonus"], rating) if "bonus" in entry else None
@@ -97,6 +100,22 @@ class Action:
         self.begin = begin
         self.unlocked_by: list[Counter] = []
         self.succeeded: Counter | None = None
+
+    def _discovers(self, words: Vocabulary) -> Term:
+        """How many secrets a pass reveals. Where there are none, the action is never offered."""
+        for key in ("skills", "dc", "roll", "counts", "helps"):
+            if key in self.entry:
+                raise self.entry.place.at(key).error(f"An action that discovers has no {key}. Remove one of the two.")
+        self.can_be_taken &= any("discovery" in part for part in written_parts(words.system))
+        return formula(self.entry["discovers"], Scope.at(words, self.entry.place, "after check"))
+
+    def discover(self, scene: Scene, who: int) -> None:
+        course = course_of(scene)
+        check = roll_to_discover(course, scene, who)
+        moment = Moment(scene, who, check)
+        if check and self.discovers:
+            learn(course, scene, max(0, int(whole(self.discovers.run(moment)))))
+        self.resolved(moment, bool(check))
 
     def _effects(self, key: str, words: Vocabulary) -> Effect:
         event = "turn start" if key == "do" else key if self.counts else "after check"
@@ -131,6 +150,9 @@ class Action:
     def is_habit(self, moment: Moment) -> bool:
         if self.helps:
             return would_help(course_of(moment.scene), moment.scene, moment.who)
+        if self.discovers:
+            has_time = self.typical is None or self.typical(moment)
+            return has_time and would_discover(course_of(moment.scene), moment.scene, moment.who)
         return self.typical is not None and self.typical(moment)
 
     def spent(self, moment: Moment) -> bool:
@@ -256,6 +278,8 @@ class Actions:
             return False
         if option.action.helps and not can_help(course_of(scene), scene, who):
             return False
+        if option.action.discovers:
+            return bool(discoveries(course_of(scene), scene, who))
         if scene.system.has_obstacles and option.action.rolls:
             return _fits_obstacle(scene.system, scene, who, option)
         return option.skill is None or self.allows(moment)
@@ -274,6 +298,8 @@ class Actions:
         if not action.rolls:
             action.attempted(moment)
             action.resolved(moment, True)
+        elif action.discovers:
+            action.discover(scene, who)
         elif not action.counts:
             skill = _skill(scene, who, ActionOption(action, skill))
             check = scene.check(who, _main_dc(scene, action, skill), skill, kind="action", counted=False)
@@ -289,7 +315,7 @@ class Actions:
     ) -> ActionOption | None:
         """The first action whose `typical` holds; or else the counted one, without that key, that is likeliest."""
         for action in self.actions:
-            for option in strongest if action.typical or action.helps else ():
+            for option in strongest if action.typical or action.helps or action.discovers else ():
                 if option.action is action and is_open(option) and action.is_habit(moment):
                     return option
         usual = [option for option in strongest if option.action.counts and not option.action.typical]

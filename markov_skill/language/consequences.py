@@ -272,7 +272,7 @@ class Consequences:
     def _table(self, scene: Scene, occasion: str) -> list[Row]:
         if not scene.system.has_obstacles:
             return self.tables[occasion, 0, 0]
-        way = 0 if occasion == "on_clear" else course_of(scene).way_at_hand(scene)
+        way = 0 if occasion == "on_clear" else course_of(scene).written_way(scene)
         return self.tables[occasion, int(scene.obstacle) - 1, way]
 
     def follow(self, scene: Scene, check: Check) -> bool:

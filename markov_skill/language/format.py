@@ -21,6 +21,7 @@ from markov_skill.language.shapes import (
     Word,
 )
 from markov_skill.language.source import Place, Text, located, parsed
+from markov_skill.rules.party import RANKS
 
 VERSION = 1
 MOST_CHARACTERS = 100_000
@@ -134,6 +135,7 @@ ACTION = TableShape("an action", {
     "if": (FORMULA, "it is open only while this holds"),
     "unlocked_by": (Many(TEXT), "it is open only once one of these actions has succeeded"),
     "limit": (ACTION_LIMIT, "how often it may be used"),
+    "discovers": (FORMULA, "it rolls an obstacle's discovery, and a pass reveals so many secrets"),
     "counts": (TRUTH, "false if its check is neither a success nor a failure"),
     "roll": (TRUTH, "false if it needs no check at all"),
     "damage": (FORMULA, "in pools: what a pass deals to the obstacle; 1d6 plus the skill's ability, if left out"),
@@ -164,17 +166,23 @@ WAY = TableShape("a way", {
     "skills": (Named(NUMBER, "athletics = 13, stealth = 15"), "the skills that may be rolled, each with its DC"),
     "needs": (NUMBER, "the successes that clear it; 1, or the game's own number, if left out"),
     **consequence_keys.OBSTACLE_KEYS,
+    "least_rank": (Named(Word(list(RANKS)), 'thievery = "trained"'), "the rank that a character needs to roll a skill"),
+    "discovery": (Named(NUMBER, "perception = 18"), "the skills and DCs by which a character can learn its secrets"),
+    "hidden": (Many(TEXT), "those of its skills that nobody tries until they are discovered"),
+    "weakness": (Named(WHOLE, "performance = 2"), "once it is discovered, the DC of these skills is so much lower"),
 }, needs=["name", "skills"])  # fmt: skip
 
 OBSTACLE = TableShape("an obstacle", {
     **WAY.keys,
     "group": (TRUTH, "true for a group check: everyone rolls, and it is a success if at least half pass"),
+    "each": (TRUTH, "true if each character must earn the successes that it needs by himself"),
     "way": (Many(WAY), "several ways past it, in place of its own skills and needs"),
     "ways_needed": (Shape("integer string", 'a whole number, or "all"'), 'how many ways clear it: 1, more, or "all"'),
 }, needs=["name"])  # fmt: skip
 
 FOR_OBSTACLES = TableShape("a game's way with obstacles", {
     "needs": (NUMBER, "what an obstacle needs unless it says otherwise"),
+    "ways_needed": (Word(["all"]), "every way of an obstacle must be cleared unless it says otherwise"),
     "order": (Word(["fixed", "free", "anyone"]), "the order of play unless the setting says otherwise"),
     "may_roll": (FORMULA, "a character can use only the skills for which this holds"),
     "edge_bonus": (FORMULA, "added to his modifier less the DC, where habits compare skills or characters"),

@@ -7,6 +7,7 @@ from functools import cache, cached_property, partial
 from typing import Any, ClassVar
 
 from markov_skill.errors import LimitError, suggest
+from markov_skill.language import approaches
 from markov_skill.language.basic import Basic, PrimarySkills
 from markov_skill.language.compiler.arithmetic import exact
 from markov_skill.language.compiler.counters import Moment
@@ -62,14 +63,17 @@ class FileCourse(Course):
     def _obstacle(self, number: str, entry: Entry) -> Obstacle:
         shift = self.value_of(f"dc_shift_{number}")
         if "way" not in entry:
-            return self._described(self._part(number, entry, shift), entry)
+            obstacle = self._described(self._part(number, entry, shift), entry)
+            names = [character.name for character in self.party]
+            return Obstacle.for_each(obstacle, names) if entry.get("each") else obstacle
         ways = []
         for place, way in enumerate(entry["way"], 1):
             own = f"{number}_{place}"
             part = self._part(own, way, shift + self.value_of(f"dc_shift_{own}"))
             ways.append(self._described(part, way, entry)._replace(within=entry["name"]))
         first = self.value_of(f"first_way_{number}") - 1
-        return self._described(Obstacle.of_ways(entry["name"], ways, _ways_needed(entry), first), entry)
+        needed = _ways_needed(entry, "all" if "ways_needed" in self.habits else 1)
+        return self._described(Obstacle.of_ways(entry["name"], ways, needed, first), entry)
 
     def _described(self, obstacle: Obstacle, entry: Entry, *around: Entry) -> Obstacle:
         """With its text and its consequences. A way takes its obstacle's `on_miss` and `on_pass`, if it has none."""
@@ -87,7 +91,7 @@ class FileCourse(Course):
                 continue  # a default scene suits any party that has some of its skills
             dcs[name_key(skill)] = written_dc(self, written) + shift
         needs = max(1, self.value_of(f"needs_{number}") + self.extra_needs)
-        return Obstacle(entry["name"], needs, dcs, entry.get("group", False))
+        return approaches.with_approaches(self, Obstacle(entry["name"], needs, dcs, entry.get("group", False)), entry)
 
     def unused_parameters(self) -> tuple[str, ...]:
         """A `dc` matters only if some formula names it, and a `level` only through that or a party that grows."""
@@ -107,16 +111,23 @@ class FileCourse(Course):
         super().validate()
         if reason := self.lacks().get("obstacles"):
             raise self.entries[0].place.error(f"This game has no place for obstacles: {reason}. {_OTHERS}")
+        for part in approaches.written_parts(self):
+            self._check_party_can_roll(part)
+
+    def _check_party_can_roll(self, part: Entry) -> None:
+        """A skill that nobody has is likely a slip. It is none in a shipped scene, or if it is a Lore."""
+        approaches.check_ranks_are_known(self, part)
         known = dict.fromkeys(skill for character in self.party for skill in character.skills)
-        written = [part for entry in self.entries for part in entry.get("way", [entry])]
-        for entry, part in zip(written, [part for each in self.obstacles for part in each.parts], strict=True):
-            for skill in part.dcs or entry["skills"]:
-                if not self._is_known(skill):
-                    advice = suggest(name_key(skill), known)
-                    typed = next(typed for typed in entry["skills"] if name_key(typed) == name_key(skill))
-                    raise entry.place.at("skills", typed).error(
-                        f"Nobody in the party has the skill {typed[:60]!r}. {advice} Or add it to the party."
-                    )
+        for key in ("skills", "discovery"):
+            listed = part.get(key, {})
+            unknown = [typed for typed in listed if not self._is_known(typed)]
+            if len(unknown) < len(listed):
+                unknown = [typed for typed in unknown if not (part.place.text.shipped or _is_lore(typed))]
+            if unknown:
+                advice = suggest(name_key(unknown[0]), known)
+                raise part.place.at(key, unknown[0]).error(
+                    f"Nobody in the party has the skill {unknown[0][:60]!r}. {advice} Or add it to the party."
+                )
 
     def may_roll(self, who: int, skill: str) -> bool:
         return self.party[who].knows(skill) and self._game_lets_roll(who, skill)
@@ -156,6 +167,10 @@ class FileCourse(Course):
         words = Vocabulary.before_play(self)
         words.values = self.named_values
         return words
+
+
+def _is_lore(skill: str) -> bool:
+    return name_key(skill).endswith("_lore")
 
 
 def obstacle_parameters(base: type[System], entries: Sequence[Entry]) -> dict[str, Whole | None]:
@@ -232,6 +247,13 @@ def _check_ways(entry: Entry) -> None:
             raise entry.place.at(key).error(
                 f"An obstacle with ways has no {key} of its own. Put that in each way.{more}"
             )
+    for key in approaches.KEYS:
+        if key in entry:
+            raise entry.place.at(key).error(f"An obstacle with ways has no {key} of its own. Put that in each way.")
+    if entry.get("each"):
+        raise entry.place.at("each").error(
+            "An obstacle that each must pass has no ways. List its skills together, or remove each."
+        )
     if entry.get("group"):
         raise entry.place.at("group").error("A group check has no ways. List its skills together, or remove group.")
     if not ways:
@@ -244,8 +266,8 @@ def _check_ways(entry: Entry) -> None:
         _check_skills(way, "way")
 
 
-def _ways_needed(entry: Entry) -> int:
-    given, most = entry.get("ways_needed", 1), len(entry["way"])
+def _ways_needed(entry: Entry, usual: int | str = 1) -> int:
+    given, most = entry.get("ways_needed", usual), len(entry["way"])
     needed = most if name_key(str(given)) == "all" else read_whole(given)
     if needed is None or not 1 <= needed <= most:
         raise entry.place.at("ways_needed").error(
@@ -270,3 +292,6 @@ def _check_skills(entry: Entry, noun: str) -> None:
         raise place.error(f"This {noun} has no skills. List each with its DC, as in skills = {{ athletics = 15 }}.")
     if twice := [skill for skill in skills if skills.count(skill) > 1]:
         raise entry.place.at("skills").error(f"This {noun} lists {twice[0]} twice. Keep one.")
+    if entry.get("each") and entry.get("group"):
+        raise entry.place.at("each").error("With each, all must pass, and with group, half of them. Keep one.")
+    approaches.check_keys(entry)

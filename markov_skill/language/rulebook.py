@@ -10,6 +10,7 @@ from typing import Any
 
 from markov_skill.errors import InputError
 from markov_skill.language.actions import Actions, Limit
+from markov_skill.language.approaches import check_game_discovers
 from markov_skill.language.basic import Basic, Rounds
 from markov_skill.language.compiler.arithmetic import down, whole
 from markov_skill.language.compiler.counters import Counter, Moment
@@ -103,6 +104,7 @@ class Rulebook:
         self.counts = {name: counter for name in COUNTS if (counter := words.counters.get(name))}
         self.consequences.finish()
         check_worth_is_felt(words, self.documents, has_obstacles)
+        check_game_discovers(self.system, self.documents)
         if isinstance(self.system, Basic | Rounds) and not words.endings and not has_obstacles:
             raise self.documents[0].place.at("extends").error("Nothing ends this challenge. Add an [[ending]].")
         for name, wanted in (("what follows", words.used & ONWARD.keys()), ("turn of", "take over" in words.used)):

@@ -7,6 +7,7 @@ from functools import cache, cached_property, partial
 from typing import Any, cast
 
 from markov_skill.rules.counting import count_and_go_on, count_group, rolled_in_group
+from markov_skill.rules.discovery import as_known, discoveries
 from markov_skill.rules.flow import LOSS, Next, then
 from markov_skill.rules.habits import Attempt, Help, next_to_act
 from markov_skill.rules.obstacle import Obstacle, shift_name
@@ -75,10 +76,6 @@ class Course(Progress):
 
     # What a game settles
 
-    def may_roll(self, who: int, skill: str) -> bool:
-        """Whether he can ever use this skill."""
-        return self.party[who].knows(skill)
-
     def edge_at(self, scene: Scene, who: int, skill: str, dc: int) -> Any:
         """Typically he takes the skill for which this is highest. The DC is without `dc_shift`."""
         bonus = sum(hook(scene, who, skill) for hook in self.hooks["edge_bonus"])
@@ -106,16 +103,14 @@ class Course(Progress):
 
     # The skills that are open
 
-    def skills_at(self, obstacle: Obstacle, who: int) -> list[str]:
-        return [skill for skill in obstacle.dcs if self.may_roll(who, skill)]
-
     def skills_at_hand(self, scene: Scene, who: int) -> Sequence[str]:
-        parts = self.at_hand(scene).parts
-        return list(dict.fromkeys(skill for way in self.open_ways(scene) for skill in self.skills_at(parts[way], who)))
+        parts = [as_known(self, scene, way) for way in self.open_ways(scene)]
+        return list(dict.fromkeys(skill for part in parts for skill in self.skills_at(part, who)))
 
     def attempts(self, scene: Scene, who: int) -> list[Attempt]:
         """His skills for the open ways, used up or not, from the one that he likes best."""
-        parts, ways, wanted = self.at_hand(scene).parts, self.open_ways(scene), self.ways_wanted(scene)
+        ways, wanted = self.open_ways(scene), self.ways_wanted(scene)
+        parts = {way: as_known(self, scene, way) for way in ways}
 
         def by_edge(among: Sequence[int], planned: bool) -> list[Attempt]:
             found = [
@@ -202,7 +197,7 @@ class Course(Progress):
         """Whether nobody can ever roll again. A skill that a rule forbids may yet be allowed, so that is no matter."""
         if not self._can_be_stuck or self.at_hand(scene).group:
             return False
-        return not any(
+        return not any(discoveries(self, scene, who) for who in self.everyone) and not any(
             self.is_unused(scene, who, skill) for who in self.everyone for skill in self.skills_at_hand(scene, who)
         )
 
@@ -224,7 +219,8 @@ class Course(Progress):
             self._choose_way(scene, self._attempts_with(scene, who, settled), partial(self.can_try, scene, who))
         skill = settled or self._choose_skill(scene, who)
         if skill is None:
-            scene.say("{} has no skill to use here.", self.name_of(who))
+            idle = "{} waits for the others." if self.is_through(scene, who) else "{} has no skill to use here."
+            scene.say(idle, self.name_of(who))
             self.pass_turn(scene, who)
             return self.next_turn(scene, who)
         return then(self.roll_skill, who, skill)
@@ -252,7 +248,7 @@ class Course(Progress):
         )
 
     def roll_skill(self, scene: Scene, who: int, skill: str) -> Next:
-        part = self.part_at_hand(scene)
+        part = as_known(self, scene, self.way_at_hand(scene))
         self._use_up(scene, who, skill)
         bonus = self.take_bonus(scene, who)
         return count_and_go_on(scene, scene.check(who, part.dc_for(skill), skill, bonus=bonus, name=part.title))
@@ -260,8 +256,12 @@ class Course(Progress):
     def pass_turn(self, scene: Scene, who: int) -> None:
         """He has nothing that he can do."""
         self.stand_aside(scene, who)
-        for hook in self.hooks["turn_passed"]:
+        for hook in () if self.is_through(scene, who) else self.hooks["turn_passed"]:
             hook(scene, who)
+
+    def is_through(self, scene: Scene, who: int) -> bool:
+        """Whether he has passed an obstacle that each must pass, and waits for the others."""
+        return bool(self.most_ways) and self.at_hand(scene).is_for_each and who not in self.open_ways(scene)
 
     def stand_aside(self, scene: Scene, who: int) -> None:
         """His turn went on Help, or on nothing. Where anyone may act, that leaves the round to another."""

@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from math import inf
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from markov_skill.rules.discovery import useful_discoveries
 from markov_skill.rules.scene import Scene
 from markov_skill.rules.system import System
 
@@ -63,6 +64,13 @@ def would_help(course: Course, scene: Scene, who: int) -> bool:
     if course.order == "fixed":
         return _would_help(course, scene, who, (who + 1) % len(course.party))
     return _would_help(course, scene, who, _best_suited(course, scene, course.waiting(scene)))
+
+
+def would_discover(course: Course, scene: Scene, who: int) -> bool:
+    """Whether he typically studies the obstacle: if that can still help somebody, and another is better suited."""
+    best = course.typical_attempt(scene, _best_suited(course, scene, course.everyone))
+    is_weaker = best is None or standing(course.typical_attempt(scene, who)) <= (best.planned, best.edge - HELP_GAP)
+    return is_weaker and bool(useful_discoveries(course, scene, who))
 
 
 def can_help(course: Course, scene: Scene, who: int) -> bool:

@@ -3,10 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from markov_skill.rules.consequence import Table
 from markov_skill.rules.text import title_case
+
+
+class Secret(NamedTuple):
+    """A hidden skill that can be rolled or, if it `lowers` some DCs, a weakness."""
+
+    skills: tuple[str, ...]
+    lowers: int = 0
+
+    @property
+    def text(self) -> str:
+        skills = " and ".join(map(title_case, self.skills))
+        return f"a weakness lowers the DC of {skills} by {self.lowers}" if self.lowers else f"{skills} can be used"
 
 
 class Obstacle(NamedTuple):
@@ -29,6 +42,13 @@ class Obstacle(NamedTuple):
     on_miss: Table = ()
     on_pass: Table = ()
     on_clear: Table = ()
+    least_ranks: Mapping[str, str] = MappingProxyType({})
+    """The rank of proficiency, such as "trained", that a character needs in a skill to roll it."""
+    discovery: Mapping[str, int] = MappingProxyType({})
+    """The DC of each skill by which its `secrets` are learned, one after another."""
+    secrets: tuple[Secret, ...] = ()
+    only_for: int | None = None
+    """Where each character must pass an obstacle by himself, each has a way of his own, and this says whose."""
 
     @classmethod
     def of_ways(cls, name: str, ways: Sequence[Obstacle], needed: int, first: int = 0) -> Obstacle:
@@ -36,6 +56,25 @@ class Obstacle(NamedTuple):
         needs = sum(sorted(way.needs for way in ways)[:needed])
         dcs = {skill: min(other.dcs.get(skill, dc) for other in ways) for way in ways for skill, dc in way.dcs.items()}
         return cls(name, needs, dcs, ways=tuple(ways), ways_needed=needed, first_way=first)
+
+    @classmethod
+    def for_each(cls, obstacle: Obstacle, names: Sequence[str]) -> Obstacle:
+        """One that each of these characters must pass by himself."""
+        own = obstacle._replace(within=obstacle.name, text="", on_clear=())
+        ways = [own._replace(name=name, only_for=who) for who, name in enumerate(names)]
+        return obstacle._replace(needs=obstacle.needs * len(ways), ways=tuple(ways), ways_needed=len(ways))
+
+    @property
+    def is_for_each(self) -> bool:
+        return bool(self.ways) and self.ways[0].only_for is not None
+
+    def knowing(self, count: int) -> Obstacle:
+        """As it is for a party that has learned so many of its secrets."""
+        hidden = {skill for secret in self.secrets[count:] if not secret.lowers for skill in secret.skills}
+        dcs = {skill: dc for skill, dc in self.dcs.items() if skill not in hidden}
+        for secret in self.secrets[:count]:
+            dcs |= {skill: dcs[skill] - secret.lowers for skill in secret.skills}
+        return self._replace(dcs=dcs)
 
     @property
     def parts(self) -> tuple[Obstacle, ...]:

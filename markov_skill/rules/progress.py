@@ -13,6 +13,7 @@ from markov_skill.rules.check import Check
 from markov_skill.rules.counting import ending_due
 from markov_skill.rules.flow import LOSS, WIN
 from markov_skill.rules.obstacle import Obstacle
+from markov_skill.rules.party import RANKS
 from markov_skill.rules.scene import Over, Scene
 from markov_skill.rules.system import System
 from markov_skill.rules.variables import AnyVariable, Count, Track
@@ -49,6 +50,9 @@ class Progress(System):
         if self.most_ways:
             variables["way"] = Count(self.obstacles[0].first_way + 1, 1, self.most_ways, told=False, shown="")
             variables["progress_on"] = Count(low=0, each=range(1, self.most_ways + 1), told=False, shown="")
+        if any(part.secrets for obstacle in self.obstacles for part in obstacle.parts):
+            ways = range(1, max(self.most_ways, 1) + 1)
+            variables["discovered"] = Count(low=0, each=ways, shown="Secrets discovered: {value}")
         return variables
 
     def named_skills(self) -> tuple[str, ...]:
@@ -62,6 +66,23 @@ class Progress(System):
         part = self.part_at_hand(scene)
         return part.dc_name(check.skill or "") if check.name == part.title else check.name
 
+    # Who can roll what
+
+    def may_roll(self, who: int, skill: str) -> bool:
+        """Whether he can ever use this skill."""
+        return self.party[who].knows(skill)
+
+    def skills_at(self, obstacle: Obstacle, who: int) -> list[str]:
+        if obstacle.only_for not in (None, who):
+            return []
+        skills = [skill for skill in obstacle.dcs if self.may_roll(who, skill)]
+        return [skill for skill in skills if self._has_rank(who, skill, obstacle.least_ranks.get(skill))]
+
+    def _has_rank(self, who: int, skill: str, least: str | None) -> bool:
+        """A character who is only a number has every rank."""
+        character = self.party[who]
+        return least is None or not character.skills or character.rank(skill) >= RANKS[least]
+
     # Ways
 
     def way_at_hand(self, scene: Scene) -> int:
@@ -70,6 +91,10 @@ class Progress(System):
     def part_at_hand(self, scene: Scene) -> Obstacle:
         """The way that is being tried, or the obstacle itself if it has none."""
         return self.at_hand(scene).parts[self.way_at_hand(scene)]
+
+    def written_way(self, scene: Scene) -> int:
+        """The place of the way at hand among those that were written. Each character's own way was not."""
+        return 0 if self.most_ways and self.at_hand(scene).is_for_each else self.way_at_hand(scene)
 
     def progress_of(self, scene: Scene, way: int) -> int:
         waiting = scene.progress_on[way + 1] if self.most_ways else 0
@@ -141,7 +166,7 @@ class Progress(System):
 
     def _clear(self, scene: Scene, cleared: Obstacle, event: str) -> int:
         """Runs the rules for a cleared way or obstacle, and returns the progress that they give."""
-        scene.say("{} is cleared.", cleared.name)
+        scene.say("{} is cleared." if cleared.only_for is None else "{} is through.", cleared.name)
         earned = scene.progress
         try:
             for hook in self.hooks[event]:
@@ -175,3 +200,6 @@ class Progress(System):
         """Clears what was kept about the one that the party has just left."""
         for number in range(1, len(passed.ways) + 1):
             scene.progress_on[number] = 0
+        for number, part in enumerate(passed.parts, 1):
+            if part.secrets:
+                scene.discovered[number] = 0
