@@ -17,6 +17,7 @@ __all__ = [
     "Source",
     "Text",
     "as_name",
+    "has_users_rules",
     "house_rule",
     "load",
     "shipped",
@@ -61,6 +62,13 @@ def users_rule_names(setup: Setup) -> set[str]:
         if not (document and document.place.text.shipped):
             names += [rule.title or rule.name, *(each.get("name", "") for each in (document or {}).get("rule", ()))]
     return {name.rstrip(".") for name in names}
+
+
+def has_users_rules(setup: Setup) -> bool:
+    """Whether there are house rules, or rules or actions in a file that does not ship."""
+    documents = [document for rule in setup.system.own_rules if (document := getattr(rule, "document", None))]
+    users = [document for document in documents if not document.place.text.shipped]
+    return bool(setup.rules) or any("rule" in document or "action" in document for document in users)
 
 
 def users_reading(system: System) -> list[str]:

@@ -12,8 +12,10 @@ from markov_skill.errors import LimitError
 from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.playing.regrets import Improvement, best_play
+from markov_skill.playing.win_chances import WinChances
 from markov_skill.rules import Play, Setup
 from markov_skill.rules.course import Course
+from markov_skill.rules.walker import first_position
 
 QUICK = {"states": 20_000, "cases": 10_000, "work": 300}
 """The limits within which the best play is worked out unasked."""
@@ -43,21 +45,29 @@ class Plays(NamedTuple):
         return cast(Course, self.setup.build())
 
 
-def plays_of(setup: Setup, play: Play, win: Number, effort: Effort) -> Plays:
+def plays_of(setup: Setup, play: Play, win: Number, effort: Effort, *, with_advice: bool = True) -> Plays:
     """For a scene whose chance under one kind of play is known."""
     course = cast(Course, setup.checked())
     effort = replace(effort, exact=False, rounded=True)
     typical = win if play == "typical" else _typical_win(setup, effort)
     helping = helping_in(setup)
     without_help = _typical_win(helping.without, effort) if helping and helping.without else None
-    best: Number | None = None
+    best = win if play == "optimal" else None
     improvements: list[Improvement] = []
-    limits = {name: min(limit, getattr(effort.limits, name)) for name, limit in QUICK.items()}
     with suppress(LimitError):
-        best, improvements = best_play(setup, replace(effort, limits=replace(effort.limits, **limits)))
-    if play == "optimal":
-        best = win
-    return Plays(setup, helping, without_help, typical, best, improvements, _best_ways(setup, course, typical, effort))
+        if with_advice:
+            found, improvements = best_play(setup, _quick(effort))
+            best = found if best is None else best
+        elif best is None:
+            chances = WinChances(setup, "optimal", _quick(effort), or_range=False)
+            (best,) = chances.wins([first_position(chances.system)]).values()
+    ways = _best_ways(setup, course, typical, effort) if with_advice else []
+    return Plays(setup, helping, without_help, typical, best, improvements, ways)
+
+
+def _quick(effort: Effort) -> Effort:
+    limits = {name: min(limit, getattr(effort.limits, name)) for name, limit in QUICK.items()}
+    return replace(effort, limits=replace(effort.limits, **limits))
 
 
 def _typical_win(setup: Setup, effort: Effort) -> Number:

@@ -92,7 +92,7 @@ class Setting(Answer):
         if not (choice and choice.obstacles and self._effort):
             return None
         setup = self.context.setup.with_settings({self.vary: choice.setting})
-        return plays_of(setup, self.context.play, choice.win, self._effort)
+        return plays_of(setup, self.context.play, choice.win, self._effort, with_advice=False)
 
     @property
     def failed(self) -> bool:

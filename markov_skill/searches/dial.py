@@ -15,6 +15,7 @@ from typing import NamedTuple
 from markov_skill.analysis.figures import Figure, all_alike, is_wide, surely_below, undecided
 from markov_skill.analysis.solving import is_small
 from markov_skill.errors import InputError
+from markov_skill.language import has_users_rules
 from markov_skill.number import Number
 from markov_skill.parsing.ranges import Range
 from markov_skill.rules import Setup
@@ -128,12 +129,14 @@ class DialSearch(Search[int]):
     def _may_dip(self) -> bool:
         """Whether to look for a dip or a peak that the probes of a DC have not shown.
 
-        A length, like a partial win, peaks between the easy DCs and the hard ones. A rule, or a habit such as helping
-        when the odds are poor, can make the win chance dip anywhere, which is worth ruling out in a small challenge.
+        A length, like a partial win, peaks between the easy DCs and the hard ones. A rule can make the win chance dip
+        anywhere, which is worth ruling out in a small challenge. The habits of a scene's game ignore the DCs' height.
         """
         if self.want.of not in ("win", "loss"):
             return True
-        return bool(self.variant.setup.build().rules) and is_small(*self.variant, self.meter.effort)
+        setup = self.variant.setup
+        has_rules = has_users_rules(setup) if setup.system.has_obstacles else bool(setup.build().rules)
+        return has_rules and is_small(*self.variant, self.meter.effort)
 
     def _walk(self, start: int, end: int) -> Steps:
         """Toward one end of the dial, doubling the distance, until the target is passed."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Collection
 from fractions import Fraction
@@ -100,9 +101,12 @@ def finer_settings(search: DialSearch) -> list[tuple[int, dict[str, int]]]:
     """One more or one less of what the challenge counts, where that lands surely nearer than the dial alone."""
     if search.best is None or search.next is None:
         return []
+    starts = [search.best, search.next]
+    if search.variant.setup.system.has_obstacles:  # each obstacle costs a solve, so only the nearer setting is nudged
+        starts = [min(starts, key=lambda setting: _nearness(search.seen[setting], search.target))]
     candidates = [
         (setting, change, changed)
-        for setting in (search.best, search.next)
+        for setting in starts
         for change, changed in _nudged(search.at(setting).setup, search.dial.name)
         if search.want.of != "win" or _is_harder(search.at(setting).setup, change) in (None, setting == search.best)
     ]
@@ -156,3 +160,8 @@ def _is_harder(setup: Setup, change: dict[str, int]) -> bool | None:
 
 def _distance(figure: Figure, target: Number) -> Figure:
     return None if figure is None else abs(figure - target)
+
+
+def _nearness(figure: Figure, target: Number) -> float:
+    distance = _distance(figure, target)
+    return math.inf if distance is None else distance.value
