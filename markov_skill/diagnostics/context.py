@@ -87,7 +87,7 @@ def context_of(setup: Setup, play: Play) -> Context:
         parameters=setup.values(),
         settings=dict(setup.settings),
         setup=setup,
-        reading=tuple(system.reading()),
+        reading=(*system.reading(), *(line for spend in system.spends for line in spend.sentences(system.name_of))),
         facts=system.facts(),
     )
 

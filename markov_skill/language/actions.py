@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 from markov_skill.errors import InputError, RuleError, suggest
@@ -60,6 +61,19 @@ class Limit:
         self.counter.add(moment, 1)
 
 
+def _dc_of(entry: Entry, scope: Scope) -> Term | None:
+    """One for all its skills, or each skill's own."""
+    if not isinstance(entry.get("skills"), Entry):
+        return dc_formula(entry["dc"], scope) if "dc" in entry else None
+    if "dc" in entry:
+        raise entry.place.at("dc").error("Each of this action's skills has its DC already. Remove dc.")
+    dcs = {name_key(skill): dc_formula(written, scope) for skill, written in entry["skills"].items()}
+    if not dcs or list(dcs) != skills_of(entry):
+        advice = "List each once, with its DC, as in skills = { athletics = 15, stealth = 13 }."
+        raise entry.place.at("skills").error(f"These are no skills with a DC each. {advice}")
+    return Term(lambda moment: dcs[moment.skill or ""].run(moment))
+
+
 class Action:
     def __init__(
         self, number: int, entry: Entry, words: Vocabulary, begin: Callable[[Moment, ActionOption], bool]
@@ -88,7 +102,8 @@ class Action:
         self.can_be_taken = test is None or test.value != 0
         """False if the settings alone rule it out."""
         self.discovers = self._discovers(words) if "discovers" in entry else None
-        self.dc = dc_formula(entry["dc"], rating) if "dc" in entry else None
+        self.has_dc_for_each_skill = isinstance(entry.get("skills"), Entry)
+        self.dc = _dc_of(entry, rating)
         self.then_dc = dc_formula(limit["then_dc"], rating) if "then_dc" in limit else None
         self.bonus = formula(entry["bonus"], rating) if "bonus" in entry else None
         self.limits = {
@@ -200,6 +215,7 @@ class Actions:
                 key = f"{named[name].title} succeeded"
                 named[name].succeeded = words.counters.setdefault(key, Counter(key, None, low=0, high=1))
                 action.unlocked_by.append(words.counters[key])
+            _check_skills(action, words.system)
         self.skills = [None, *dict.fromkeys((*words.system.skills, *(s for a in self.actions for s in a.skills)))]
         words.counters[CHOSEN] = Counter(CHOSEN, None)
         words.counters["chosen skill"] = Counter("chosen skill", None)
@@ -230,18 +246,18 @@ class Actions:
         return skill
 
     def options(self, system: System, who: int) -> list[ActionOption]:
-        """Each action, with each of its skills that is worth weighing."""
+        """Each action, with each of its skills that the character has and that is worth weighing."""
         options = []
         for action in (action for action in self.actions if action.can_be_taken):
-            if system.has_obstacles:  # its obstacle's skill is a choice of its own, which follows
-                skills: Sequence[str] = action.skills
-                weighed: Sequence[str | None] = skills
-            else:
-                skills = action.skills or (system.skills if action.rolls else ())
-                weighed = system.skills_to_weigh(who, skills) if len(skills) > 1 else skills
-            options += [ActionOption(action, skill) for skill in skills if skill in weighed] or [
-                ActionOption(action, None)
-            ]
+            skills: Sequence[str] = [skill for skill in action.skills if system.party[who].knows(skill)]
+            if action.skills and not skills:
+                continue
+            if not system.has_obstacles:  # with them, the obstacle's skill is a choice of its own, which follows
+                skills = skills or (system.skills if action.rolls else ())
+                if len(skills) > 1 and not action.has_dc_for_each_skill:
+                    weighed = system.skills_to_weigh(who, skills)
+                    skills = [skill for skill in skills if skill in weighed]
+            options += [ActionOption(action, skill) for skill in skills] or [ActionOption(action, None)]
         return options
 
     def take(self, moment: Moment) -> bool:
@@ -315,8 +331,12 @@ class Actions:
     ) -> ActionOption | None:
         """The first action whose `typical` holds; or else the counted one, without that key, that is likeliest."""
         for action in self.actions:
-            for option in strongest if action.typical or action.helps or action.discovers else ():
-                if option.action is action and is_open(option) and action.is_habit(moment):
+            for option in (
+                self._best_first(moment, action, strongest)
+                if action.typical or action.helps or action.discovers
+                else ()
+            ):
+                if is_open(option) and action.is_habit(moment):
                     return option
         usual = [option for option in strongest if option.action.counts and not option.action.typical]
         if any(option.action.dc or option.action.bonus or option.action.then_dc for option in usual) and usual[1:]:
@@ -324,6 +344,10 @@ class Actions:
             usual = list(filter(is_open, usual)) if moment.scene.system.has_obstacles else usual
             usual.sort(key=lambda option: self._ease(moment, option), reverse=True)
         return next((option for option in (*usual, *options) if not option.action.helps and is_open(option)), None)
+
+    def _best_first(self, moment: Moment, action: Action, strongest: list[ActionOption]) -> list[ActionOption]:
+        own = [option for option in strongest if option.action is action]
+        return sorted(own, key=partial(self._ease, moment), reverse=True) if action.has_dc_for_each_skill else own
 
     def _ease(self, moment: Moment, option: ActionOption) -> int:
         scene, who = moment.scene, moment.who
@@ -333,6 +357,18 @@ class Actions:
         check = Check(who, dc, skill, "turn", True, modifier, 0, d20)
         option.action.shape(Moment(moment.scene, who, check))
         return check.modifier + check.bonus - check.dc
+
+
+def _check_skills(action: Action, system: System) -> None:
+    """A character who lacks a skill is passed over, but one that they all lack is most likely a slip."""
+    if action.entry.place.text.shipped or not action.can_be_taken:
+        return
+    for skill in action.skills if action.has_dc_for_each_skill or not system.has_obstacles else ():
+        if not any(character.knows(skill) for character in system.listed_party):
+            advice = suggest(skill, dict.fromkeys(known for each in system.listed_party for known in each.skills))
+            raise action.entry.place.at("skills").error(
+                f"Nobody in the party has the skill {skill[:60]!r}. {advice} Or add it to the party."
+            )
 
 
 def _fits_obstacle(system: System, scene: Scene, who: int, option: ActionOption) -> bool:

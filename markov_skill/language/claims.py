@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from markov_skill.errors import InputError, suggest
+from markov_skill.errors import InputError
 from markov_skill.language import Source, sources
-from markov_skill.language.classes import FileRule, without_class
-from markov_skill.language.format import PARTS
 from markov_skill.language.loading import Reader
 from markov_skill.language.shapes import Entry
 from markov_skill.language.source import placed
-from markov_skill.rules import Party, Setup
+from markov_skill.language.without import without
+from markov_skill.rules import Party
 from markov_skill.rules.variant import Variant
 
 RIVALLED = ("beats", "differs_from")
@@ -57,7 +56,7 @@ class Claims:
             entry = Entry({key: value for key, value in entry.items() if key != "with"}, entry.place)
         setup = self.reader.adjusted(setup, entry)
         if "without" in entry:
-            setup = placed(entry.place.at("without"), lambda names: _without(setup, names))(entry["without"])
+            setup = without(setup, entry["without"], entry.place.at("without"))
         if "party" in entry:
             setup = replace(setup, party=placed(entry.place.at("party"), self.party)(entry["party"]))
         self.paths += sources(setup)
@@ -95,17 +94,3 @@ def kind_of(entry: Entry) -> str:
         if len(entry[key]) != 1:
             raise entry.place.at(key).error(f"{key} runs along one parameter. Put any others in over.")
     return kind
-
-
-def _without(setup: Setup, names: Sequence[str]) -> Setup:
-    """Without some house rules, or some of the files' rules, actions and endings, by name."""
-    files = [rule for rule in (*setup.system.own_rules, *setup.rules) if issubclass(rule, FileRule)]
-    entries = [entry for rule in files for kind in PARTS for entry in rule.document.get(kind, ())]
-    parts = [entry["name"] for entry in entries if "name" in entry]
-    for name in names:
-        if name not in (known := [*(rule.name for rule in setup.rules), *parts]):
-            raise InputError(f"There is no rule {name!r} to leave out. {suggest(name, known)}")
-    kept = replace(setup, rules=tuple(rule for rule in setup.rules if rule.name not in names))
-    settings = {name: value for name, value in setup.settings.items() if name in kept.parameters()}
-    left_out = frozenset(names) & frozenset(parts)
-    return replace(kept, settings=settings, system=without_class(setup.system, left_out) if left_out else setup.system)

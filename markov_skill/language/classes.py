@@ -17,7 +17,7 @@ from markov_skill.language.compiler.formulas import constant
 from markov_skill.language.compiler.names import NEW_SETTINGS, game_name
 from markov_skill.language.compiler.scope import Scope
 from markov_skill.language.compiler.terms import Term
-from markov_skill.language.compiler.vocabulary import Vocabulary
+from markov_skill.language.compiler.vocabulary import COUNTS, Vocabulary
 from markov_skill.language.consequence_keys import FILE_KEYS
 from markov_skill.language.consequence_records import has_consequences, inherited_keys
 from markov_skill.language.declarations import names_under, nodes_in, parameters_of, tallies_of
@@ -27,10 +27,11 @@ from markov_skill.language.obstacles import course_bases, obstacle_parameters
 from markov_skill.language.outcomes import outcome_attributes
 from markov_skill.language.rulebook import Rulebook
 from markov_skill.language.shapes import Entry, Written
-from markov_skill.language.source import Text
+from markov_skill.language.source import Place, Text
 from markov_skill.rules import AnyVariable, Ending, HouseRule, Party, Scene, System
 from markov_skill.rules.check import Reads
 from markov_skill.rules.parameters import Configured, Parameter
+from markov_skill.rules.spending import Spend
 from markov_skill.rules.text import name_key
 
 T = TypeVar("T")
@@ -86,6 +87,9 @@ class FileRule(HouseRule):
 
     def options(self) -> tuple[str, ...]:
         return self.book.options() if self.book else ()
+
+    def spends(self) -> Sequence[Spend]:
+        return self.book.spends if self.book else ()
 
     def variables(self) -> dict[str, AnyVariable]:
         return self.book.variables() if self.book else {}
@@ -146,7 +150,7 @@ def _kept(document: Entry, system: System) -> Entry:
     if not (left_out := getattr(system, "left_out", ())):
         return document
     kinds = document.keys() & PARTS
-    kept = {kind: [entry for entry in document[kind] if entry.get("name") not in left_out] for kind in kinds}
+    kept = {kind: [entry for entry in document[kind] if entry.place not in left_out] for kind in kinds}
     return Entry(document | kept, document.place)
 
 
@@ -239,10 +243,41 @@ def _growth(written: Written) -> Callable[[System, int, int], int]:
 
 
 @remembered
-def without_class(base: type[System], names: frozenset[str]) -> type[System]:
-    """The system with the files' rules, actions and endings of these names left out."""
-    own = {"left_out": names | getattr(base, "left_out", frozenset()), "recipe": (without_class, (base, names))}
-    return cast("type[System]", FromFile(base.__name__, (base,), own | {"__doc__": base.__doc__}))
+def without_class(base: type[System], places: frozenset[Place]) -> type[System]:
+    """The system with the parts of files that stand at these places left out."""
+
+    def reading(system: System) -> list[str]:
+        names = dict.fromkeys(_title_of(entry) for entry in _parts(system) if entry.place in places)
+        return [*base.reading(system), *([f"Left out: {', '.join(names)}."] if names else [])]
+
+    own = {"left_out": places | getattr(base, "left_out", frozenset()), "recipe": (without_class, (base, places))}
+    return cast("type[System]", FromFile(base.__name__, (base,), own | {"__doc__": base.__doc__, "reading": reading}))
+
+
+def _parts(system: System) -> list[Entry]:
+    documents = [rule.document for rule in system.rules if isinstance(rule, FileRule)]
+    return [entry for document in documents for kind in PARTS for entry in document.get(kind, ())]
+
+
+def _title_of(part: Entry) -> str:
+    name = part["name"].rstrip(".")
+    return f"the ending {name}" if "ending" in part.place.path else str(name)
+
+
+def _is_left_out(line: Entry, system: System) -> bool:
+    """Whether a sentence of the reading is about a part that is left out: by its name, or by a setting of its own."""
+    left_out = getattr(system, "left_out", ())
+    gone, kept = ([part for part in _parts(system) if (part.place in left_out) == out] for out in (True, False))
+    if any(line.get("part", line["text"].rstrip(".")) == part["name"].rstrip(".") for part in gone):
+        return True
+    limits = [{node.value for node in nodes_in(parts) if node.kind == "name"} for parts in (gone, kept)]
+    return any(
+        _reads(limits[0], name) and not _reads(limits[1], name) for name in re.findall(r"\{(\w+)\}", line["text"])
+    )
+
+
+def _reads(names: set[str], parameter: str) -> bool:
+    return f"settings.{parameter}" in names or (parameter in names and parameter not in COUNTS)
 
 
 def names_in(document: Entry) -> frozenset[str]:
@@ -295,6 +330,8 @@ def _reading(base: type[System], document: Entry) -> Callable[[System], list[str
             return str(system.value_of(name)).lower() if name in system.parameters() else found[0]
 
         def holds(line: Entry) -> bool:
+            if hasattr(system, "left_out") and _is_left_out(line, system):
+                return False
             if "trait" in line and not any(character.has(line["trait"]) for character in system.party):
                 return False
             return "if" not in line or bool(

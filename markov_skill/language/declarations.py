@@ -15,6 +15,7 @@ from markov_skill.language.compiler.formulas import compiled, constant
 from markov_skill.language.compiler.names import RESERVED
 from markov_skill.language.compiler.rolls import symbols_in
 from markov_skill.language.compiler.scope import Scope
+from markov_skill.language.compiler.sheets import Range, SheetCounter, number_from_sheet
 from markov_skill.language.compiler.syntax import KEYWORDS, TOKEN, VERBS, Node
 from markov_skill.language.compiler.texts import text_counter, texts_held
 from markov_skill.language.compiler.vocabulary import COUNTS, Vocabulary
@@ -191,11 +192,21 @@ def _note_counters_of_dcs(words: Vocabulary, nodes: Sequence[Node], counters: se
 def _counter(name: str, entry: Entry, words: Vocabulary, texts: Sequence[str]) -> Counter:
     if texts:
         return text_counter(name, entry, texts).kept_per(entry.get("per", ()), words.skills)
-    scope = Scope(words, entry.place, "before play", ())
-    start, low, high = (constant(entry[key], scope) if key in entry else None for key in ("start", "min", "max"))
-    start, per = start or 0, entry.get("per", ())
-    if (low is not None and start < low) or (high is not None and start > high):
-        raise entry.place.error(f"{name} starts at {start}, outside its min and max. Give it a start between them.")
+    per = entry.get("per", ())
     if name in COUNTS and set(per) - {"round"}:
         raise entry.place.error(f"{name} is shared by the party. Give a counter of each character another name.")
-    return Counter(name, entry.place, start, low, high).kept_per(per, words.skills if "skill" in per else ())
+    ranges = [_range(name, entry, words, who) for who in (words.system.everyone if "character" in per else [None])]
+    counter = (
+        Counter(name, entry.place, *ranges[0]) if len(set(ranges)) == 1 else SheetCounter(name, entry.place, ranges)
+    )
+    return counter.kept_per(per, words.skills if "skill" in per else ())
+
+
+def _range(name: str, entry: Entry, words: Vocabulary, who: int | None) -> Range:
+    """Of one character's counter, or with None of the party's."""
+    keys = ("start", "min", "max")
+    start, low, high = (number_from_sheet(entry[key], words, who) if key in entry else None for key in keys)
+    start = start or 0
+    if (low is not None and start < low) or (high is not None and start > high):
+        raise entry.place.error(f"{name} starts at {start}, outside its min and max. Give it a start between them.")
+    return Range(start, low, high)

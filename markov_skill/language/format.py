@@ -11,6 +11,7 @@ from markov_skill.language import consequence_keys
 from markov_skill.language.shapes import (
     Amount,
     Effects,
+    Either,
     Entry,
     FormulaShape,
     Many,
@@ -19,9 +20,11 @@ from markov_skill.language.shapes import (
     Shape,
     TableShape,
     Word,
+    WordOrDice,
 )
 from markov_skill.language.source import Place, Text, located, parsed
 from markov_skill.rules.party import RANKS
+from markov_skill.rules.spending import MEANINGS
 
 VERSION = 1
 MOST_CHARACTERS = 100_000
@@ -46,8 +49,8 @@ EVENTS = {
     "round end": "after all else in a round",
     "end": "as the challenge ends",
 }
-PARTS = ("rule", "ending", "action", "attack")
-"""The kinds of entry that come into play one by one, and that a claim may leave out by name."""
+PARTS = ("rule", "ending", "action", "attack", "spend")
+"""The kinds of entry that come into play one by one, and that `without` may leave out by name."""
 
 TEXT = Shape("string", "text in quotes")
 WHOLE = Shape("integer", "a whole number")
@@ -72,7 +75,7 @@ PARAMETER = TableShape("a parameter", {
 }, needs=["default"], short="default")  # fmt: skip
 
 COUNTER = TableShape("a counter", {
-    "start": (FORMULA, "its first value; 0 if left out"),
+    "start": (FORMULA, "its first value, which may come from the sheet, as \"count('hero_points')\"; 0 if left out"),
     "min": (FORMULA, "it stops here on the way down"),
     "max": (FORMULA, "it stops here on the way up"),
     "per": PER,
@@ -128,7 +131,8 @@ ACTION_LIMIT = TableShape("an action's limit", {
 
 ACTION = TableShape("an action", {
     "name": (TEXT, "its name; that of its skills, if left out"),
-    "skills": (Many(TEXT), "the skills that it may use; the challenge's own, if left out"),
+    "skills": (Either(Many(TEXT), Named(FORMULA, "athletics = 13, stealth = 15")),
+               "the skills that it may use, as a list or each with its DC; the challenge's own, if left out"),
     "dc": (FORMULA, 'its DC: a number, or a formula such as "dc + 5"'),
     "bonus": (FORMULA, "added to its check"),
     "tags": (Many(TEXT), "words that rules can ask for with tagged('...')"),
@@ -193,7 +197,23 @@ READING = TableShape("a sentence of the reading", {
     "text": (TEXT, "the sentence; {name} stands for a parameter's value"),
     "if": (FORMULA, "it is shown only if this holds of the parameters"),
     "trait": (TEXT, "it is shown only if some character has this"),
+    "part": (TEXT, "the name of the rule that it is about; it is not shown if that is left out"),
 }, needs=["text"], short="text")  # fmt: skip
+
+SPEND = TableShape("a spend", {
+    "name": (TEXT, "what it is called"),
+    "text": (TEXT, "what it is, in your own words"),
+    "gives": (WordOrDice(list(MEANINGS)),
+              '"success", "advantage", "reroll", "new roll", "pass", or dice or a number to add to a miss'),
+    "who": (Many(TEXT), 'who has it, each with his own uses, or "everyone"; the party shares it, if left out'),
+    "uses": (FORMULA, "how often it can be spent; 1 if left out"),
+    "at": (Many(TEXT), "the obstacles or ways at which it can be used; anywhere, if left out"),
+    "for": (Word(["owner", "others", "anyone"]), "whose rolls it is for; its owner's, if left out"),
+    "kept_on_miss": (TRUTH, "true if what is added is used up only when it turns the miss"),
+    "if": (FORMULA, "it can be used only while this holds"),
+    "ask": (TEXT, "the question that offers it in play"),
+    "typical": (FORMULA, "when typical play spends it, in place of the usual habit"),
+}, needs=["name", "gives"])  # fmt: skip
 
 ENDING = TableShape("an ending", {
     "name": (TEXT, "win, loss, partial, or a name of your own"),
@@ -215,7 +235,7 @@ OUTCOME = TableShape("an outcome", {
 VARIANT_KEYS: dict[str, tuple[Shape, str]] = {
     "challenge": (TEXT, "another challenge: a shipped name or a file"),
     "with": (Many(TEXT), "house rules to add"),
-    "without": (Many(TEXT), "house rules, or named rules, actions and endings, to leave out"),
+    "without": (Many(TEXT), "house rules, or named rules, actions, spends and endings, to leave out"),
     "set": (SETTINGS, "parameters to change"),
     "party": (PARTY, "another party"),
     "play": (PLAY, "how choices are made"),
@@ -253,6 +273,7 @@ FILE = TableShape("a challenge file", {
     "reading": (Many(READING), "sentences for the foot of an answer; {name} stands for a parameter's value"),
     "extends": (TEXT, "what it builds on: a shipped name, basic, or another file; a house rule leaves it out"),
     "with": (Many(TEXT), "house rules to add: shipped names or files"),
+    "without": (Many(TEXT), "what to leave out of the challenge that it builds on, by name, as in a claim"),
     "needs": (Many(TEXT), "what a house rule needs of the game, such as costly_misses; it is refused without"),
     "lacks": (Named(TEXT, 'd20 = "it rolls pools of d6s"'), "what the game has no place for, each with the reason"),
     "has": (Many(TEXT), "what it has that a game can have only once, such as criticals; a second is refused"),
@@ -273,6 +294,7 @@ FILE = TableShape("a challenge file", {
     "for_obstacles": (FOR_OBSTACLES, "in a game of your own: its usual needs, and its habit in choosing a skill"),
     "action": (Many(ACTION), "what a character may do on his turn"),
     "attack": (Many(ATTACK), "in pools: what the challenge may do with each of its actions, drawn at random"),
+    "spend": (Many(SPEND), "what the party can spend, such as a spell"),
     "rule": (Many(RULE), "what happens at an event"),
     "ending": (Many(ENDING), "how the challenge ends"),
     "outcome": (Many(OUTCOME), "how well it went, the best first; the first that fits is the outcome"),
@@ -281,7 +303,7 @@ FILE = TableShape("a challenge file", {
 
 for _table in (CHARACTER, OBSTACLE, WAY, FOR_OBSTACLES, ACTION, ATTACK, RULE, ENDING, CLAIM, DIALS, PARAMETER, COUNTER):
     _table.outer = list(FILE.keys)
-OUTCOME.outer = consequence_keys.THRESHOLD.outer = list(FILE.keys)
+OUTCOME.outer = SPEND.outer = consequence_keys.THRESHOLD.outer = list(FILE.keys)
 
 
 def json_schema() -> Schema:

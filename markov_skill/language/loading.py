@@ -18,6 +18,7 @@ from markov_skill.language.format import FILE
 from markov_skill.language.library import EARLIER, LIBRARY, Source, as_name, shipped
 from markov_skill.language.shapes import MISPLACED, Entry
 from markov_skill.language.source import Place, Text, placed
+from markov_skill.language.without import without
 from markov_skill.rules import Character, HouseRule, Party, Setup
 from markov_skill.rules.party import ABILITIES, read_modifier
 from markov_skill.rules.text import name_key
@@ -72,6 +73,7 @@ class Reader(NamedTuple):
                 "or add it to a challenge as a house rule."
             )
         base = placed(document.place.at("extends"), reader.challenge)(document["extends"])
+        base = _without_parts(base, document)
         party, party_paths = reader.party_in(document)
         system = system_class(base.system, document.place.text, (*paths, *party_paths), party)
         play = document.get("play", base.usual_play)
@@ -85,6 +87,7 @@ class Reader(NamedTuple):
             return _with_rule(setup, source)
         found = self.find(source, "rules")
         setup = replace(setup, system=yielded(setup.system, names_in(found.document)))
+        setup = _without_parts(setup, found.document)
         return found.reader.adjusted(_with_rule(setup, self._house_rule(found)), found.document)
 
     def _house_rule(self, found: FoundFile) -> type[HouseRule]:
@@ -177,6 +180,10 @@ class Reader(NamedTuple):
             else:
                 raise InputError("A party file cannot be named here. Give modifiers, or list each [[character]].")
         return read_party(sources), files
+
+
+def _without_parts(setup: Setup, document: Entry) -> Setup:
+    return without(setup, document["without"], document.place.at("without")) if "without" in document else setup
 
 
 def _with_file_settings(setup: Setup, settings: Mapping[str, object], place: Place) -> Setup:

@@ -90,6 +90,9 @@ def _idle(kind: str, entry: Entry) -> Unused:
         is_lazy = "skill choice" in entry["when"]  # typical play asks only about the skill that it wants
         typically = "" if is_lazy else f"{part} never fires in typical play. Try optimal play."
         return Unused.of(f"{part} never fires, so it changes nothing. Check its when and if.", typically)
+    if kind == "spend":
+        typically = f"{part} is never used in typical play. Check its typical, or try optimal play."
+        return Unused.of(f"{part} is never used. Check its who, uses and at.", typically)
     if kind == "attack":
         return Unused.of(f"{part} is never drawn. Check its if and limit.")
     if kind == "action":

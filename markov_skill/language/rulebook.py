@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from markov_skill.errors import InputError
 from markov_skill.language.actions import Actions, Limit
@@ -31,8 +31,10 @@ from markov_skill.language.rule import AfterRoll, CheckLimit, Rule
 from markov_skill.language.saves import roll_save
 from markov_skill.language.shapes import Entry, Written
 from markov_skill.language.source import Place, placed
+from markov_skill.language.spend_rules import add_spends
+from markov_skill.language.spends import read_spends
 from markov_skill.language.worth import check_worth_is_felt
-from markov_skill.rules import AnyVariable, Check, Ending, Next, Scene, System, then
+from markov_skill.rules import AnyVariable, Check, Count, Ending, Next, Scene, System, then
 from markov_skill.rules.counting import settle, stop_if_over
 from markov_skill.rules.course import course_of
 from markov_skill.rules.dice.kinds import twice
@@ -57,6 +59,8 @@ class Rulebook:
         """The endings that are tested as a check or a turn closes, and that read only the variables."""
         self.watched: set[str] = set()
         """The names that endings read."""
+        spends = read_spends(documents, words)
+        self.spends = [spend for _, spend in spends]
         listed = [entry for document in documents for entry in document.get("action", ())]
         self.actions = Actions(listed, words, self._permits) if listed else None
         self.powers = Powers(documents, words, self.actions)
@@ -68,6 +72,7 @@ class Rulebook:
         self.ladder = Ladder(documents, words)
         self.edge_bonus = edge_bonus(words)
         self.help = self.actions.help_action() if self.actions else None
+        add_spends(spends, words, self.rules)
         self._finish(read_elsewhere)
         self.hooks = self._hooks()
         self.consulted = frozenset(system.consulted)
@@ -135,7 +140,10 @@ class Rulebook:
 
     def variables(self) -> dict[str, AnyVariable]:
         counters = (*self.words.counters.values(), *self.words.shadows.values())
-        return {counter.name: counter.variable(self.system.everyone) for counter in counters}
+        variables = {counter.name: counter.variable(self.system.everyone) for counter in counters}
+        for spend in self.spends:  # a game master's award may take the uses spent under 0
+            variables[spend.variable] = replace(cast(Count, variables[spend.variable]), low=None)
+        return variables
 
     def _hooks(self) -> dict[str, list[Callable[..., Any]]]:
         """Those that are needed. The others cost nothing."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -90,6 +91,22 @@ class Amount(FormulaShape):
             raise no_number(str(value), place) from None
 
 
+class WordOrDice(FormulaShape):
+    """One of some words, or else a formula."""
+
+    def __init__(self, options: Sequence[str]) -> None:
+        Shape.__init__(self, "string integer", "a word or dice in quotes, or a whole number")
+        self.options = options
+
+    def convert(self, value: str | int, place: Place) -> Any:
+        if isinstance(value, str) and not re.search(r"[0-9(_]", value):
+            if (word := name_key(value, " ")) in self.options:
+                return word
+            advice = f'{suggest(word, self.options)} Or give dice or a number, as in "1d10".'
+            raise place.error(f"{value[:60]!r} cannot stand here. {advice}")
+        return super().convert(value, place)
+
+
 def no_number(text: str, place: Place) -> MarkovSkillError:
     key = str(place.path[-1])
     example = f"{name_key(key)} = {2 if key == 'needs' else 15}"
@@ -135,6 +152,20 @@ class Named(Shape):
 
     def schema(self) -> Schema:
         return {"type": "object", "additionalProperties": self.item.schema()}
+
+
+class Either(Shape):
+    """Whichever of two shapes the value has."""
+
+    def __init__(self, one: Shape, other: Shape) -> None:
+        super().__init__(" ".join([*one.types, *other.types]), f"{one.wanted}, or {other.wanted}")
+        self.one, self.other = one, other
+
+    def convert(self, value: Any, place: Place) -> Any:
+        return (self.one if self.one.fits(value) else self.other).convert(value, place)
+
+    def schema(self) -> Schema:
+        return {"anyOf": [self.one.schema(), self.other.schema()]}
 
 
 class TableShape(Shape):

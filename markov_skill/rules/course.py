@@ -86,11 +86,11 @@ class Course(Progress):
         return 0
 
     def can_spend_success(self, scene: Scene, who: int) -> bool:
-        return False
+        return any(spend.can_use(scene, who) for spend in self.spends)
 
     def spends_success_now(self, scene: Scene, who: int) -> bool:
         """Whether he typically would, were it his turn."""
-        return False
+        return any(spend.is_due(scene, who) for spend in self.spends)
 
     @cached_property
     def help(self) -> Help | None:

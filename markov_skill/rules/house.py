@@ -15,6 +15,7 @@ from markov_skill.rules.variables import AnyVariable
 if TYPE_CHECKING:
     from markov_skill.rules.counting import CheckConsequences
     from markov_skill.rules.habits import Help
+    from markov_skill.rules.spending import Spend
     from markov_skill.rules.system import System
 
 EVENTS = (
@@ -85,6 +86,10 @@ class HouseRule(Configured):
 
     def options(self) -> tuple[str, ...]:
         """The actions and offers that it tells `chose` of."""
+        return ()
+
+    def spends(self) -> Sequence[Spend]:
+        """What it lets the party spend."""
         return ()
 
     def validate(self) -> None:

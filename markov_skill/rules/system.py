@@ -19,6 +19,7 @@ from markov_skill.rules.outcome import Outcome
 from markov_skill.rules.parameters import Configured, Names, Settings, Whole
 from markov_skill.rules.party import MOST_CHARACTERS, Character, Party, level_bonus
 from markov_skill.rules.scene import Scene
+from markov_skill.rules.spending import Spend
 from markov_skill.rules.variables import AnyVariable, Pool, Slot, Track, slots_of
 
 
@@ -156,7 +157,7 @@ class System(Configured):
 
     def skills_at_hand(self, scene: Scene, who: int) -> Sequence[str]:
         """Those among which a character takes his best for a check that names none."""
-        return self.skills
+        return [skill for skill in self.skills if self.party[who].knows(skill)]
 
     def dc_name(self, scene: Scene, check: Check) -> str:
         """What this check's DC goes by in `dcs`, if it has one of its own."""
@@ -303,6 +304,11 @@ class System(Configured):
     @cached_property
     def everyone(self) -> range:
         return range(len(self.party))
+
+    @cached_property
+    def spends(self) -> list[Spend]:
+        """All that the party can spend: first what the sheets give, then what the files add."""
+        return [spend for rule in self.rules for spend in rule.declared("spends")()]
 
     @cached_property
     def check_reads(self) -> list[Reads]:

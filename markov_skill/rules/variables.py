@@ -1,7 +1,7 @@
 """What a challenge remembers from step to step."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 
 from markov_skill.rules.flow import Ending
 
@@ -43,6 +43,8 @@ class Count(Variable):
     """If it remembers a word, such as a skill: the word that each value stands for."""
     stops_at: int | None = None
     """Where it stops counting, since no rule tells higher values apart."""
+    starts: Mapping[Hashable, int] = field(default_factory=dict, kw_only=True, hash=False)
+    """The keys that have a start of their own."""
 
 
 @dataclass(frozen=True)
@@ -86,9 +88,15 @@ class Slot:
         return self.variable.start - self.origin
 
 
+def _for_key(variable: AnyVariable, key: Hashable) -> AnyVariable:
+    if isinstance(variable, Count) and key in variable.starts:
+        return replace(variable, start=variable.starts[key])
+    return variable
+
+
 def slots_of(variables: dict[str, AnyVariable]) -> list[Slot]:
     return [
-        Slot(name, key, variable)
+        Slot(name, key, _for_key(variable, key))
         for name, variable in variables.items()
         for key in ([None] if variable.each is None else variable.each)
     ]

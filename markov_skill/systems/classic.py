@@ -213,9 +213,9 @@ class Classic(System):
         return self.party[who].modifier(skill) - (self.hard_dc - self.dc if self.is_repeat(scene, who, skill) else 0)
 
     def spares_repeat(self, scene: Scene) -> bool:
-        return self.advantage_repeat and self.spends(scene, "Spend an advantage to keep the ordinary DC?")
+        return self.advantage_repeat and self.spends_advantage(scene, "Spend an advantage to keep the ordinary DC?")
 
-    def spends(self, scene: Scene, ask: str) -> bool:
+    def spends_advantage(self, scene: Scene, ask: str) -> bool:
         if spent := scene.may(ask, typical=True, allowed=lambda: scene.advantages_left > 0):
             scene.advantages_left -= 1
         return spent
@@ -224,7 +224,9 @@ class Classic(System):
         use = KEEP
         if not check:
             if self.advantage_easy and check.margin >= self.easy_dc - dc:
-                check.verdict = check.recovered = self.spends(scene, "Spend an advantage to make it a success?")
+                check.verdict = check.recovered = self.spends_advantage(
+                    scene, "Spend an advantage to make it a success?"
+                )
         elif (self.advantage_double or self.advantage_cancel) and check.margin >= self.hard_dc - dc:
             use = self.advantage_for_hard_success(scene)
         if use != KEEP:

@@ -164,22 +164,30 @@ def _check_comparable(sign: str, one: Term, other: Term) -> None:
 
 
 def _logical(node: Node, scope: Scope) -> Term:
-    terms = [numeric(part, scope) for part in node.parts]
+    terms = [numeric(node.parts[0], scope)]
     if node.kind == "not":
         holds = tested(terms[0])
         return folded(lambda moment: not holds(moment), terms, nonnegative=True)
     if any(part.kind == "number" for part in node.parts):
         raise InputError(f"A bare number stands beside {node.kind}. Compare each side, or write: natural in (19, 20).")
+    is_settled = terms[0].fixed and truth(terms[0].value) == (node.kind == "or")
+    terms.append(numeric(node.parts[1], _unless(is_settled, scope)))
     first, second = map(tested, terms)
-    if terms[0].fixed and truth(terms[0].value) == (node.kind == "or"):
+    if is_settled:
         return Term.of(node.kind == "or")
     if node.kind == "and":
         return folded(lambda moment: first(moment) and second(moment), terms, nonnegative=True)
     return folded(lambda moment: first(moment) or second(moment), terms, nonnegative=True)
 
 
+def _unless(is_ruled_out: bool, scope: Scope) -> Scope:
+    return scope.but(is_ruled_out=True) if is_ruled_out else scope
+
+
 def _conditional(node: Node, scope: Scope) -> Term:
-    test, (chosen, otherwise) = numeric(node.parts[0], scope), (compiled(part, scope) for part in node.parts[1:])
+    test = numeric(node.parts[0], scope)
+    chosen = compiled(node.parts[1], _unless(test.fixed and not truth(test.value), scope))
+    otherwise = compiled(node.parts[2], _unless(test.fixed and truth(test.value), scope))
     if chosen.is_text != otherwise.is_text:
         raise InputError("One of then and else gives text and the other a number. Make them alike.")
     if test.fixed:

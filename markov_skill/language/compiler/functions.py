@@ -185,7 +185,7 @@ def _suffers(call: Call) -> Term:
 
 def _personal(read: Callable[[Character, str], int], call: Call) -> Term:
     word = _word(call.parts[0])
-    call.scope.require(f"A character's {word}", "character")
+    call.scope.require(f"A character's {word}", "sheet")
     call.scope.used.add(f"{read.__name__}()")
     if read is Character.ability and word not in ABILITIES:
         raise InputError(f"There is no ability {word!r}. {suggest(word[:3], ABILITIES)}")
@@ -201,6 +201,17 @@ def _listed(needed: bool, call: Call) -> Term:
     return Term(
         lambda moment: moment.skill in moment.scene.system.party[moment.who].listed(word, needed), nonnegative=True
     )
+
+
+def _in_skill(read: Callable[[Character, str], int | None], otherwise: int, call: Call) -> Term:
+    """What the character's sheet gives him in the skill at hand."""
+    call.scope.require(read.__name__, "skill")
+    call.scope.words.used.add("listed")
+
+    def run(moment: Moment) -> int:
+        return (moment.skill and read(moment.scene.system.party[moment.who], moment.skill)) or otherwise
+
+    return Term(run, nonnegative=True)
 
 
 def _left(call: Call) -> Term:
@@ -219,7 +230,8 @@ def _left(call: Call) -> Term:
 
 def _across(gather: Callable[[Iterable[Value]], Value], asks: bool, call: Call) -> Term:
     """Over the whole party. If it `asks`, the formula is a condition."""
-    call.scope.require("The party", "play")
+    if "party" not in call.scope.sees:
+        call.scope.require("The party", "play")
     term = call.numeric(call.parts[0], with_character(call.scope))
     each = tested(term) if asks else term.run
     return Term(
@@ -251,6 +263,8 @@ FUNCTIONS = {
     "count": Function(partial(_personal, Character.count), 1, 1, "'hero_points'"),
     "listed": Function(partial(_listed, False), 1, 1, "'advantage'"),
     "must_list": Function(partial(_listed, True), 1, 1, "'proficient'"),
+    "least_roll": Function(partial(_in_skill, Character.least_roll, 1), 0, 0, ""),
+    "assured": Function(partial(_in_skill, Character.assured, 0), 0, 0, ""),
     "tagged": Function(lambda call: tagged_term(_word(call.parts[0]), call.scope), 1, 1, "'social'"),
     "left": Function(_left, 1, 1, "successes"),
     "anyone": Function(partial(_across, any, True), 1, 1, "wounds > 0"),

@@ -40,7 +40,7 @@ def named_term(name: str, scope: Scope) -> Term:
             raise InputError(f"{name} depends on which skills are forbidden, so it cannot be used {scope.where}.")
         if name in OF_OBSTACLES:
             scope.require(name, "play")
-        scope.require(name, known.needs)
+        scope.require(name, "sheet" if name in ("name", "position") else known.needs)
         term = Term(
             reading_check(name, known.read),
             nonnegative=known.nonnegative,
@@ -50,6 +50,8 @@ def named_term(name: str, scope: Scope) -> Term:
         return note_roll_read(name, term, scope)
     if "play" in scope.sees and (counter := words.counter(name, scope.place) or words.shadow(name, scope.place)):
         require_key(counter, scope)
+        if scope.is_ruled_out and not counter.texts:
+            return Term(counter.read)
         counter.open_reads += 1
         if texts := counter.texts:
             read = reading_counter(counter)

@@ -44,7 +44,7 @@ def best_modifier(scene: Scene, who: int) -> int:
     character = scene.system.party[who]
     if skills := scene.system.skills_at_hand(scene, who):
         return max(map(character.modifier, skills))
-    return NO_SKILL if scene.system.has_obstacles else character.modifier()
+    return NO_SKILL if scene.system.has_obstacles or scene.system.skills else character.modifier()
 
 
 def _modifier(moment: Moment) -> Value:

@@ -40,7 +40,10 @@ SEES: dict[str, tuple[str, ...]] = {
 
 
 class Scope:
-    """`sees` holds "play" once the challenge is under way, "dice" where chance is allowed, and what the event adds."""
+    """`sees` holds "play" once the challenge is under way, "dice" where chance is allowed, and what the event adds.
+
+    Before play it may hold "party", if the sheets can be read, and "sheet" if the formula is one character's.
+    """
 
     def __init__(self, words: Vocabulary, place: Place, where: str, sees: Iterable[str]) -> None:
         self.words, self.place, self.where, self.sees = words, place, where, frozenset(sees)
@@ -51,6 +54,8 @@ class Scope:
         """How often `dc_shift` is in each of those."""
         self.unshifted = False
         """Whether DCs are read without `dc_shift` here, as they are within a formula that gives a DC."""
+        self.is_ruled_out = False
+        """Whether the settings keep play from coming here. Mistakes are still refused, but no read counts."""
         self.chance: Run | None = None
         """In a habit about a check: its chance of passing."""
         self.used: set[str] = set()
@@ -81,6 +86,14 @@ class Scope:
             if need == "dice":
                 self.used.add(need)
             return
+        if need == "sheet":
+            if "party" in self.sees:
+                raise InputError(
+                    f"{name} differs from one character to the next, and this is the party's. Give each his own, with "
+                    'per = "character" for a counter or who = "everyone" for a spend, or add them up with party_sum.'
+                )
+            self.require(name, "character")
+            return
         if need == "dice" or "play" not in self.sees:
             raise InputError(f"{name} cannot be used {self.where}. Use it in a rule's do.")
         events = ", ".join(f'"{event}"' for event, seen in SEES.items() if need in seen)
@@ -110,7 +123,8 @@ def within_limits(compile: Callable[Concatenate[Node, Scope, P], T]) -> Callable
 
 
 def with_character(scope: Scope) -> Scope:
-    return scope.but(sees=scope.sees | {"character"})
+    """Before play, only his sheet is there to be read."""
+    return scope.but(sees=scope.sees | {"sheet" if "party" in scope.sees else "character"})
 
 
 def expanded(name: str, scope: Scope) -> tuple[Written, Scope]:
