@@ -21,6 +21,7 @@ from markov_skill.language.compiler.lookup import require_key
 from markov_skill.language.compiler.scope import Scope
 from markov_skill.language.compiler.terms import Term, tested
 from markov_skill.language.compiler.vocabulary import CHOSEN, OWN_CHECKS, Vocabulary
+from markov_skill.language.declarations import skills_of, title_of
 from markov_skill.language.foresight import Foresight, Judged
 from markov_skill.language.habits import of_character
 from markov_skill.language.shapes import Entry
@@ -30,14 +31,6 @@ from markov_skill.rules.course import course_of
 from markov_skill.rules.discovery import discoveries, learn, roll_to_discover
 from markov_skill.rules.habits import Help, can_help, would_discover, would_help
 from markov_skill.rules.text import name_key
-
-
-def skills_of(entry: Entry) -> list[str]:
-    return [name_key(skill) for listed in entry.get("skills", ()) for skill in listed.split(",") if skill.strip()]
-
-
-def title_of(entry: Entry) -> str:
-    return str(entry.get("name") or " or ".join(skills_of(entry)) or "check")
 
 
 class Limit:

@@ -8,7 +8,6 @@ from fractions import Fraction
 from typing import Any
 
 from markov_skill.errors import LimitError
-from markov_skill.language.actions import skills_of, title_of
 from markov_skill.language.compiler.counters import Counter
 from markov_skill.language.compiler.dcs import Shifts
 from markov_skill.language.compiler.formulas import compiled, constant
@@ -94,6 +93,14 @@ def _looked_up(name: str, entry: Entry, owner: System | HouseRule) -> Any:
     value = compiled(written.node, scope).value if "options" in entry else constant(written, scope)
     vars(system)["_looking_up"] = pending
     return value
+
+
+def skills_of(entry: Entry) -> list[str]:
+    return [name_key(skill) for listed in entry.get("skills", ()) for skill in listed.split(",") if skill.strip()]
+
+
+def title_of(entry: Entry) -> str:
+    return str(entry.get("name") or " or ".join(skills_of(entry)) or "check")
 
 
 def tallies_of(document: Entry) -> tuple[str, ...]:

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from markov_skill.errors import InputError, LimitError, suggest
-from markov_skill.language.actions import skills_of
 from markov_skill.language.basic import BASES
 from markov_skill.language.classes import document_of, names_in, rule_class, system_class, yielded
 from markov_skill.language.consequence_keys import FILE_KEYS
+from markov_skill.language.declarations import skills_of
 from markov_skill.language.format import FILE
 from markov_skill.language.library import EARLIER, LIBRARY, Source, as_name, shipped
 from markov_skill.language.shapes import MISPLACED, Entry
