@@ -31,6 +31,7 @@ TABLES = {
     "`[[threshold]]`, beside those keys": TableShape("a threshold", consequence_keys.THRESHOLD_COUNTS),
     "`[for_obstacles]`": format.FOR_OBSTACLES,
     "A sentence of `reading`": format.READING,
+    "`[[spend]]`": format.SPEND,
     "`[[rule]]`": format.RULE,
     "A rule's `limit`": format.CHECK_LIMIT,
     "`[[action]]`": format.ACTION,
