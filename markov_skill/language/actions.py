@@ -170,7 +170,7 @@ class Action:
         """Gives the check this action's name, DC and bonus."""
         check = moment.check
         if self.entry.keys() & {"name", "skills"} and not (check.name and moment.scene.system.has_obstacles):
-            check.name = self.title
+            check.name = _label(ActionOption(self, check.skill)) if self.has_dc_for_each_skill else self.title
         for dc in (self.dc, self.then_dc if self.then_dc and self.spent(moment) else None):
             if dc:
                 check.dc = dc.run(moment)

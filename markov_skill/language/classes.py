@@ -219,7 +219,7 @@ def _is_users(base: type[System]) -> bool:
 def _keeps_rules(base: type[System], document: Entry) -> bool:
     """Whether the file only sets a scene, so that its game's description holds for it."""
     keys = {"format", "title", "author", "extends", "with", "set", "party", "party_level", "character", "claim"}
-    keys.add("outcome")
+    keys |= {"outcome", "spend"}
     return set(document) <= (keys | {"obstacle", *FILE_KEYS} if base.has_obstacles else keys)
 
 

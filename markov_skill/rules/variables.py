@@ -1,6 +1,6 @@
 """What a challenge remembers from step to step."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 
 from markov_skill.rules.flow import Ending
@@ -43,8 +43,8 @@ class Count(Variable):
     """If it remembers a word, such as a skill: the word that each value stands for."""
     stops_at: int | None = None
     """Where it stops counting, since no rule tells higher values apart."""
-    starts: Mapping[Hashable, int] = field(default_factory=dict, kw_only=True, hash=False)
-    """The keys that have a start of their own."""
+    starts: tuple[int, ...] = field(default=(), kw_only=True)
+    """A start for each key, where they differ."""
 
 
 @dataclass(frozen=True)
@@ -89,8 +89,8 @@ class Slot:
 
 
 def _for_key(variable: AnyVariable, key: Hashable) -> AnyVariable:
-    if isinstance(variable, Count) and key in variable.starts:
-        return replace(variable, start=variable.starts[key])
+    if isinstance(variable, Count) and variable.starts and variable.each:
+        return replace(variable, start=variable.starts[variable.each.index(key)], starts=())
     return variable
 
 

@@ -271,3 +271,28 @@ def test_a_success_is_refused_where_none_are_counted():
         setup_of(spend("success") + rule("failure", "end loss"), BASIC).checked()
     with pytest.raises(InputError, match="this challenge has none"):
         setup_of(spend("success", 'at = "Wall"')).checked()
+
+
+@pytest.mark.parametrize(
+    ("sheet", "chance"),
+    [
+        ({"traits": frozenset({"silver_tongue"})}, 1),
+        ({"traits": frozenset({"reliable_talent"}), "lists": {"proficient": ("persuasion",)}}, 1),
+        ({"lists": {"least_roll_10": ("persuasion",)}}, 1),
+        ({"lists": {"least_roll_8": ("arcana",)}}, F(12, 20)),
+    ],
+)
+def test_a_least_roll_is_always_on_and_draws_him_to_its_skill(sheet, chance):
+    party = [Character("Ann", skills={"arcana": 6, "persuasion": 5}, **sheet)]
+    body = '[[obstacle]]\nname = "Guard"\nskills = { arcana = 15, persuasion = 15 }\n'
+    assert win(scene(body, party=party, failures=1)) == chance
+
+
+@pytest.mark.parametrize("game", ["pf2e-chase", "victory-points"])
+@pytest.mark.parametrize(("dc", "chance"), [(17, 1), (18, 1 - F(8, 20) ** 2)])
+def test_assurance_is_taken_where_it_passes_and_ignores_bonuses(game, dc, chance):
+    party = [Character("Ann", skills={"climb": 9}, level=5, counts={"hero_points": 1}, lists={"assurance": ("climb",)})]
+    body = obstacle("Wall", dc, "needs = 1") + rule("failure", "end loss")
+    assert win(scene(body, game, party=party)) == chance
+    late_penalty = rule("before roll", "bonus -= 2", f"{dc} == 17")
+    assert win(scene(body + late_penalty, game, party=party)) == chance

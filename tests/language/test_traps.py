@@ -6,6 +6,8 @@ from fractions import Fraction as F
 
 import pytest
 
+from markov_skill.analysis import sweep
+from markov_skill.diagnostics.dcs import dcs_of
 from markov_skill.errors import InputError
 from markov_skill.language import Text, load
 from markov_skill.rules import Character, Party
@@ -67,6 +69,11 @@ def test_an_action_has_a_dc_for_each_skill(habit, play, shift):
     assert figures(setup, play)["win"] == F(13 - shift, 20) * F(10 - shift, 20)
 
 
+def test_each_of_an_actions_dcs_is_shown():
+    setup = setup_of('[[action]]\nname = "Ask"\nskills = { lore = 19, talk = 11 }', SKILLED)
+    assert dcs_of(setup) == {"Ask (talk)": 11, "Ask (lore)": 19}
+
+
 @pytest.mark.parametrize("skills", ["skills = { lore = 16 }", 'skills = "lore"\ndc = 16'])
 def test_an_action_passes_over_one_who_lacks_its_skills(skills):
     found = figures(setup_of(f"[[action]]\n{skills}\n" + rule("turn start", "failures += 0", "rating > 0"), SKILLED))
@@ -104,6 +111,13 @@ def with_sheets(body, **settings):
 def test_a_counter_starts_and_stops_by_the_sheet(counter, effect, seen):
     body = f"[counters]\nleft_ = {counter}\n" + rule("turn start", f"seen += left_, {effect}")
     assert figures(with_sheets(body, successes=4))["seen"] == seen
+
+
+def test_a_table_of_such_a_counter_is_its_cells():
+    body = "[counters]\ngrit = { per = 'character', start = \"count('grit')\", min = 0 }\n"
+    setup = with_sheets(body + rule("before roll", "bonus += 3 * grit, grit -= 1"))
+    cells = [setup.with_settings({"dc": dc, "party_size": size}) for dc in (12, 15) for size in (1, 2, 3)]
+    assert [chance.exact for chance in sweep(cells, "typical", "win")] == [figures(cell)["win"] for cell in cells]
 
 
 def test_a_shared_counter_cannot_start_from_one_sheet():

@@ -36,8 +36,8 @@ class SheetCounter(Counter):
 
     def variable(self, everyone: range) -> AnyVariable:
         variable = cast(Count, super().variable(everyone))
-        owners = {key: key[0] if isinstance(key, tuple) else key for key in variable.each or ()}
-        return replace(variable, starts={key: self.ranges[cast(int, who)].start for key, who in owners.items()})
+        owners = [key[0] if isinstance(key, tuple) else key for key in variable.each or ()]
+        return replace(variable, starts=tuple(self.ranges[cast(int, who)].start for who in owners))
 
     def write(self, moment: Moment, value: Value) -> None:
         _, low, high = self.ranges[moment.who]
