@@ -118,7 +118,7 @@ RULE = TableShape("a rule", {
     "do": (EFFECTS, "what happens"),
     "else": (EFFECTS, "what happens if the condition fails or the players say no"),
     "order": (Many(Word(["first", "early", "late"])),
-              "in a house rule: it comes before the game's own rules, before other house rules, or after them"),
+              "before the game's rules, before other house rules, or after all; only a house rule can come before"),
     "limit": (CHECK_LIMIT, "how often it may apply; after that it is gone"),
 }, needs=["when", "do"])  # fmt: skip
 

@@ -351,17 +351,18 @@ class Rulebook:
 
 
 def _in_order(documents: Sequence[Entry]) -> list[Entry]:
-    """The challenge's own rules as they are written, and around them those of house rules by their `order`."""
+    """The challenge's own rules as they are written, and around them, by `order`, those of house rules."""
     own = [entry for document in documents if "extends" in document for entry in document.get("rule", ())]
     added = [entry for document in documents if "extends" not in document for entry in document.get("rule", ())]
     for entry in own:
-        if "order" in entry:
+        if entry.get("order", ["late"]) != ["late"]:
             raise entry.place.at("order").error("A challenge's own rules apply from top to bottom. Move this one.")
-    first, early, usual, late = (
-        [entry for entry in added if order in entry.get("order", ["usual"])]
-        for order in ("first", "early", "usual", "late")
-    )
-    return first + own + early + usual + late
+
+    def placed_at(order: str, entries: Sequence[Entry]) -> list[Entry]:
+        return [entry for entry in entries if order in entry.get("order", ["usual"])]
+
+    groups = (("first", added), ("usual", own), ("early", added), ("usual", added), ("late", added), ("late", own))
+    return [entry for order, entries in groups for entry in placed_at(order, entries)]
 
 
 def _as_rule(ending: Entry, name: str) -> Entry:
