@@ -50,7 +50,7 @@ class SpendRule(Rule):
     def is_offered(self, moment: Moment) -> bool:
         return (
             self.is_wanted(moment)
-            and self.is_here(moment.scene)
+            and self.is_here(moment)
             and any(self.has_a_use(moment, owner) and self.helps(moment, owner) for owner in self.owners(moment))
             and (self.own_condition is None or self.own_condition(moment))
         )
@@ -70,10 +70,10 @@ class SpendRule(Rule):
         if self.give(moment, owner):
             scene.put(variable, scene.get(variable, owner) + 1, owner)
 
-    def is_here(self, scene: Scene) -> bool:
+    def is_here(self, moment: Moment) -> bool:
         if not self.spend.at:
             return True
-        course = course_of(scene)
+        scene, course = moment.scene, course_of(moment.scene)
         return self.spend.is_for(course.at_hand(scene), course.way_at_hand(scene))
 
     def owners(self, moment: Moment) -> list[Owner]:
@@ -122,14 +122,15 @@ class SuccessRule(SpendRule):
     def is_wanted(self, moment: Moment) -> bool:
         return True
 
-    def is_here(self, scene: Scene) -> bool:
-        return not scene.system.has_obstacles or bool(self.ways(scene))
+    def is_here(self, moment: Moment) -> bool:
+        return not moment.scene.system.has_obstacles or bool(self.ways(moment))
 
-    def ways(self, scene: Scene) -> list[int]:
-        """The open ways that it can serve, in the order in which the party typically takes them."""
-        course = course_of(scene)
+    def ways(self, moment: Moment) -> list[int]:
+        """The open ways on which he can spend it, in the order in which the party typically takes them."""
+        scene, course = moment.scene, course_of(moment.scene)
         obstacle = course.at_hand(scene)
-        return [way for way in course.open_ways(scene) if self.spend.is_for(obstacle, way)]
+        his = [way for way in course.open_ways(scene) if obstacle.parts[way].only_for in (None, moment.who)]
+        return [way for way in his if not obstacle.group and self.spend.is_for(obstacle, way)]
 
     def is_time(self, moment: Moment) -> bool:
         """It is saved until one more failure would lose, or until the last obstacle where it can be used."""
@@ -142,11 +143,11 @@ class SuccessRule(SpendRule):
             return True
         later = [obstacle for obstacle in scene.system.obstacles[int(scene.obstacle) :] if not obstacle.group]
         can_wait = any(self.spend.is_for(obstacle, way) for obstacle in later for way in range(len(obstacle.parts)))
-        return self.is_of_use(scene) and (not can_wait or one_more_failure_loses(scene))
+        return self.is_of_use(moment) and (not can_wait or one_more_failure_loses(scene))
 
-    def is_of_use(self, scene: Scene) -> bool:
+    def is_of_use(self, moment: Moment) -> bool:
         """Not on a way that the party is not working on, unless it clears that way."""
-        course, way = course_of(scene), self.ways(scene)[0]
+        scene, course, way = moment.scene, course_of(moment.scene), self.ways(moment)[0]
         if way in course.open_ways(scene)[: course.ways_wanted(scene)]:
             return True
         return course.progress_of(scene, way) + 1 >= course.at_hand(scene).parts[way].needs
@@ -154,7 +155,7 @@ class SuccessRule(SpendRule):
     def give(self, moment: Moment, owner: Owner) -> bool:
         scene = moment.scene
         if scene.system.has_obstacles and (ways := scene.system.at_hand(scene).ways):
-            way = scene.choose(self.ways(scene), ask="Which way?", label=lambda way: ways[way].name)
+            way = scene.choose(self.ways(moment), ask="Which way?", label=lambda way: ways[way].name)
             course_of(scene).take_way(scene, way)
         self.succeed(moment)
         return True

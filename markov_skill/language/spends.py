@@ -30,29 +30,32 @@ def _gives(entry: Entry) -> str:
 
 def read_spends(documents: Sequence[Entry], words: Vocabulary) -> list[tuple[Entry, Spend]]:
     """Those that can come into play: somebody has one, or its file declares its counter so that it can be awarded."""
-    spends: list[tuple[Entry, Spend]] = []
-    if not any("spend" in document for document in documents):
-        return spends
+    listed = [(document, entry) for document in documents for entry in document.get("spend", ())]
     users = [document for document in documents if not document.place.text.shipped]
-    named = {node.value for node in nodes_in(list(documents)) if node.kind in ("name", "index")}
-    for document in documents:
-        names: set[str] = set()
-        for entry in document.get("spend", ()):
-            _check_keys(entry)
-            name = _counter_name(entry)
-            is_declared = name in document.get("counters", ())
-            if _is_off(entry, words) or (not is_declared and document not in users and _yields(entry, users, words)):
-                continue
-            if name in names:
-                raise entry.place.at("name").error(f"Two spends are called {entry['name']!r}. Give each its own name.")
-            names.add(name)
-            uses = {owner: _uses(entry, words, owner) for owner in _owners(entry, words)}
-            places = _places(entry, words)
-            if is_declared or name in named or any(uses.values()) or document in users:
-                counter = _counter(entry, words, is_declared, number=len(spends) + 1)
-                counter.horizon = max([counter.horizon, *uses.values()])
-                spends.append((entry, _spend(entry, words, uses, places, counter)))
+    spends: list[tuple[Entry, Spend]] = []
+    for document, entry in listed:
+        _check_keys(entry)
+        name = _counter_name(entry)
+        is_declared = name in document.get("counters", ())
+        if _is_off(entry, words) or (entry.place.text.shipped and not is_declared and _yields(entry, users)):
+            continue
+        if any(other.place.text == entry.place.text and _counter_name(other) == name for other, _ in spends):
+            raise entry.place.at("name").error(f"Two spends are called {entry['name']!r}. Give each its own name.")
+        uses, places = {owner: _uses(entry, words, owner) for owner in _owners(entry, words)}, _places(entry, words)
+        if is_declared or any(uses.values()):
+            counter = _declared_counter(entry, words) if is_declared else _new_counter(entry, words)
+            counter.horizon = max([counter.horizon, *uses.values()])
+            spends.append((entry, _spend(entry, words, uses, places, counter)))
+    _keep_counters_that_rules_read([entry for _, entry in listed], users, words)
     return spends
+
+
+def _keep_counters_that_rules_read(entries: Sequence[Entry], users: Sequence[Entry], words: Vocabulary) -> None:
+    """A rule about `lucky_spent` must not fail for a party in which nobody is lucky."""
+    named = {node.value for node in nodes_in(list(users)) if node.kind in ("name", "index")} if entries else set()
+    for entry in entries:
+        if _counter_name(entry) in named and _is_free(_counter_name(entry), words):
+            _new_counter(entry, words)
 
 
 def _spend(entry: Entry, words: Vocabulary, uses: dict[Owner, int], places: list[str], counter: Counter) -> Spend:
@@ -86,13 +89,14 @@ def _check_keys(entry: Entry) -> None:
 
 
 def _is_off(entry: Entry, words: Vocabulary) -> bool:
-    """Whether the settings alone rule it out. Only a game's own spends come and go with those."""
-    if "if" not in entry or not entry.place.text.shipped:
+    """Whether the settings alone rule it out, as they do one of the two editions of inspiration."""
+    names = [node.value for node in nodes_in(entry.get("if")) if node.kind in ("name", "index")]
+    if "if" not in entry or any(name.removeprefix("settings.") not in words.owners for name in names):
         return False
     return bool(formula(entry["if"], Scope.at(words, entry.place, event_of(entry))).value == 0)
 
 
-def _yields(entry: Entry, users: Sequence[Entry], words: Vocabulary) -> bool:
+def _yields(entry: Entry, users: Sequence[Entry]) -> bool:
     """A game's spend gives way to a file that plays the same feature by rules of its own."""
     columns = _columns_read(entry.get("uses"))
     own = {name.lower() for document in users for key in ("counters", "parameters") for name in document.get(key, ())}
@@ -159,19 +163,25 @@ def _counter_name(entry: Entry) -> str:
     return "_".join("".join(filter(str.isalnum, word)) for word in name_key(entry["name"]).split("_")) + "_spent"
 
 
-def _counter(entry: Entry, words: Vocabulary, is_declared: bool, number: int) -> Counter:
+def _is_free(name: str, words: Vocabulary) -> bool:
+    return not words.is_own_name(name) and name not in words.values
+
+
+def _declared_counter(entry: Entry, words: Vocabulary) -> Counter:
+    counter = words.counters[_counter_name(entry)]
+    if counter.by_character != ("who" in entry) or counter.by_skill or counter.texts:
+        advice = 'Give it per = "character"' if "who" in entry else "Take out its per"
+        raise entry.place.error(f"The counter {counter.name} counts the uses of this spend. {advice}, or rename it.")
+    words.used.add(counter.name)
+    return counter
+
+
+def _new_counter(entry: Entry, words: Vocabulary) -> Counter:
     """Rules read and change it as `misty_step_spent`, unless that name means something else already."""
     name, per = _counter_name(entry), ["character"] if "who" in entry else []
-    if is_declared:
-        counter = words.counters[name]
-        if counter.by_character != bool(per) or counter.by_skill or counter.texts:
-            advice = 'Give it per = "character"' if per else "Take out its per"
-            raise entry.place.error(f"The counter {name} counts the uses of this spend. {advice}, or rename it.")
-    else:
-        if words.is_own_name(name) or name in words.values:
-            name = f"{name} {number}"
-        counter = words.counters[name] = Counter(name, entry.place, low=0).kept_per(per, ())
-        title = entry["name"].replace("{", "{{").replace("}", "}}")
-        counter.shown = f"Uses of {title}{' by {who}' if per else ''}: {{value}}"
-    words.used.add(name)
+    if not _is_free(name, words):
+        name = f"{name} {len(words.counters)}"
+    counter = words.counters[name] = Counter(name, entry.place, low=0).kept_per(per, ())
+    title = entry["name"].replace("{", "{{").replace("}", "}}")
+    counter.shown = f"Uses of {title}{' by {who}' if per else ''}: {{value}}"
     return counter

@@ -9,7 +9,7 @@ import pytest
 
 from markov_skill.analysis import solve
 from markov_skill.errors import InputError
-from markov_skill.language import Text, load
+from markov_skill.language import Text, load, starter
 from markov_skill.rules import Character, Party
 from markov_skill.rules.spending import spend_named
 from markov_skill.simulator.game import Game
@@ -238,6 +238,35 @@ def test_what_is_left_can_be_asked_and_more_can_be_given():
 
 def test_an_owner_whom_party_size_leaves_out_takes_his_uses_along():
     assert win(setup_of(spend("success", 'who = "Bob"'), ONE_CHECK, party_size=1)) == F(1, 4)
+
+
+@pytest.mark.parametrize("edition", ["2014", "2024"])
+def test_a_copy_of_the_game_spends_as_the_game_does(edition):
+    party = Party([Character("Ann", 2, counts={"inspiration": 1, "lucky": 1, "tactical_mind": 1})])
+    copy, game = (replace(load(source), party=party) for source in (Text(starter("5e")), "5e"))
+    assert figures(copy.with_settings({"edition": edition})) == figures(game.with_settings({"edition": edition}))
+
+
+def test_a_rule_may_read_the_uses_of_a_feature_that_nobody_has():
+    assert win(scene(obstacle("Wall") + rule("before roll", "bonus += lucky_spent"), failures=1, help=False)) == F(1, 4)
+
+
+def test_a_rule_can_give_a_use_back():
+    body = spend("advantage") + rule("success", "coin_spent -= 1")
+    assert win(setup_of(body, ONE_CHECK, successes=3)) == TWICE**3
+
+
+@pytest.mark.parametrize("game", ["stalker0", "obsidian", "montage", "clocks", "death-saves", "involved"])
+@pytest.mark.parametrize("gives", ["advantage", "reroll", "+3", "pass"])
+def test_a_game_with_dice_or_turns_of_its_own_gains_by_a_spend(game, gives):
+    plain, spending = (load(game, rules) for rules in ([], [Text("format = 1\n" + spend(gives))]))
+    assert float(solve(spending).chance("win")) > float(solve(plain).chance("win"))
+
+
+def test_where_each_must_pass_a_success_is_its_owners_own():
+    body = spend("success", 'who = "Bob"\nuses = 2') + obstacle("Wall", 11, "each = true")
+    found = figures(scene(body, failures=1, help=False, order="free"), "optimal")
+    assert (found["win"], found["checks"]) == (F(1, 2), 1)
 
 
 def test_a_house_rule_can_bring_a_spend():
