@@ -12,6 +12,8 @@ class Heuristics:
     # The engine
     pilot_states: int = 30_000
     """How many states are explored without any reduction, before reductions are guessed from them."""
+    split_runs: float = 100
+    """Steps are split at their checks and loops once so many runs have gone through those."""
     least_dead_gain: float = 1.3
     """Dead variables are cleared only if that divides the number of states by at least this."""
     least_bundled_damage: float = 2

@@ -17,6 +17,7 @@ In the order in which to read it:
     lazy        numbers that record how they are compared; `linked` has those that come from the same dice
     path        one run of a step, which makes one path in a tree; `lanes` does that for several DCs at once
     trace       runs the rules wherever a state comes to a node that no run has reached
+    splitting   splits long steps at their checks and loops, so that they have far fewer paths
     reductions  ways to hold fewer states: dead variables, and pools as axes
     successors  the edges that leave an array of states
     explore     the breadth-first search, with `numbering` as its hash table

@@ -153,6 +153,14 @@ class ShiftedPath(Path):
         if not any(self.chance[0]):
             raise DeadEnd
 
+    def by_lane(self, number: Any) -> tuple[int, tuple[int, ...]]:
+        if isinstance(number, Lazy) and number.source is self.shift:
+            return number.offset, tuple(number.sign * shift for shift in self.shifts)
+        return int(number), (0,) * len(self.shifts)
+
+    def chance_by_lane(self, numerators: Sequence[int], denominators: Sequence[int]) -> Any:
+        return self.ratio(tuple(numerators), tuple(denominators))
+
     def roll(self, dice: Dice) -> Die:
         self.dice.append(ShiftedDie(self, dice))
         return self.dice[-1]

@@ -20,6 +20,8 @@ class LazySource:
     high: int
     rank = 0
     """Where two lazy numbers meet, the one of lower rank is resolved."""
+    stays_lazy = False
+    """Whether it is cheaper left lazy, even by a rule that keeps it for later."""
 
     def under(self, cut: int) -> bool:
         """Whether it is less than `cut`. Answering may narrow `low` and `high`."""
@@ -33,6 +35,10 @@ class LazySource:
         """Their difference, if that can be asked about without resolving either."""
         return None
 
+    def by_total(self) -> tuple[Any, list[int]] | None:
+        """If it follows from one die that nothing else depends on: that die, and its value for each total left."""
+        return None
+
 
 class Lazy:
     """A number that acts as an int, and stands for `sign * source + offset`."""
@@ -41,6 +47,14 @@ class Lazy:
 
     def __init__(self, source: LazySource, offset: int = 0, sign: int = 1) -> None:
         self.source, self.offset, self.sign = source, offset, sign
+
+    @property
+    def stays_lazy(self) -> bool:
+        return self.source.stays_lazy
+
+    def by_total(self) -> tuple[Any, list[int]] | None:
+        found = self.source.by_total()
+        return found and (found[0], [self.sign * value + self.offset for value in found[1]])
 
     def __index__(self) -> int:
         return self.sign * self.source.resolve() + self.offset
@@ -143,15 +157,19 @@ class Lazy:
 class _Derived(LazySource):
     """A lazy number combined with a positive plain one, by a function that rises with the lazy one."""
 
-    __slots__ = ("by", "number")
+    __slots__ = ("by", "function", "number")
 
     def __init__(self, number: Lazy, by: int, function: Callable[[int, int], int]) -> None:
-        self.number, self.by = number, by
+        self.number, self.by, self.function = number, by, function
         self.low, self.high = (function(end, by) for end in _bounds(number))
 
     @property
     def rank(self) -> int:  # type: ignore[override]
         return self.number.source.rank
+
+    def by_total(self) -> tuple[Any, list[int]] | None:
+        found = self.number.by_total()
+        return found and (found[0], [self.function(value, self.by) for value in found[1]])
 
 
 class Product(_Derived):

@@ -16,8 +16,10 @@ from typing import Any, NamedTuple, TypeVar
 from markov_skill.engine.explore import Explorer
 from markov_skill.engine.lanes import ShiftedPath
 from markov_skill.engine.layout import Layout, Overflow
-from markov_skill.engine.path import AskedAfterChoice, Cut, Path, Revealed
+from markov_skill.engine.path import AskedAfterChoice, CannotSplit, Cut, Path, Revealed
 from markov_skill.engine.reductions import Reduction, count_distinct, live_fields, pool_axes, pool_size, without_dead
+from markov_skill.engine.splitting.plan import Plan, Retrace
+from markov_skill.engine.splitting.scene import SplittingTrace
 from markov_skill.engine.successors import ReductionFailed
 from markov_skill.engine.trace import Trace, Tracer
 from markov_skill.engine.tree import StepPlace, Tree
@@ -81,6 +83,8 @@ class Model:
     """Builds one chain for several starts, in which the states that they have in common are held once.
 
     The first start's system runs the steps of all. Each different shift has a lane; starts are listed lane by lane.
+
+    Under optimal play, steps are split only with `subgames`, which says that the caller solves `tree.subgames`.
     """
 
     def __init__(
@@ -91,6 +95,7 @@ class Model:
         trace: type[Trace] = Trace,
         ratio: Callable[[Any, Any], Any] | None = None,
         layout: Layout | None = None,
+        subgames: bool = False,
     ) -> None:
         self.starts, self.optimal, self.effort = starts, optimal, effort
         self._pilot_states = effort.heuristics.pilot_states
@@ -100,13 +105,15 @@ class Model:
         self.tallies = starts[0].tallies
         self.wanted = self.tallies
         """The tallies that are to be worked out."""
-        self.watched: Sequence[int] = ()
-        """The addresses of variables that the caller reads off the states, and that are so never dead."""
+        self._watched: Sequence[int] = ()
         self.work = EDGES_A_MODEL
         """What exploring has cost so far, counted in edges."""
         self._refilled: set[int] = set()
         """The pools that have outgrown their fields as axes."""
         self._revealed: dict[Revealed, list[Cut]] = {}
+        self._spread: Sequence[str] = ()
+        can_split = trace is Trace and (subgames or not optimal)
+        self._plan = Plan(effort.heuristics.split_runs) if can_split else None
         self._reset(layout or Layout.guessed(starts[0].slots, [start.values for start in starts]))
 
     def _reset(self, layout: Layout) -> None:
@@ -116,11 +123,31 @@ class Model:
             path: Path = ShiftedPath(self.tree, self._revealed, self._shifts)
         else:
             path = Path(self.tree, self._revealed, self._ratio, self._shifts[0])
+        path.spread = self._spread
         self.tracer = Tracer(self._scene_on(path), path)
 
     def _scene_on(self, path: Path) -> Trace:
         system, slots = self.starts[0].system, self.starts[0].slots
+        if self._plan:
+            return with_variables(SplittingTrace, slots)(system, slots, path, self._plan)
         return with_variables(self._trace, slots)(system, slots, path)
+
+    @property
+    def watched(self) -> Sequence[int]:
+        """The addresses of variables that the caller reads off the states. These are never dead."""
+        return self._watched
+
+    @watched.setter
+    def watched(self, addresses: Sequence[int]) -> None:
+        """Such a caller shows the chain to the user, so steps stay whole, and tallies are as they were rolled."""
+        self._watched = addresses
+        self._plan = None
+        self.keep_spread(self.tallies)
+
+    def keep_spread(self, tallies: Sequence[str]) -> None:
+        """Keeps the distribution of these tallies. Of dice that are added to any other, only the mean is right."""
+        self._spread = tallies
+        self._reset(self.tree.layout)
 
     def typical(self) -> Model:
         """The same starts under typical play."""
@@ -136,7 +163,7 @@ class Model:
         ]
 
     def retrying(self, work: Callable[[], T]) -> T:
-        """Does some work on the tree, and starts again whenever a field must be wider or a die be revealed earlier."""
+        """Does some work on the tree, and starts again whenever a guess about the tree proves wrong."""
         while True:
             try:
                 return work()
@@ -148,6 +175,12 @@ class Model:
                     cuts[:] = [None]
                 else:
                     cuts.append(asked.cut)
+                self._reset(self.tree.layout)
+            except CannotSplit as refused:
+                assert self._plan
+                self._plan.whole.add(refused.step)
+                self._reset(self.tree.layout)
+            except Retrace:
                 self._reset(self.tree.layout)
             except MemoryError:
                 raise LimitError(
@@ -263,7 +296,7 @@ class Model:
 
     def _with_watched(self, live: Sequence[int]) -> tuple[int, ...]:
         """These masks of live fields, with the watched variables live everywhere."""
-        watched = self.tree.layout.mask_of(set(self.watched))
+        watched = self.tree.layout.mask_of(set(self._watched))
         return tuple(fields | watched for fields in live)
 
 

@@ -8,19 +8,39 @@ others waiting for later runs. Rules see variables and dice as lazy numbers, who
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
+from math import floor
+from operator import mul
+from typing import Any, NoReturn
 
 from markov_skill.engine.layout import Overflow
 from markov_skill.engine.lazy import Lazy, LazySource, find_value, plain
 from markov_skill.engine.linked import Links
-from markov_skill.engine.tree import CHANCE, CHOICE, CUT, FACE, PAUSE, PICK, TEST, Leaf, NodeQuestion, Tree
+from markov_skill.engine.tree import (
+    CHANCE,
+    CHOICE,
+    CUT,
+    FACE,
+    PAUSE,
+    PICK,
+    TEST,
+    THROW,
+    Call,
+    Join,
+    Leaf,
+    NodeQuestion,
+    StepPlace,
+    Tree,
+)
 from markov_skill.errors import LimitError, RuleError
-from markov_skill.rules import Count, Dice, Ending, Next, Then
+from markov_skill.rules import Count, Dice, Ending, Next, Pool, Then, Track
 from markov_skill.rules.dice.joint import ScoreTerms
 from markov_skill.rules.dice.pmf import Pmf
 
-RANDOM = frozenset({CUT, FACE, PICK, CHANCE})
+RANDOM = frozenset({CUT, FACE, PICK, CHANCE, THROW})
 """The kinds of node at which chance decides."""
 NEVER_LAZY = frozenset({int, bool, str, type(None)})
 Cut = int | tuple[int] | None
@@ -40,6 +60,17 @@ class DeadEnd(Exception):
     """The option that this run took is not allowed, or no lane can take its path."""
 
 
+class CannotSplit(Exception):
+    """This step must be traced whole."""
+
+    def __init__(self, step: str) -> None:
+        self.step = step
+
+
+class RunOver(Exception):
+    """The run has made its leaves in the middle of its step."""
+
+
 class Path:
     """Records one run of a step at a time, as a path from the step's root to a leaf.
 
@@ -56,15 +87,30 @@ class Path:
         self.dc_shift = dc_shift
         self.waiting: list[int] = []
         """The unseen sides of the forks that runs have passed."""
+        self.spread: Collection[str] = ()
+        """The tallies whose distribution is wanted. Of the dice that are added to any other, the mean will do."""
 
     def begin(self, node: int, code: int, repeats: Leaf | None = None) -> None:
         """Starts a run of the state `code` towards this node. A run that `repeats` a leaf must end in the same one."""
-        self.place = self.tree.place_of[node]
-        self.node = self.place.root
-        self._route = self.tree.route(node)
-        """The nodes that are still to be replayed, the next one last."""
+        tree = self.tree
+        self.place = tree.place_of[node]
         self._code = code
         self._repeats = repeats
+        self._route: list[int] = []
+        """The nodes that are still to be replayed, the next one last."""
+        self._joins: dict[int, tuple[Join, int]] = {}
+        """By call that is still to be skipped, its join and that join's root."""
+        while True:
+            self._route += tree.route(node)
+            self.node = tree.place_of[node].root
+            join = tree.mid_step.get(tree.place_of[self.node].number)
+            if not isinstance(join, Join):
+                break
+            self._joins[join.call.number] = join, self.node
+            node = join.call.node
+        self._begin_run()
+
+    def _begin_run(self) -> None:
         self.guards: dict[int, tuple[int, int]] = {}
         self.dice: list[Die] = []
         self._links: Links | None = None
@@ -72,6 +118,8 @@ class Path:
         self._start_values: dict[int, StartValue] = {}
         self._written: set[int] = set()
         self._events = 0
+        self._pending_at_calls: list[dict[int, Any]] = []
+        self.dice_stay_lazy = False
         self._begin_transition()
 
     def _begin_transition(self) -> None:
@@ -81,6 +129,7 @@ class Path:
         self.rolled_at = -1
         """The first node that chance decided, if any."""
         self._tallies: dict[str, int] = {}
+        self._lazy_tallies: list[tuple[str, Lazy]] = []
         self._tested_before_tally: tuple[int, ...] = ()
 
     def ask(self, question: NodeQuestion, answers: int) -> int:
@@ -92,7 +141,7 @@ class Path:
             if tree.questions[node] != question:
                 raise self._impure()
             self.node = self._route.pop()
-        elif self._repeats:
+        elif self._repeats or self._joins:
             raise self._impure()
         else:
             first = tree.split(node, question, answers)
@@ -111,6 +160,13 @@ class Path:
     def weigh(self, numerator: Any, denominator: Any) -> None:
         """Multiplies the path's chance."""
         self.chance = self.chance[0] * numerator, self.chance[1] * denominator
+
+    def by_lane(self, number: Any) -> tuple[int, tuple[int, ...]]:
+        """A number, and what each lane adds to it."""
+        return int(number), (0,)
+
+    def chance_by_lane(self, numerators: Sequence[int], denominators: Sequence[int]) -> Any:
+        return self.ratio(numerators[0], denominators[0])
 
     def next_event(self) -> int:
         self._events += 1
@@ -152,9 +208,32 @@ class Path:
         self._values[address] = value
         self._written.add(address)
 
-    def tally(self, name: str, amount: int) -> None:
-        self._tallies[name] = self._tallies.get(name, 0) + amount
+    def tally(self, name: str, amount: Any) -> None:
+        by_total = amount.by_total() if isinstance(amount, Lazy) and name not in self.spread else None
+        if by_total and not (by_total[0].sealed and self.tree.optimal):  # players who choose may care for the total
+            self._lazy_tallies.append((name, amount))
+            amount = 0
+        self._tallies[name] = self._tallies.get(name, 0) + int(amount)
         self._tested_before_tally = tuple(self.guards)
+
+    def _add_means(self) -> None:
+        """Adds the mean of the dice that went to each tally, given all that the path knows of them.
+
+        Tallies are whole, so a mean of 3 1/4 is 3, and 1 more with a chance of 1/4.
+        """
+        means: dict[str, Fraction] = {}
+        for name, amount in self._lazy_tallies:
+            means[name] = means.get(name, 0) + _mean(amount)
+        for name, mean in means.items():
+            self._tallies[name] += floor(mean) + self.happens(None, mean % 1)
+
+    def happens(self, event: int | None, chance: Fraction) -> bool:
+        """Forks on something that has this chance."""
+        if not 0 < chance < 1:
+            return chance >= 1
+        happens = self.ask((CHANCE, event, chance), 2)
+        self.weigh(chance.numerator if happens else chance.denominator - chance.numerator, chance.denominator)
+        return bool(happens)
 
     def reveal_dice(self) -> None:
         """Before a choice, reveals as much of the dice as the rules go on to ask, since the players can see them."""
@@ -176,6 +255,7 @@ class Path:
 
     def _pause(self) -> None:
         """Ends the transition here, and goes on from a new place at which the players choose."""
+        self._add_means()
         if self._route or self._repeats:
             self.ask((PAUSE,), 1)
         else:
@@ -187,12 +267,74 @@ class Path:
     def finish(self, onward: Next) -> None:
         """Ends the run in a leaf."""
         if isinstance(onward, Ending):
-            self._add_leaf(~self.tree.ending_number(plain(onward) if onward.details else onward), {}, {})
+            ending = self.tree.ending_number(plain(onward) if onward.details else onward)
+            self._add_means()
+            self._add_leaf(~ending, {}, {})
             return
         if not NEVER_LAZY.issuperset(map(type, onward.arguments)):
             onward = Then(onward.step, plain(onward.arguments))
         sets, adds = self._writes()
-        self._add_leaf(self.tree.place(onward).number, sets, adds)
+        place = self.tree.place(onward)
+        self._add_means()
+        self._add_leaf(place.number, sets, adds)
+
+    # Split steps
+
+    @cached_property
+    def limited(self) -> frozenset[int]:
+        """The tracks and pools. A state never holds one past its limit, so they are written only as a step ends."""
+        slots = self.tree.layout.slots
+        return frozenset(address for address, slot in enumerate(slots) if isinstance(slot.variable, Track | Pool))
+
+    def pending(self) -> frozenset[int]:
+        return self.limited & self._written
+
+    def enter_call(self) -> Call | Join:
+        """Gives the call; or its join, if the run is to skip it and go on from there."""
+        self.reveal_dice()  # paths meet after the call, so whatever it learns of earlier dice would be lost
+        call = Call(self.node, len(self._pending_at_calls))
+        self._pending_at_calls.append({address: self._values[address] for address in self.pending()})
+        if call.number not in self._joins:
+            return call
+        join, self.node = self._joins.pop(call.number)
+        if join.call != call:
+            raise self._impure()
+        self._written &= self.limited
+        for by_address in (self._values, self._start_values, self.guards):
+            for address in by_address.keys() - self.limited:
+                del by_address[address]
+        self._begin_transition()
+        return join
+
+    def writes_within(self, call: Call) -> tuple[dict[int, int], dict[int, int]]:
+        """What the step has written since it last left a state, but for tracks and pools."""
+        before = self._pending_at_calls[call.number]
+        if any(self._values[address] is not before.get(address) for address in self.pending()):
+            raise CannotSplit(self.place.name)
+        try:
+            return self._writes(self.limited)
+        except RuleError:  # a count is out of its range, and may come back before the step ends
+            raise CannotSplit(self.place.name) from None
+
+    def leave_for(self, place: StepPlace, sets: dict[int, int], adds: dict[int, int]) -> NoReturn:
+        """Ends the run in a leaf that leads to a place in the middle of the step."""
+        self._add_means()
+        self._add_leaf(place.number, sets, adds)
+        raise RunOver
+
+    def fork_into(self, count: int) -> range:
+        """Makes the node fork at random, and gives its children, which `add_leaf_at` must then make leaves."""
+        self.rolled_at = self.node
+        first = self.tree.split(self.node, (THROW, count), count)
+        return range(first, first + count)
+
+    def add_leaf_at(
+        self, node: int, target: int, chance: Any, sets: dict[int, int], adds: dict[int, int], tallies: dict[str, int]
+    ) -> None:
+        option = self.tree.option_number(())
+        place, guards = self.place.number, self.guards
+        leaf = Leaf(node, place, target, chance, option, self.rolled_at, guards, sets, adds, tallies, tuple(guards))
+        self.tree.add_leaf(leaf)
 
     def _add_leaf(self, target: int, sets: dict[int, int], adds: dict[int, int]) -> None:
         tree, node = self.tree, self.node
@@ -209,16 +351,16 @@ class Path:
             tallies=self._tallies,
             tested_before_tally=self._tested_before_tally,
         )
-        if self._route or (self._repeats and leaf != self._repeats):
+        if self._route or self._joins or (self._repeats and leaf != self._repeats):
             raise self._impure()
         if not self._repeats:
             tree.add_leaf(leaf)
 
-    def _writes(self) -> tuple[dict[int, int], dict[int, int]]:
+    def _writes(self, besides: frozenset[int] = frozenset()) -> tuple[dict[int, int], dict[int, int]]:
         """What the step set each variable to, and what it added to those that it only moved."""
         sets = {}
         adds = {}
-        for address in sorted(self._written):
+        for address in sorted(self._written - besides):
             value = self._values[address]
             if isinstance(value, Lazy) and value.source is self._start_values.get(address) and value.sign > 0:
                 if value.offset:
@@ -248,8 +390,17 @@ class Path:
         )
 
 
+def _mean(number: Lazy) -> Fraction:
+    by_total = number.by_total()
+    if by_total is None:
+        return Fraction(int(number))
+    die, values = by_total
+    weights = die.weights()
+    return Fraction(sum(map(mul, values, weights)), sum(weights))
+
+
 class StartValue(LazySource):
-    """A variable's stored value at the start of the step."""
+    """A variable's stored value at the start of the step, or at the latest join."""
 
     __slots__ = ("address", "path")
     rank = 1
@@ -260,6 +411,8 @@ class StartValue(LazySource):
 
     def under(self, cut: int) -> bool:
         if self.low < cut <= self.high:
+            if self.path._start_values.get(self.address) is not self:  # it was read before a join
+                raise CannotSplit(self.path.place.name)
             if self.path.ask((TEST, self.address, cut), 2):
                 self.low = cut
             else:
@@ -280,7 +433,7 @@ class Die(LazySource):
     It is `sealed` once a choice has followed it: all that the rules ask of it must have been revealed by then.
     """
 
-    __slots__ = ("before", "dice", "end", "event", "first", "links", "path", "sealed", "totals")
+    __slots__ = ("before", "dice", "end", "event", "first", "links", "path", "sealed", "stays_lazy", "totals")
 
     def __init__(self, path: Path, dice: Dice, totals: Sequence[int], before: Sequence[Any], event: Any = None) -> None:
         self.path, self.dice = path, dice
@@ -288,6 +441,7 @@ class Die(LazySource):
         self.event = event or path.next_event()
         self.links: Links | None = None
         self.sealed = False
+        self.stays_lazy = path.dice_stay_lazy
         self._keep_totals(0, len(totals))
 
     @property
@@ -302,6 +456,15 @@ class Die(LazySource):
     def can_be_linked(self) -> bool:
         """Whether `low` and `high` say all that is known of it. If not, it is revealed before it is linked."""
         return type(self) is Die
+
+    def by_total(self) -> tuple[Die, list[int]] | None:
+        if self.links or self.is_unbounded or not self.can_be_linked():
+            return None
+        return self, list(self.totals[self.first : self.end])
+
+    def weights(self) -> list[int]:
+        """Of the totals that are left."""
+        return [after - before for before, after in pairwise(self.before[self.first : self.end + 1])]
 
     def restrict(self, pmf: Pmf) -> None:
         self.totals, self.before = pmf.totals, pmf.weight_before

@@ -13,8 +13,8 @@ import numpy as np
 from markov_skill.arrays import Array, distinct, run_starts
 from markov_skill.engine.lazy import Lazy
 from markov_skill.engine.linked import source_of
-from markov_skill.engine.path import DeadEnd, Die, Path
-from markov_skill.engine.tree import CHANCE, DEAD_END, PICK, UNSEEN, Leaf
+from markov_skill.engine.path import DeadEnd, Die, Path, RunOver
+from markov_skill.engine.tree import DEAD_END, PICK, UNSEEN, Leaf
 from markov_skill.errors import MarkovSkillError, RuleError, suggest
 from markov_skill.rules import Dice, Scene, System
 from markov_skill.rules.dice.roll import Roll
@@ -22,6 +22,8 @@ from markov_skill.rules.dice.scores import Score
 from markov_skill.rules.variables import Slot
 
 T = TypeVar("T")
+RULE_BUGS = ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError
+"""What a mistake in a rule's Python raises."""
 
 
 class Trace(Scene):
@@ -61,13 +63,7 @@ class Trace(Scene):
         return options[path.ask((PICK, event, len(options)), len(options))]
 
     def chance(self, chance: Fraction) -> bool:
-        path = self._path
-        event = path.next_event()
-        if not 0 < chance < 1:
-            return chance >= 1
-        happens = path.ask((CHANCE, event, chance), 2)
-        path.weigh(chance.numerator if happens else chance.denominator - chance.numerator, chance.denominator)
-        return bool(happens)
+        return self._path.happens(self._path.next_event(), chance)
 
     def _load(self, address: int) -> Any:
         return self._path.load(address)
@@ -76,7 +72,7 @@ class Trace(Scene):
         self._path.store(address, value)
 
     def _tally(self, name: str, amount: int) -> None:
-        path, amount = self._path, int(amount)
+        path = self._path
         if name not in path.tree.tallies:
             raise RuleError(f"{path.place.name} adds to the tally {name!r}. {suggest(name, path.tree.tallies)}")
         if amount < 0:
@@ -154,7 +150,7 @@ class Tracer:
         self._run(node, code)
         # Most impure rules ask different questions on the way to a second leaf. A step's first leaf may be its only
         # one, so that is run twice.
-        first = node == place.root and place.name not in self._run_twice
+        first = node == place.root and place.name not in self._run_twice and place.number not in tree.mid_step
         if first and len(tree.leaves) == known + 1 and tree.questions[tree.leaves[-1].node] is None:
             self._run_twice.add(place.name)
             self._run(tree.leaves[-1].node, code, tree.leaves[-1])
@@ -164,9 +160,11 @@ class Tracer:
         path.begin(node, code, repeats)
         try:
             path.finish(self._scene.run(path.place.then))
+        except RunOver:
+            pass
         except DeadEnd:
             self.tree.leaf_numbers[path.node] = DEAD_END
-        except (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError) as error:
+        except RULE_BUGS as error:
             line = None if isinstance(error, MarkovSkillError) else _line_in_rule(error)
             if line is None:
                 raise

@@ -7,7 +7,7 @@ down the tree at once. This module only stores the tree; `trace` grows it.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from markov_skill.engine.layout import PLACE, Layout, Overflow
 from markov_skill.errors import LimitError, RuleError
 from markov_skill.rules import Ending, Then
 
-TEST, CUT, FACE, PICK, CHANCE, CHOICE, PAUSE = range(7)
+TEST, CUT, FACE, PICK, CHANCE, CHOICE, PAUSE, THROW = range(8)
 NodeQuestion = tuple[Any, ...]
 """What an inner node asks. Events are the rolls, picks, chances and choices of one run of a step, numbered from 0.
 
@@ -27,6 +27,7 @@ NodeQuestion = tuple[Any, ...]
     (PICK, event, count)     which option is picked at random?
     (CHANCE, event, chance)  does it happen?
     (CHOICE, event, count)   which option do the players take?
+    (THROW, count)           which exit does a throw take? See `splitting`.
     (PAUSE,)                 a leaf, whose one child is a place where the players choose after a roll
 """
 UNSEEN, DEAD_END = -1, -2
@@ -43,6 +44,22 @@ class StepPlace(NamedTuple):
     @property
     def name(self) -> str:
         return self.then.step.__qualname__
+
+
+class Call(NamedTuple):
+    """Where a step may be split: the node at which a run makes the call, and how many it has made before."""
+
+    node: int
+    number: int
+
+
+class Join(NamedTuple):
+    """A place at which a step goes on after a call. A run from it replays the step up to the call, and skips that."""
+
+    call: Call
+    result: Any
+    changed: frozenset[int]
+    """The variables that the call wrote to, where the rest of the step asks about that."""
 
 
 class Leaf(NamedTuple):
@@ -92,6 +109,10 @@ class Tree:
         self.tested_fields: list[int] = []
         """By place, the mask of the fields that it tests."""
         self.leaves: list[Leaf] = []
+        self.mid_step: dict[int, Hashable] = {}
+        """By place in the middle of a split step, the join or the throw that it is. Each has a root of its own."""
+        self.subgames: dict[int, Any] = {}
+        """By the node of a throw's fork, the choices that the players have inside it."""
         self.endings: dict[Ending, int] = {}
         self.read_from_zero: set[int] = set()
         """The variables that a rule has read or set as they stand, rather than as distances from their limits."""
@@ -115,7 +136,7 @@ class Tree:
         self._mask = np.zeros(0, layout.dtype)
         self._cut = np.zeros(0, layout.dtype)
         self._entries = np.zeros(0, np.intp)
-        self._places: dict[Then, StepPlace] = {}
+        self._places: dict[Hashable, StepPlace] = {}
         self._options: dict[tuple[int, ...], int] = {}
 
     # Reading
@@ -171,10 +192,21 @@ class Tree:
                 f"The arguments of {then.step.__qualname__} are part of the state, so they cannot be lists or checks. "
                 "Pass numbers, tuples or scene.keep(check)."
             ) from None
+        return place or self._add_root(then, then)
+
+    def place_within(self, step: StepPlace, key: Hashable) -> StepPlace:
+        """The join or the throw in this step, which is added if it is new."""
+        place = self._places.get(key)
         if place is None:
-            root = len(self.parents)
-            place = self._places[then] = self._enter(StepPlace(0, then, root), root)
-            self._add_nodes(1, -1, place)
+            place = self._add_root(key, step.then)
+            self.mid_step[place.number] = key
+        return place
+
+    def _add_root(self, key: Hashable, then: Then) -> StepPlace:
+        root = len(self.parents)
+        place = self._enter(StepPlace(0, then, root), root)
+        self._places[key] = place
+        self._add_nodes(1, -1, place)
         return place
 
     def _enter(self, place: StepPlace, node: int) -> StepPlace:

@@ -63,6 +63,10 @@ class Check:
         """Whether it stands for a whole group's rolls, and so has no dice of its own."""
         return self.kind == "group" and self.counted
 
+    def twin(self, **changes: Any) -> Check:
+        """A copy with these changes. Unlike `dataclasses.replace`, it does not count as reading every part."""
+        return replace(self, **changes)
+
     def __bool__(self) -> bool:
         return self.margin >= 0 if self.verdict is None else self.verdict
 

@@ -8,7 +8,6 @@ none of them acts twice.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from operator import attrgetter, is_not
 from typing import Any, NamedTuple, NoReturn
 
@@ -66,7 +65,7 @@ def _new_verdict(ruling: _Ruling, scene: Scene, check: Check) -> bool | None:
     """The old one stands if the rule would have to roll, choose or change the roll, or would pay otherwise for it."""
     as_first_seen = dict(reversed((scene._old_values or [])[ruling.earlier_writes :]))
     onlooker = with_variables(_Onlooker, scene._slots)(scene, as_first_seen)
-    trial = replace(check, unread=None, applied=())
+    trial = check.twin(unread=None, applied=())
     try:
         ruling.hook(onlooker, trial)
     except _WouldAct:
@@ -100,3 +99,6 @@ class _Onlooker(Overlay):
 
     def reveal(self, which: Dice) -> int:
         return self._scene.reveal(which)
+
+    def reveal_given(self, known: int, dice_for: Callable[[int], Dice]) -> int:
+        return self._scene.reveal_given(known, dice_for)

@@ -60,6 +60,10 @@ class Scene:
         """Draws something more about dice that have been rolled already, such as which throw gave their total."""
         return self.roll(which)
 
+    def reveal_given(self, known: int, dice_for: Callable[[int], Dice]) -> int:
+        """As `reveal`, where what is drawn depends on a number that has been rolled."""
+        return self.reveal(dice_for(int(known)))
+
     def score(self, terms: Sequence[tuple[Roll, Score]]) -> int:
         """The sum of these scores, each of the single dice of its roll. Rules ask through `rules.dice.faces`."""
         total = 0
@@ -241,6 +245,13 @@ class Scene:
         """Tells whoever follows the play that this step is part of nobody's turn."""
 
     # Steps and endings
+
+    def isolated(self, effect: Callable[[], None]) -> None:
+        """Carries out an effect that changes only the scene, such as one character's share of a trap.
+
+        The engine then adds up the ways through several such effects, where it would otherwise multiply them.
+        """
+        effect()
 
     def end(self, ending: Ending) -> NoReturn:
         """Ends the challenge here and now. A limit that has already been reached comes first."""

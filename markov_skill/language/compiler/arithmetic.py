@@ -126,8 +126,10 @@ def whole(value: Value) -> int:
 
 
 def stored(value: Value) -> Value:
-    """Rounded down to a plain int, unless it holds exploding dice, which can only be compared later."""
+    """Rounded down to a plain int, unless the engine wants it lazy or it holds exploding dice."""
     value = down(value)
+    if type(value) is int or value.stays_lazy:
+        return value
     try:
         return int(value)
     except LimitError:

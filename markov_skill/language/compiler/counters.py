@@ -26,6 +26,7 @@ class Moment:
     """What a rule is looking at. `who` is the character that names refer to, and `actor` the one whose event it is."""
 
     __slots__ = (
+        "_skill",
         "actor",
         "added",
         "check",
@@ -35,7 +36,6 @@ class Moment:
         "order",
         "repeats",
         "scene",
-        "skill",
         "to_reroll",
         "unread",
         "who",
@@ -44,7 +44,7 @@ class Moment:
     def __init__(self, scene: Scene, who: int = 0, check: Check | None = None) -> None:
         self.scene, self.who, self.actor = scene, who, who
         self.check: Check = check  # type: ignore[assignment]  # only rules that have one can name it
-        self.skill = None if check is None else check.skill
+        self._skill: str | None = None
         self.names: dict[str, Value] = {}
         self.order = self.ending = ""
         """What a rule has asked for, such as a reroll, and the name of the ending at hand."""
@@ -56,6 +56,15 @@ class Moment:
         """Whether the rule has just added to a check that is rolled; whether it did so before a reroll."""
         self.unread: dict[Hashable, list[Hashable]] = {}
         """By what they changed, this event's effects whose result has not been read yet."""
+
+    @property
+    def skill(self) -> str | None:
+        """A check's is read only when it is wanted, since checks that differ in nothing that is read share work."""
+        return self.check.skill if self._skill is None and self.check is not None else self._skill
+
+    @skill.setter
+    def skill(self, skill: str | None) -> None:
+        self._skill = skill
 
 
 class Counter:

@@ -5,7 +5,7 @@ Such a check is rolled as one total. The die that did not count is drawn only wh
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from markov_skill.errors import RuleError
@@ -84,7 +84,7 @@ def _other(scene: Scene, check: Check) -> int:
     kept, other = check.thrown
     if other is None:
         scene.announce_roll("What does the other die show?", str)
-        other = scene.reveal(_beside(*_pair(check.dice), int(kept)))
+        other = scene.reveal_given(kept, partial(_beside, *_pair(check.dice)))
         check.thrown = kept, other
     return other
 
