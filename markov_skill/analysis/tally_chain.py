@@ -29,6 +29,7 @@ class TallyChain:
 
     def __init__(self, setup: Setup, play: Play, effort: Effort, tally: str) -> None:
         self._model = model_of(setup, play, effort)
+        self._model.keep_spread([tally])
         self._tally = tally
         self._chain = self._played(pools=True)
 

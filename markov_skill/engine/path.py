@@ -292,7 +292,7 @@ class Path:
     def enter_call(self) -> Call | Join:
         """Gives the call; or its join, if the run is to skip it and go on from there."""
         self.reveal_dice()  # paths meet after the call, so whatever it learns of earlier dice would be lost
-        call = Call(self.node, len(self._pending_at_calls))
+        call = Call(self.node, len(self._pending_at_calls), self._events)
         self._pending_at_calls.append({address: self._values[address] for address in self.pending()})
         if call.number not in self._joins:
             return call
@@ -320,6 +320,7 @@ class Path:
         """Ends the run in a leaf that leads to a place in the middle of the step."""
         self._add_means()
         self._add_leaf(place.number, sets, adds)
+        self.tree.events_before[self.node] = self._events
         raise RunOver
 
     def fork_into(self, count: int) -> range:

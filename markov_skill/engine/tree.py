@@ -47,10 +47,11 @@ class StepPlace(NamedTuple):
 
 
 class Call(NamedTuple):
-    """Where a step may be split: the node at which a run makes the call, and how many it has made before."""
+    """Where a step may be split: the node at which a run makes the call, and the calls and events before it."""
 
     node: int
     number: int
+    events: int
 
 
 class Join(NamedTuple):
@@ -113,6 +114,10 @@ class Tree:
         """By place in the middle of a split step, the join or the throw that it is. Each has a root of its own."""
         self.subgames: dict[int, Any] = {}
         """By the node of a throw's fork, the choices that the players have inside it."""
+        self.thrown: dict[int, Any] = {}
+        """By the same node, the summary and the exits that it was grown from."""
+        self.events_before: dict[int, int] = {}
+        """By the node of a leaf that leads to a throw or a join, the events of its run."""
         self.endings: dict[Ending, int] = {}
         self.read_from_zero: set[int] = set()
         """The variables that a rule has read or set as they stand, rather than as distances from their limits."""

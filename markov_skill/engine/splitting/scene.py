@@ -107,7 +107,7 @@ class SplittingTrace(Trace):
         modifier = int(check.modifier)
         lazy_bonus: Any = check.bonus
         by_total = lazy_bonus.by_total() if isinstance(lazy_bonus, Lazy) else None
-        if by_total and not by_total[0].sealed:
+        if by_total and not by_total[0].sealed and self._plan.keeps_bonus_lazy:
             die, bonuses = by_total
             bonus = None
             bonus_die = die.event, tuple(die.totals[die.first : die.end])

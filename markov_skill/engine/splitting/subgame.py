@@ -18,6 +18,7 @@ show 20 and may be rerolled, with V(pass) and V(miss) the values of the states t
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
 from math import lcm
 from typing import NamedTuple
 
@@ -64,8 +65,6 @@ class Subgame(NamedTuple):
 
     leaves: tuple[int, ...]
     stages: Callable[[int], tuple[Stage, ...]]
-    decisions: Callable[[int], dict[Node, Decision]]
-    """By lane and node of the summary."""
 
 
 class Decision(NamedTuple):
@@ -147,8 +146,9 @@ class Lumper:
         as_bytes = side_by_side.view(np.dtype((np.void, side_by_side.strides[0]))).ravel()
         _, firsts, classes = np.unique(as_bytes, return_index=True, return_inverse=True)
         matrices = [matrix._replace(weights=each[firsts]) for matrix, each in zip(matrices, reduced, strict=True)]
-        allowed = np.stack([matrix.weights.any(axis=1) for matrix in matrices], axis=1)
-        taken = np.where(allowed, np.arange(len(matrices)), np.argmax(allowed, axis=1, keepdims=True))
+        allowed: Array = np.stack([matrix.weights.any(axis=1) for matrix in matrices], axis=1)
+        first_allowed = np.argmax(allowed, axis=1, keepdims=True)
+        taken = np.where(allowed, np.arange(len(matrices)), first_allowed)
         if not allowed.all():
             matrices = [_with_rows_of(matrices, column) for column in taken.T]
         return Lumped(classes, matrices, np.array([answer for answer, _ in choice.options])[taken])
@@ -178,7 +178,9 @@ class Stages:
         self._add_mix(root, np.zeros(1, np.intp))
         self.stages = tuple(self._listed)
 
+    @cached_property
     def decisions(self) -> dict[Node, Decision]:
+        """By node of the summary."""
         return {
             node: Decision(stage, kept.searchsorted(lumped.classes), lumped.answers[kept])
             for node, (stage, lumped, kept) in self._kept.items()
@@ -190,7 +192,7 @@ class Stages:
 
     def _add_mix(self, matrix: Matrix, rows: Array) -> int:
         weights = matrix.weights[rows]
-        used = weights.any(axis=0)
+        used = np.count_nonzero(weights, axis=0) > 0
         children = []
         first = 0
         for child, width in zip(matrix.children, matrix.widths, strict=True):

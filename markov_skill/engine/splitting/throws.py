@@ -44,6 +44,10 @@ class Throw(NamedTuple):
     shifts: tuple[int, ...]
     """By lane, what is added to the needs."""
 
+    def part(self, name: str) -> Any:
+        """A part of the check that a summary reads."""
+        return getattr(self if name in ("modifier", "bonus") else self.identity, name)
+
 
 class Chances:
     """A frontier of one summary, for one throw's needs: its exits, with their chances or the game that decides them."""
@@ -125,7 +129,7 @@ class Throws:
     def grow(self, throw: Throw) -> None:
         """Ends the path's run, which is at the throw's place, in a leaf for each exit."""
         path, tree = self._path, self._path.tree
-        walk = self.walk_of(path.place.number, throw)
+        walk = self._walk_of(path.place.number, throw)
         try:
             chances = self._chances_of(walk.frontier(walk.summary.root, ()), walk.summary, throw)
         except (TooManyOutcomes, MarkovSkillError, *RULE_BUGS):
@@ -135,14 +139,12 @@ class Throws:
         for node, exit, chance in zip(path.fork_into(len(chances.exits)), chances.exits, chances.chances, strict=True):
             target = walk.join_after(exit)
             path.add_leaf_at(node, target, chance, dict(exit.sets), dict(exit.adds), dict(exit.tallies))
+        tree.thrown[fork] = walk.summary, chances
         if chances.has_choices:
-            tree.subgames[fork] = Subgame(
-                tuple(range(first, len(tree.leaves))),
-                lambda lane: chances.stages(lane).stages,
-                lambda lane: chances.stages(lane).decisions(),
-            )
+            leaves = tuple(range(first, len(tree.leaves)))
+            tree.subgames[fork] = Subgame(leaves, lambda lane: chances.stages(lane).stages)
 
-    def walk_of(self, place: int, throw: Throw) -> Walk:
+    def _walk_of(self, place: int, throw: Throw) -> Walk:
         if place not in self._walks:
             needs = {need + shift for need, _ in throw.needs for shift in throw.shifts}
             self._walks[place] = Walk(throw, self._summary_for(throw, needs), needs, self._plan, self._path)
@@ -184,7 +186,7 @@ class Walk:
         _, name = question
         if name == "bonus" and self.throw.bonus is None:
             self._plan.roll_bonus_first()
-        return getattr(self.throw if name in ("modifier", "bonus") else self.throw.identity, name)
+        return self.throw.part(name)
 
     def frontier(self, node: Node, route: tuple[Any, ...]) -> Frontier:
         """The exits and choices that come next below the node, to which these answers lead."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 
 from markov_skill.errors import InputError, RuleError
 from markov_skill.language.compiler import slips
@@ -191,6 +191,7 @@ def _repeated(node: Node, scope: Scope) -> Effect:
     if node.parts[2].kind != "number" and "chosen" not in group:
         raise InputError("preferring tells typical play whom to choose. Use it after for a chosen character.")
     ask, rolls_checks = f"{scope.subject}: who?", "check" in scope.used
+    isolates = _changes_only_the_scene(scope)
 
     def chosen(moment: Moment, pool: Sequence[int]) -> list[int]:
         """Each is tested only as he is considered, which spares the engine every combination of those who fit."""
@@ -221,9 +222,19 @@ def _repeated(node: Node, scope: Scope) -> Effect:
         for who in candidates:
             if rolls_checks and who != candidates[0]:
                 scope.words.stop_if_over(moment.scene)
-            as_character(who, act, moment)
+            if isolates and len(candidates) > 1:
+                moment.scene.isolated(partial(as_character, who, act, moment))
+            else:
+                as_character(who, act, moment)
 
     return run
+
+
+def _changes_only_the_scene(scope: Scope) -> bool:
+    """Whether the effects compiled here so far leave the check, the turn, the ending and named rolls alone."""
+    if scope.event in (*ROLLING, "end") or any(isinstance(term, NamedRoll) for term in scope.names.values()):
+        return False
+    return scope.used.isdisjoint({"passed =", "worth =", "skip", "take over"})
 
 
 def _change(node: Node, scope: Scope) -> Effect:
@@ -308,7 +319,8 @@ def _change_tally(name: str, sign: str, amount: Term) -> Effect:
         raise InputError(f"{name} is a tally, which only goes up. Write +=, or make it a counter.")
 
     def run(moment: Moment) -> None:
-        if (gain := whole(amount.run(moment))) < 0:
+        gain = down(amount.run(moment))  # left lazy, since the engine may need only its mean
+        if gain < 0:
             raise RuleError(f"The tally {name} can be given {gain}, but only goes up. Guard it with max(0, ...).")
         moment.scene.tally(name, gain)
 
