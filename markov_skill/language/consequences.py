@@ -127,9 +127,7 @@ def _draw(scene: Scene, table: Sequence[Row], occasion: str) -> Row | None:
         return None
     row = table[0]
     if len(table) > 1:
-        labels = [
-            f"{place}: {describe([row.record], passed=occasion == 'on_pass')}" for place, row in enumerate(table, 1)
-        ]
+        labels = [describe([each.record], passed=occasion == "on_pass") for each in table]
         scene.announce_roll(f"Roll a d{len(table)} on the table", labels.__getitem__)
         row = table[scene.pick(range(len(table)))]
     if row.record.chance < 1:

@@ -28,11 +28,12 @@ def missing(keys, needs=1, **settings):
 
 
 def assert_simulator_agrees(setup, plays=400):
-    found, game = figures(setup), Game.of(setup.checked(), Random(1))
+    found, system = figures(setup), setup.checked()
+    game, tallies = Game.of(system, Random(1)), system.all_tallies()
     samples = []
     for _ in range(plays):
         won = game.play().name == "win"
-        samples.append({"win": won} | {name: game.totals[name] for name in setup.checked().all_tallies()})
+        samples.append({"win": won} | {name: game.totals[name] for name in tallies})
     for name in samples[0]:
         values = [sample[name] for sample in samples]
         assert abs(fmean(values) - found[name]) <= 4.5 * stdev(values) / plays**0.5 + 0.01, name
