@@ -7,7 +7,6 @@ to a miss, then a pass; one of each of those kinds may be spent on a check.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from markov_skill.language.compiler.arithmetic import stored
@@ -20,10 +19,10 @@ from markov_skill.language.format import EFFECTS
 from markov_skill.language.rule import AfterRoll, CheckLimit, Rule
 from markov_skill.language.shapes import Entry
 from markov_skill.language.spends import event_of
-from markov_skill.language.what_if import best_reroll, is_one_die, would_pass
 from markov_skill.rules import Check, Scene
 from markov_skill.rules.course import course_of
-from markov_skill.rules.judging import Hook
+from markov_skill.rules.dice.throws import best_reroll, is_one_die
+from markov_skill.rules.judging import Hook, would_pass
 from markov_skill.rules.spending import (
     ADVANTAGE,
     BONUS,
@@ -186,7 +185,7 @@ class RerollRule(SpendRule):
         return bool(self.verdict_hooks) and self.passes_with(moment, totals[0])  # a game may roll under
 
     def passes_with(self, moment: Moment, natural: int) -> bool:
-        return self.passes(moment.scene, replace(moment.check, natural=natural, faces=None))
+        return self.passes(moment.scene, moment.check.twin(natural=natural, faces=None))
 
     def give(self, moment: Moment, owner: Owner) -> bool:
         moment.order = "reroll lowest" if is_one_die(moment.check.dice) else "reroll"
@@ -208,7 +207,7 @@ class NewRollRule(SpendRule):
 class BonusRule(SpendRule):
     def helps(self, moment: Moment, owner: Owner) -> bool:
         check, pmf = moment.check, self.spend.bonus[owner].pmf
-        return pmf.open or self.passes(moment.scene, replace(check, bonus=check.bonus + pmf.totals[-1]))
+        return pmf.open or self.passes(moment.scene, check.twin(bonus=check.bonus + pmf.totals[-1]))
 
     def give(self, moment: Moment, owner: Owner) -> bool:
         scene, check, dice = moment.scene, moment.check, self.spend.bonus[owner]
@@ -217,7 +216,7 @@ class BonusRule(SpendRule):
             check.bonus += stored(scene.roll(dice))
         else:
             check.bonus += dice.pmf.totals[0]
-        return not self.spend.kept_on_miss or self.passes(scene, replace(check))
+        return not self.spend.kept_on_miss or self.passes(scene, check.twin())
 
 
 class PassRule(SpendRule):

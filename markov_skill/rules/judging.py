@@ -8,6 +8,7 @@ none of them acts twice.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from operator import attrgetter, is_not
 from typing import Any, NamedTuple, NoReturn
 
@@ -47,6 +48,17 @@ def after_roll(hooks: Sequence[Hook], scene: Scene, check: Check) -> None:
             _judge_again(rulings, scene, check)
         if getattr(hook, "judges", True):
             rulings.append(_Ruling(hook, own_verdict, len(old_values) > writes, writes))
+
+
+def would_pass(judges: Sequence[Hook], scene: Scene, trial: Check) -> bool:
+    """Whether a changed copy of a check would pass, by the verdicts that these rules would give it."""
+    if judges:
+        onlooker = with_variables(_Onlooker, scene._slots)(scene, {})
+        trial.verdict = trial.unread = None
+        for judge in judges:
+            with suppress(_WouldAct):
+                judge(onlooker, trial)
+    return bool(trial)
 
 
 def _has_changed(check: Check, roll: tuple[int, ...]) -> bool:

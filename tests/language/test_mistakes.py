@@ -72,7 +72,7 @@ MISTAKES = [
     (asking("__import__('os').system('x')"), "where it needs"),
     (asking("settings.__class__"), "nothing called"),
     (asking("action == 'x'"), "no actions"),
-    (doing("success", "bonus += 2"), "Do it at 'before roll'"),
+    (doing("success", "bonus += 2"), "To change all later checks"),
     (doing("success", "successes = 0 and failures = 0"), "comma between two effects"),
     (doing("after roll", "rerol"), "Did you mean 'reroll'"),
     (doing("success", "end lose"), "Did you mean 'loss'"),

@@ -125,6 +125,20 @@ def test_a_shared_counter_cannot_start_from_one_sheet():
         with_sheets("[counters]\nluck = \"count('grit')\"\n").checked()
 
 
+def test_the_advice_for_a_dc_raised_at_a_failure_gives_the_rule_that_was_meant():
+    with pytest.raises(InputError) as refusal:
+        setup_of(rule("failure", "dc += 1")).checked()
+    for step in ("extra_dc here in place of dc", "extra_dc = 0", 'when = "before roll" and do = "dc += extra_dc"'):
+        assert step in str(refusal.value)
+    advised = "counters = { extra_dc = 0 }\n" + rule("failure", "extra_dc += 1") + rule("before roll", "dc += extra_dc")
+    assert figures(setup_of(advised)) == figures(setup_of("", rules=["rising-dc"], dc_rise=1))
+
+
+def test_the_advice_for_a_reroll_at_a_failure_keeps_it_to_misses():
+    with pytest.raises(InputError, match='"after roll", with if = "missed"'):
+        setup_of(rule("failure", "reroll")).checked()
+
+
 @pytest.mark.parametrize("formula", ["timed and round > failures", "if timed then round > failures else false"])
 def test_what_the_settings_rule_out_does_not_make_the_rounds_be_counted(formula):
     endless = rule("round end", "failures = 0, successes = 0") + rule("before roll", "bonus += 1", formula)

@@ -134,7 +134,8 @@ def _after_roll(change: Node, effect: Effect) -> Effect:
 
 def _require_event(what: str, events: Sequence[str], scope: Scope) -> None:
     if scope.event not in events:
-        raise InputError(f"{what} cannot be done {scope.where}. Do it at {', '.join(map(repr, events))}.")
+        doing = what if what in VERBS else f"Changing {what}"
+        raise InputError(f"{doing} cannot be done {scope.where}. {slips.where_instead(what, events, scope.event)}")
 
 
 def _verb(verb: str, scope: Scope) -> Effect:
@@ -246,7 +247,7 @@ def _change(node: Node, scope: Scope) -> Effect:
     change = Change(scope.place, name)
     words.changes[change] = None
     if name in CHANGEABLE and target.kind == "name" and not words.is_own_name(name):
-        _require_event(f"Changing {name}", CHANGEABLE[name], scope)
+        _require_event(name, CHANGEABLE[name], scope)
         if name == "passed" and "worth =" in scope.names:
             raise InputError("worth belongs to the result as it stands. Change passed first, and worth after it.")
         scope.used.add(f"{name} =")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 
 from markov_skill.errors import InputError, suggest
@@ -72,6 +72,22 @@ def _cases(node: Node) -> tuple[Node, ...]:
     if function := function_of(node):
         return node.parts[function.follows] if function.is_table else ()
     return node.parts[1:] if node.kind == "if" else ()
+
+
+def where_instead(effect: str, events: Sequence[str], event: str) -> str:
+    """Advice for an effect at the wrong event. Merely to move the rule would most often make it apply every time."""
+    first = events[0]
+    if effect in ("dc", "bonus", "modifier") and event != "skill choice":
+        return (
+            f"To change all later checks, write extra_{effect} here in place of {effect}, put extra_{effect} = 0 under "
+            f'[counters], and add a rule with when = "before roll" and do = "{effect} += extra_{effect}".'
+        )
+    if event in ("success", "failure") and first == "after roll":
+        return f'Do it at "after roll", with if = "{"passed" if event == "success" else "missed"}".'
+    listed = ", ".join(map(repr, events))
+    if first in ("before roll", "turn start", "skill choice") and len(events) < 3:
+        return f"Do it at {listed}. To have it follow from this rule, set a counter here and test it there."
+    return f"Do it at {listed}."
 
 
 def asks_a_new_d20(condition: Node) -> bool:

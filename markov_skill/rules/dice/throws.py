@@ -59,9 +59,23 @@ def lowest_throw(scene: Scene, check: Check) -> int:
 
 def reroll_could_pass(scene: Scene, check: Check) -> bool:
     """Whether `reroll_lowest` could bring the total up to the DC."""
+    return best_reroll(scene, check) + (check.modifier + check.bonus - check.dc) >= 0
+
+
+def best_reroll(scene: Scene, check: Check) -> int:
+    """The most that the check's dice can count for after `reroll_lowest`."""
     die, best = _pair(check.dice)
-    most = _other(scene, check) if best is False else die.pmf.totals[-1]
-    return most + (check.modifier + check.bonus - check.dc) >= 0
+    return _other(scene, check) if best is False else die.pmf.totals[-1]
+
+
+@cache
+def is_one_die(dice: Dice) -> bool:
+    """Whether it is one die, or the better or the worse of two, as `reroll_lowest` needs."""
+    try:
+        _pair(dice)
+    except RuleError:
+        return False
+    return True
 
 
 @cache
