@@ -31,8 +31,11 @@ class Ratio(NamedTuple):
     denominator: int
 
 
+_RATIOS = frozenset({Fraction, Ratio})
+
+
 def _split(value: Value) -> tuple[Any, int]:
-    return (value.numerator, value.denominator) if type(value) in (Fraction, Ratio) else (value, 1)
+    return (value.numerator, value.denominator) if type(value) in _RATIOS else (value, 1)
 
 
 def _over(numerator: Any, denominator: int) -> Value:
@@ -63,11 +66,15 @@ def exact(value: Value) -> int | Fraction:
 
 
 def plus(one: Value, other: Value) -> Value:
+    if isinstance(one, int) and isinstance(other, int):
+        return _bounded(one + other)
     first, second, denominator = _in_common(one, other)
     return _over(first + second, denominator)
 
 
 def times(one: Value, other: Value) -> Value:
+    if isinstance(one, int) and isinstance(other, int):
+        return _bounded(one * other)
     (first, first_under), (second, second_under) = _split(one), _split(other)
     return _over(_product(first, second), first_under * second_under)
 
@@ -94,12 +101,13 @@ def power(base: Value, exponent: Value) -> Value:
 
 
 def compared(sign: str, one: Value, other: Value) -> bool:
-    first, second, _ = _in_common(one, other)
-    return TESTS[sign](first, second)
+    if type(one) in _RATIOS or type(other) in _RATIOS:
+        one, other, _ = _in_common(one, other)
+    return TESTS[sign](one, other)
 
 
 def truth(value: Value) -> bool:
-    return value if type(value) is bool else compared("!=", value, 0)
+    return bool(value.numerator if type(value) is Ratio else value)
 
 
 def least(one: Value, other: Value) -> Value:
