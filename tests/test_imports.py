@@ -13,14 +13,16 @@ PACKAGE = Path(markov_skill.__file__).parent
 
 
 def test_no_files_import_one_another_in_a_circle():
-    """Imports inside functions count, and so do those for annotations, but for two.
+    """Imports inside functions count, and so do those for annotations, but for three.
 
     A system's steps take a scene, and it holds its house rules; rules reach it as `scene.system` and `self.system`.
+    A scene counts its checks through `counting`, whose functions take the scene.
     """
     imports = grimp.build_graph("markov_skill", cache_dir=None)
     graph = nx.DiGraph({module: imports.find_modules_directly_imported_by(module) for module in imports.modules})
     graph.remove_edge("markov_skill.rules.scene", "markov_skill.rules.system")
     graph.remove_edge("markov_skill.rules.house", "markov_skill.rules.system")
+    graph.remove_edge("markov_skill.rules.counting", "markov_skill.rules.scene")
     assert graph.has_edge("markov_skill.solver.exact", "markov_skill.solver.stages")
     assert [sorted(files) for files in nx.strongly_connected_components(graph) if len(files) > 1] == []
 

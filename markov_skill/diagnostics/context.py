@@ -9,7 +9,7 @@ from markov_skill.diagnostics.not_counted import NotCounted, not_counted
 from markov_skill.diagnostics.obstacles import obstacles_of
 from markov_skill.language.outcomes import aim_text
 from markov_skill.rules import Party, Play, Setup
-from markov_skill.rules.course import Obstacle
+from markov_skill.rules.obstacle import Obstacle
 from markov_skill.rules.outcome import Outcome
 
 

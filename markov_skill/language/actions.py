@@ -23,13 +23,14 @@ from markov_skill.language.compiler.terms import Term, tested
 from markov_skill.language.compiler.vocabulary import CHOSEN, OWN_CHECKS, Vocabulary
 from markov_skill.language.declarations import skills_of, title_of
 from markov_skill.language.foresight import Foresight, Judged
-from markov_skill.language.habits import of_character
+from markov_skill.language.habits import help_gap, of_character
 from markov_skill.language.shapes import Entry
 from markov_skill.language.source import placed
 from markov_skill.rules import Check, Scene, Switch, System, Then, d20
 from markov_skill.rules.course import course_of
 from markov_skill.rules.discovery import discoveries, learn, roll_to_discover
-from markov_skill.rules.habits import Help, can_help, would_discover, would_help
+from markov_skill.rules.habits import can_help, would_discover, would_help
+from markov_skill.rules.help import Help
 from markov_skill.rules.text import name_key
 
 
@@ -227,6 +228,7 @@ class Actions:
             could_aid=of_character(action.entry["helps"], words, "in helps"),
             is_open=lambda scene, who: self._is_open(Moment(scene, who), ActionOption(action, None)),
             is_wise=lambda scene, who: action.typical is None or action.typical(Moment(scene, who)),
+            gap=help_gap(words),
         )
 
     def chosen(self, scene: Scene) -> Action | None:

@@ -190,6 +190,7 @@ FOR_OBSTACLES = TableShape("a game's way with obstacles", {
     "order": (Word(["fixed", "free", "anyone"]), "the order of play unless the setting says otherwise"),
     "may_roll": (FORMULA, "a character can use only the skills for which this holds"),
     "edge_bonus": (FORMULA, "added to his modifier less the DC, where habits compare skills or characters"),
+    "help_gap": (FORMULA, "typically he helps only one whose edge is so much higher than his own; 2 if left out"),
     "ease": (FORMULA, "what the name ease stands for. Without an edge_bonus, the habits compare this instead"),
 })  # fmt: skip
 
@@ -303,6 +304,9 @@ FILE = TableShape("a challenge file", {
 
 for _table in (CHARACTER, OBSTACLE, WAY, FOR_OBSTACLES, ACTION, ATTACK, RULE, ENDING, CLAIM, DIALS, PARAMETER, COUNTER):
     _table.outer = list(FILE.keys)
+FILE.hints["way"] = "A way stands below its obstacle, under [[obstacle.way]]."
+for _key in OBSTACLE.keys.keys() - WAY.keys.keys():
+    WAY.hints[_key] = "It belongs to the obstacle: move it above the first [[obstacle.way]]."
 OUTCOME.outer = SPEND.outer = consequence_keys.THRESHOLD.outer = list(FILE.keys)
 
 

@@ -6,24 +6,30 @@ from collections.abc import Callable
 
 from markov_skill.language.compiler.arithmetic import whole
 from markov_skill.language.compiler.counters import Moment
-from markov_skill.language.compiler.formulas import formula
+from markov_skill.language.compiler.formulas import constant, formula
 from markov_skill.language.compiler.scope import Scope
 from markov_skill.language.compiler.terms import tested
 from markov_skill.language.compiler.vocabulary import Vocabulary
 from markov_skill.language.shapes import Written
-from markov_skill.rules import Scene, System
+from markov_skill.rules import Scene
+from markov_skill.rules.help import HELP_GAP
 
 
-def of_character(written: Written, words: Vocabulary, where: str) -> Callable[[System, int, str], bool]:
+def of_character(written: Written, words: Vocabulary, where: str) -> Callable[[Scene, int, str], bool]:
     """A condition on a character and a skill that play does not change."""
     holds = tested(formula(written, Scope(words, written.place, where, ("character", "skill"))))
 
-    def test(system: System, who: int, skill: str) -> bool:
-        moment = Moment(Scene(system, ()), who)
+    def test(scene: Scene, who: int, skill: str) -> bool:
+        moment = Moment(scene, who)
         moment.skill = skill
         return holds(moment)
 
     return test
+
+
+def help_gap(words: Vocabulary) -> int:
+    written = getattr(words.system, "habits", {}).get("help_gap")
+    return constant(written, Scope(words, written.place, "in help_gap", ())) if written else HELP_GAP
 
 
 def edge_bonus(words: Vocabulary) -> Callable[[Scene, int, str], int] | None:
@@ -32,10 +38,15 @@ def edge_bonus(words: Vocabulary) -> Callable[[Scene, int, str], int] | None:
         return None
     scope = Scope(words, written.place, "in edge_bonus", ("play", "character", "skill"))
     run = formula(written, scope.but(event="skill choice")).run
+    variables = {*words.counters, *words.borrowed, *words.tallies, "round", "action"}
+    changes_in_play = words.exhaustion or "play" in scope.required or not scope.used.isdisjoint(variables)
+    known: dict[tuple[int, str], int] = {}
 
     def bonus(scene: Scene, who: int, skill: str) -> int:
-        moment = Moment(scene, who)
-        moment.skill = skill
-        return whole(run(moment))
+        if changes_in_play or (who, skill) not in known:
+            moment = Moment(scene, who)
+            moment.skill = skill
+            known[who, skill] = whole(run(moment))
+        return known[who, skill]
 
     return bonus

@@ -136,7 +136,7 @@ class FileCourse(Course):
     def _game_lets_roll(self) -> Callable[[int, str], bool]:
         if "may_roll" not in self.habits:
             return lambda who, skill: True
-        return cache(partial(of_character(self.habits["may_roll"], self._words(), "in may_roll"), self))
+        return cache(partial(of_character(self.habits["may_roll"], self._words(), "in may_roll"), Scene(self, ())))
 
     def edge_at(self, scene: Scene, who: int, skill: str, dc: int) -> Any:
         by_ease = "ease" in self.habits and "edge_bonus" not in self.habits

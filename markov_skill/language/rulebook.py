@@ -39,7 +39,7 @@ from markov_skill.rules.counting import settle, stop_if_over
 from markov_skill.rules.course import course_of
 from markov_skill.rules.dice.kinds import twice
 from markov_skill.rules.dice.throws import note_throw
-from markov_skill.rules.habits import Help
+from markov_skill.rules.help import Help
 
 CLOSING_A_TURN = (*COUNTING, "after check", "turn end")
 

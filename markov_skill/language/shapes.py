@@ -178,6 +178,8 @@ class TableShape(Shape):
         wanted = f"{bare.wanted}, or a table in braces" if bare else f"a table that describes {noun}"
         super().__init__(" ".join(["object", *(bare.types if bare else ())]), wanted)
         self.noun, self.keys, self.needs, self.short = noun, keys, needs, short
+        self.hints: dict[str, str] = {}
+        """For keys that belong elsewhere, the way out."""
         self.outer: Sequence[str] = ()
         """Keys of the file itself, which land in this table if they are written below its heading."""
 
@@ -190,6 +192,7 @@ class TableShape(Shape):
                 advice = MISPLACED if key in self.outer else suggest(key, self.keys)
                 if "set" in self.keys and not advice.endswith("?") and key not in self.outer:
                     advice = f"A parameter goes in set, as in set = {{ dc = 15 }}. {advice}"
+                advice = self.hints.get(key, advice)
                 raise place.at(key).error(f"{key[:60]!r} is no key of {self.noun}. {advice}")
         for key in self.needs:
             if key not in value:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from markov_skill.errors import suggest
 from markov_skill.language.compiler.counters import Counter
 from markov_skill.language.compiler.formulas import formula
+from markov_skill.language.compiler.names import game_name
 from markov_skill.language.compiler.scope import Scope
 from markov_skill.language.compiler.sheets import dice_from_sheet, number_from_sheet
 from markov_skill.language.compiler.vocabulary import Vocabulary
@@ -91,6 +92,7 @@ def _check_keys(entry: Entry) -> None:
 def _is_off(entry: Entry, words: Vocabulary) -> bool:
     """Whether the settings alone rule it out, as they do one of the two editions of inspiration."""
     names = [node.value for node in nodes_in(entry.get("if")) if node.kind in ("name", "index")]
+    names = [game_name(words.system, name) for name in names] if entry.place.text.shipped else names
     if "if" not in entry or any(name.removeprefix("settings.") not in words.owners for name in names):
         return False
     return bool(formula(entry["if"], Scope.at(words, entry.place, event_of(entry))).value == 0)

@@ -7,41 +7,14 @@ easier one to win.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from math import inf
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 from markov_skill.rules.discovery import useful_discoveries
+from markov_skill.rules.help import HELP_GAP
+from markov_skill.rules.players import Attempt, Players
 from markov_skill.rules.scene import Scene
-from markov_skill.rules.system import System
-
-if TYPE_CHECKING:
-    from markov_skill.rules.course import Course
-
-HELP_GAP = 2
-"""A character typically Helps only one whose edge is so much higher than his own."""
-
-
-class Attempt(NamedTuple):
-    """A skill that one character has for one way. The party has `planned` on the ways that it works on first."""
-
-    way: int
-    skill: str
-    planned: bool
-    edge: Any
-
-
-class Help(NamedTuple):
-    """A game's action for helping another's check. `setting` is the switch that turns it off, if there is one."""
-
-    name: str
-    setting: str | None
-    is_allowed: bool
-    could_aid: Callable[[System, int, str], bool]
-    """Whether this character may ever help with this skill."""
-    is_open: Callable[[Scene, int], bool]
-    is_wise: Callable[[Scene, int], bool]
-    """The game's own condition on the habit, such as that there is time."""
 
 
 def standing(attempt: Attempt | None) -> tuple[float, Any]:
@@ -49,7 +22,7 @@ def standing(attempt: Attempt | None) -> tuple[float, Any]:
     return (-inf, 0) if attempt is None else (attempt.planned, attempt.edge)
 
 
-def next_to_act(course: Course, scene: Scene, waiting: Sequence[int]) -> int:
+def next_to_act(course: Players, scene: Scene, waiting: Sequence[int]) -> int:
     """In a free order: one who would spend a success, or else the best suited, or before him his weakest helper."""
     for who in waiting:
         if course.spends_success_now(scene, who):
@@ -59,21 +32,21 @@ def next_to_act(course: Course, scene: Scene, waiting: Sequence[int]) -> int:
     return next((who for who in helpers if _would_help(course, scene, who, best)), best)
 
 
-def would_help(course: Course, scene: Scene, who: int) -> bool:
+def would_help(course: Players, scene: Scene, who: int) -> bool:
     """Whether he typically spends this turn on Help: for the next in a fixed order, and else for the best suited."""
     if course.order == "fixed":
         return _would_help(course, scene, who, (who + 1) % len(course.party))
     return _would_help(course, scene, who, _best_suited(course, scene, course.waiting(scene)))
 
 
-def would_discover(course: Course, scene: Scene, who: int) -> bool:
+def would_discover(course: Players, scene: Scene, who: int) -> bool:
     """Whether he typically studies the obstacle: if that can still help somebody, and another is better suited."""
     best = course.typical_attempt(scene, _best_suited(course, scene, course.everyone))
     is_weaker = best is None or standing(course.typical_attempt(scene, who)) <= (best.planned, best.edge - HELP_GAP)
     return is_weaker and bool(useful_discoveries(course, scene, who))
 
 
-def can_help(course: Course, scene: Scene, who: int) -> bool:
+def can_help(course: Players, scene: Scene, who: int) -> bool:
     """Whether he could aid some skill that is open to another."""
     return any(
         course.could_aid(who, attempt.skill) and course.can_try(scene, other, attempt)
@@ -82,14 +55,14 @@ def can_help(course: Course, scene: Scene, who: int) -> bool:
     )
 
 
-def _best_suited(course: Course, scene: Scene, among: Sequence[int]) -> int:
+def _best_suited(course: Players, scene: Scene, among: Sequence[int]) -> int:
     return max(among, key=lambda who: standing(course.typical_attempt(scene, who)))
 
 
-def _would_help(course: Course, scene: Scene, who: int, roller: int) -> bool:
+def _would_help(course: Players, scene: Scene, who: int, roller: int) -> bool:
     if who == roller or course.help is None or (theirs := course.typical_attempt(scene, roller)) is None:
         return False
     if not course.could_aid(who, theirs.skill):
         return False
-    is_weaker = standing(course.typical_attempt(scene, who)) <= (theirs.planned, theirs.edge - HELP_GAP)
+    is_weaker = standing(course.typical_attempt(scene, who)) <= (theirs.planned, theirs.edge - course.help.gap)
     return is_weaker and course.help.is_open(scene, who) and course.help.is_wise(scene, who)

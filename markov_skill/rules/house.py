@@ -14,7 +14,7 @@ from markov_skill.rules.variables import AnyVariable
 
 if TYPE_CHECKING:
     from markov_skill.rules.counting import CheckConsequences
-    from markov_skill.rules.habits import Help
+    from markov_skill.rules.help import Help
     from markov_skill.rules.spending import Spend
     from markov_skill.rules.system import System
 

@@ -16,7 +16,7 @@ from markov_skill.number import Number
 from markov_skill.parsing.ranges import Range
 from markov_skill.parsing.values import read_amount, read_chance
 from markov_skill.rules import LOSS, WIN, Pool, Setup, Track
-from markov_skill.rules.course import shift_name
+from markov_skill.rules.obstacle import shift_name
 from markov_skill.rules.parameters import Bounded
 from markov_skill.rules.text import plain
 from markov_skill.rules.variant import Variant

@@ -5,7 +5,8 @@ from functools import cached_property
 from markov_skill.errors import InputError
 from markov_skill.rules import Next, Scene, then
 from markov_skill.rules.course import Course
-from markov_skill.rules.habits import Help, standing
+from markov_skill.rules.habits import standing
+from markov_skill.rules.help import Help
 from markov_skill.systems.classic import AID, ROLL, Classic
 
 NEEDS_THE_TABLE = (
@@ -27,7 +28,7 @@ class ClassicCourse(Course, Classic):
         def is_wise(scene: Scene, who: int) -> bool:
             return self.usual_plan(scene, who) == AID
 
-        return Help(AID, "aid", True, lambda *_: True, lambda *_: True, is_wise) if self.aid else None
+        return Help(AID, "aid", True, lambda *_: True, lambda *_: True, is_wise, gap=0) if self.aid else None
 
     def dcs(self) -> dict[str, int]:
         return super().dcs() | ({"aid": self.aid_dc} if self.aid else {})

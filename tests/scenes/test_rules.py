@@ -87,9 +87,10 @@ def test_a_party_grows_at_its_games_pace():
 
     assert modifiers("victory-points", 5) == [13, 11, 9, 7]
     assert modifiers("victory-points", 10) == [21, 19, 17, 15]
-    assert modifiers("pf2e-chase", 10, "athletics")[0] == 21
-    assert modifiers("5e", 17, "athletics") == [10, 0, 2, -1]
-    assert load("pf2e-chase").with_settings({"level": 10}).build().dcs()["The canal: Acrobatics"] == 27
+    assert modifiers("5e", 17, "athletics") == [10, 6, 2, -1]
+    assert modifiers("5e", 17, "stealth") == [1, 16, 0, 2]  # expertise doubles the bonus
+    assert modifiers("pf2e-chase", 10, "athletics") == [21, 13, 14, 0]  # an expert, two trained, one untrained
+    assert load("pf2e-chase").with_settings({"level": 10}).build().dcs()["The canal: Acrobatics"] == 29
 
 
 @pytest.mark.parametrize("game", ["classic", "5e"])

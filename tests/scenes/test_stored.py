@@ -1,0 +1,51 @@
+"""What was stored under 0.2.0: games in play, and files with names that the games have taken since."""
+
+import json
+import pickle
+
+import pytest
+
+import markov_skill as ms
+from markov_skill.language import Text, load
+from markov_skill.language.library import EARLIER
+from tests.language.helpers import figures, rule
+from tests.scenes.support import FILES, WALL, obstacle, scene
+
+STORED = json.loads((FILES / "games-0.2.json").read_text())
+"""Played at random with 0.2.0 itself."""
+NEW_NAMES = [("5e", name) for name in ("goal", "edition", "helpers", "proficient_only", "guidance")]
+NEW_NAMES += [("pf2e-chase", "escape"), ("pf2e-chase", "goal"), ("classic", "goal")]
+
+
+@pytest.mark.parametrize("stored", STORED, ids=range(len(STORED)))
+def test_a_stored_game_is_replayed_as_it_was_played(stored):
+    text = stored["file"]
+    for game, earlier in EARLIER.items():
+        text = text.replace(f'extends = "{game}"', f'extends = "{earlier}"')
+    for game in stored["games"]:
+        assert ms.challenge(Text(text)).play(game["moves"].split(" | ")).to_dict()["ending"] == game["ending"]
+
+
+@pytest.mark.parametrize(("game", "name"), NEW_NAMES)
+@pytest.mark.parametrize("table", ["parameters", "counters", "values"])
+def test_a_files_own_name_outranks_a_new_setting(game, name, table):
+    own = f"[{table}]\n{name} = 2\n" + rule("before roll", f"bonus += {name}")
+    wall = obstacle("Wall", 15, needs=3)
+    wanted = figures(scene(game, wall, "[3, 8]", party_bonus=2))
+    assert figures(scene(game, own + wall, "[3, 8]")) == wanted
+    assert figures(scene(game, wall, "[3, 8]", [Text("format = 1\n" + own)])) == wanted
+
+
+def test_a_goal_that_a_file_has_set_is_still_its_own():
+    own = 'set = { goal = 1 }\n[parameters]\ngoal = 5\n[[ending]]\nname = "win"\nif = "successes >= goal + 1"\n'
+    setup = scene("5e", own + obstacle("Wall", 15, needs=9))
+    assert figures(setup) == figures(scene("5e", obstacle("Wall", 15, needs=2)))
+    assert figures(pickle.loads(pickle.dumps(setup))) == figures(setup)
+    assert figures(setup.with_settings({"game_goal": 1})) == figures(scene("5e"))
+
+
+def test_ones_own_game_keeps_its_goal_when_it_is_given_obstacles(tmp_path):
+    game = 'format = 1\nextends = "basic"\nparty = [3]\nset = { goal = 2 }\n[parameters]\ngoal = 5\n'
+    (tmp_path / "game.toml").write_text(game + '[[ending]]\nname = "loss"\nif = "failures > goal"\n')
+    (tmp_path / "scene.toml").write_text('format = 1\nextends = "game.toml"\n' + WALL)
+    assert figures(load(tmp_path / "scene.toml")) == figures(scene("5e"))
