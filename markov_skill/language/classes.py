@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copyreg
-import re
 from collections.abc import Callable, Sequence
 from copy import copy
 from functools import cached_property, lru_cache, partial
@@ -14,10 +13,10 @@ from markov_skill.errors import suggest
 from markov_skill.language.basic import BASES
 from markov_skill.language.compiler.counters import Moment
 from markov_skill.language.compiler.formulas import constant
-from markov_skill.language.compiler.names import NEW_SETTINGS, game_name
+from markov_skill.language.compiler.names import NEW_SETTINGS
 from markov_skill.language.compiler.scope import Scope
 from markov_skill.language.compiler.terms import Term
-from markov_skill.language.compiler.vocabulary import COUNTS, Vocabulary
+from markov_skill.language.compiler.vocabulary import Vocabulary
 from markov_skill.language.consequence_keys import FILE_KEYS
 from markov_skill.language.consequence_records import has_consequences, inherited_keys
 from markov_skill.language.declarations import names_under, nodes_in, parameters_of, tallies_of
@@ -25,6 +24,7 @@ from markov_skill.language.format import PARTS, read_document
 from markov_skill.language.notices import unused
 from markov_skill.language.obstacles import course_bases, obstacle_parameters
 from markov_skill.language.outcomes import outcome_attributes
+from markov_skill.language.reading import reading_of, reading_without
 from markov_skill.language.rulebook import Rulebook
 from markov_skill.language.shapes import Entry, Written
 from markov_skill.language.source import Place, Text
@@ -183,7 +183,7 @@ def system_class(base: type[System], text: Text, paths: tuple[Path, ...], party:
         credit = base.author
     elif not text.shipped and not _keeps_rules(given_base, document):
         own["__doc__"] = document.get("about", f"It builds on {given_base.name} ({given_base.title}).")
-    own |= {"author": document.get("author", credit), "reading": _reading(base, document)}
+    own |= {"author": document.get("author", credit), "reading": reading_of(base, document)}
     own["shipped"] = text.shipped
     if "needs" in document:
         raise document.place.at("needs").error("Only a house rule has needs. Remove it, or take out extends.")
@@ -245,39 +245,9 @@ def _growth(written: Written) -> Callable[[System, int, int], int]:
 @remembered
 def without_class(base: type[System], places: frozenset[Place]) -> type[System]:
     """The system with the parts of files that stand at these places left out."""
-
-    def reading(system: System) -> list[str]:
-        names = dict.fromkeys(_title_of(entry) for entry in _parts(system) if entry.place in places)
-        return [*base.reading(system), *([f"Left out: {', '.join(names)}."] if names else [])]
-
     own = {"left_out": places | getattr(base, "left_out", frozenset()), "recipe": (without_class, (base, places))}
-    return cast("type[System]", FromFile(base.__name__, (base,), own | {"__doc__": base.__doc__, "reading": reading}))
-
-
-def _parts(system: System) -> list[Entry]:
-    documents = [rule.document for rule in system.rules if isinstance(rule, FileRule)]
-    return [entry for document in documents for kind in PARTS for entry in document.get(kind, ())]
-
-
-def _title_of(part: Entry) -> str:
-    name = part["name"].rstrip(".")
-    return f"the ending {name}" if "ending" in part.place.path else str(name)
-
-
-def _is_left_out(line: Entry, system: System) -> bool:
-    """Whether a sentence of the reading is about a part that is left out: by its name, or by a setting of its own."""
-    left_out = getattr(system, "left_out", ())
-    gone, kept = ([part for part in _parts(system) if (part.place in left_out) == out] for out in (True, False))
-    if any(line.get("part", line["text"].rstrip(".")) == part["name"].rstrip(".") for part in gone):
-        return True
-    limits = [{node.value for node in nodes_in(parts) if node.kind == "name"} for parts in (gone, kept)]
-    return any(
-        _reads(limits[0], name) and not _reads(limits[1], name) for name in re.findall(r"\{(\w+)\}", line["text"])
-    )
-
-
-def _reads(names: set[str], parameter: str) -> bool:
-    return f"settings.{parameter}" in names or (parameter in names and parameter not in COUNTS)
+    told = {"__doc__": base.__doc__, "reading": reading_without(base, places)}
+    return cast("type[System]", FromFile(base.__name__, (base,), own | told))
 
 
 def names_in(document: Entry) -> frozenset[str]:
@@ -318,27 +288,3 @@ def _made(base: type[T], document: Entry, own: dict[str, Any]) -> type[T]:
     title = document.get("title", name)
     about = document.get("about", base.__doc__ if issubclass(base, System) else title)
     return cast("type[T]", FromFile(name, (base,), {"name": name, "title": title, "__doc__": about, **own}))
-
-
-def _reading(base: type[System], document: Entry) -> Callable[[System], list[str]]:
-    """The base's reading, then the file's; a file that gives none is read by the names of its rules."""
-    named = [{"text": rule["name"].rstrip(".") + "."} for rule in document.get("rule", ()) if "name" in rule]
-
-    def reading(system: System) -> list[str]:
-        def value(found: re.Match[str]) -> str:
-            name = game_name(system, found[1]) if document.place.text.shipped else found[1]
-            return str(system.value_of(name)).lower() if name in system.parameters() else found[0]
-
-        def holds(line: Entry) -> bool:
-            if hasattr(system, "left_out") and _is_left_out(line, system):
-                return False
-            if "trait" in line and not any(character.has(line["trait"]) for character in system.party):
-                return False
-            return "if" not in line or bool(
-                constant(line["if"], Scope(Vocabulary.before_play(system), line.place, "", ()))
-            )
-
-        lines = [line["text"] for line in document.get("reading", named) if holds(line)]
-        return [*base.reading(system), *(re.sub(r"\{(\w+)\}", value, line) for line in lines)]
-
-    return reading
