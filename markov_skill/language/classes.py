@@ -24,7 +24,7 @@ from markov_skill.language.format import PARTS, read_document
 from markov_skill.language.notices import unused
 from markov_skill.language.obstacles import course_bases, obstacle_parameters
 from markov_skill.language.outcomes import outcome_attributes
-from markov_skill.language.reading import reading_of, reading_without
+from markov_skill.language.reading import left_out_settings, reading_of, reading_without
 from markov_skill.language.rulebook import Rulebook
 from markov_skill.language.shapes import Entry, Written
 from markov_skill.language.source import Place, Text
@@ -243,10 +243,18 @@ def _growth(written: Written) -> Callable[[System, int, int], int]:
 
 
 @remembered
-def without_class(base: type[System], places: frozenset[Place]) -> type[System]:
+def without_class(base: type[System], places: frozenset[Place], size_dial: str) -> type[System]:
     """The system with the parts of files that stand at these places left out."""
-    own = {"left_out": places | getattr(base, "left_out", frozenset()), "recipe": (without_class, (base, places))}
-    told = {"__doc__": base.__doc__, "reading": reading_without(base, places)}
+    own = {
+        "left_out": places | getattr(base, "left_out", frozenset()),
+        "recipe": (without_class, (base, places, size_dial)),
+    }
+    told = {
+        "__doc__": base.__doc__,
+        "size_dial": size_dial,
+        "reading": reading_without(base, places),
+        "unused_parameters": lambda system: (*base.unused_parameters(system), *left_out_settings(system)),
+    }
     return cast("type[System]", FromFile(base.__name__, (base,), own | told))
 
 

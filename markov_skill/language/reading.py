@@ -46,7 +46,7 @@ def reading_without(base: type[System], places: Collection[Place]) -> Callable[[
     """The base's reading, then the names of the parts at these places, which are left out."""
 
     def reading(system: System) -> list[str]:
-        names = dict.fromkeys(_title_of(part) for part in _parts(system) if part.place in places)
+        names = dict.fromkeys(_title_of(part, system) for part in _parts(system) if part.place in places)
         return [*base.reading(system), *([f"Left out: {', '.join(names)}."] if names else [])]
 
     return reading
@@ -57,20 +57,30 @@ def _parts(system: System) -> list[Entry]:
     return [entry for document in documents for kind in PARTS for entry in document.get(kind, ())]
 
 
-def _title_of(part: Entry) -> str:
-    name = part["name"].rstrip(".")
-    return f"the ending {name}" if "ending" in part.place.path else str(name)
+def _title_of(part: Entry, system: System) -> str:
+    name = str(part["name"]).rstrip(".")
+    if "ending" not in part.place.path:
+        return name
+    limits = [each for each in system.parameters() if _read([part], each)]
+    return f"the {name} by {limits[0]}" if len(limits) == 1 else f"the ending {name}"
+
+
+def left_out_settings(system: System) -> list[str]:
+    """The limits of endings that are left out, unless some other part reads them."""
+    left_out = getattr(system, "left_out", ())
+    gone = [part for part in _parts(system) if part.place in left_out]
+    kept = [part for part in _parts(system) if part.place not in left_out]
+    endings = [part for part in gone if "ending" in part.place.path]
+    return [name for name in system.parameters() if _read(endings, name) and not _read(kept, name)]
 
 
 def _is_left_out(line: Entry, system: System) -> bool:
-    """Whether a sentence is about a part that is left out: by its name, or by a setting that no other part reads."""
+    """Whether a sentence is about a part that is left out: by its name, or by its limit."""
     if not (left_out := getattr(system, "left_out", ())):
         return False
-    gone = [part for part in _parts(system) if part.place in left_out]
-    kept = [part for part in _parts(system) if part.place not in left_out]
-    if any(line.get("part", line["text"]).rstrip(".") == part["name"].rstrip(".") for part in gone):
-        return True
-    return any(_read(gone, name) and not _read(kept, name) for name in PLACEHOLDER.findall(line["text"]))
+    gone = [part["name"].rstrip(".") for part in _parts(system) if part.place in left_out]
+    by_name = line.get("part", line["text"]).rstrip(".") in gone
+    return by_name or not set(left_out_settings(system)).isdisjoint(PLACEHOLDER.findall(line["text"]))
 
 
 def _read(parts: list[Entry], parameter: str) -> bool:

@@ -31,8 +31,12 @@ def without(setup: Setup, names: Sequence[str], place: Place) -> Setup:
         left_out.update(part for name, part in known if name in meant)
     kept = replace(setup, rules=tuple(rules))
     settings = {name: value for name, value in setup.settings.items() if name in kept.parameters()}
-    system = without_class(setup.system, frozenset(left_out)) if left_out else setup.system
-    return replace(kept, settings=settings, system=system)
+    if not left_out:
+        return replace(kept, settings=settings)
+    dial = setup.system.size_dial
+    if any(name == dial and part in left_out for name, part in known):  # that limit is gone
+        dial = "extra_needs" if setup.system.has_obstacles else "party_size"
+    return replace(kept, settings=settings, system=without_class(setup.system, frozenset(left_out), dial))
 
 
 def _meant(typed: str, names: Sequence[str]) -> set[str]:
