@@ -74,7 +74,7 @@ class Action:
     ) -> None:
         self.number, self.entry, self.title, self.skills = number, entry, title_of(entry), skills_of(entry)
         self.rolls = entry.get("roll", True)
-        self.is_plain = entry.keys() <= {"name"}
+        self.is_plain = entry.keys() <= {"name", "text"}
         self.counts = self.rolls and entry.get("counts", "discovers" not in entry)
         limit = entry.get("limit", Entry({}, entry.place))
         for key in ("skills", "dc", "bonus", "success", "failure", "counts"):

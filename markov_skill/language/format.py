@@ -131,6 +131,7 @@ ACTION_LIMIT = TableShape("an action's limit", {
 
 ACTION = TableShape("an action", {
     "name": (TEXT, "its name; that of its skills, if left out"),
+    "text": (TEXT, "what it does, in your own words, for the handout"),
     "skills": (Either(Many(TEXT), Named(FORMULA, "athletics = 13, stealth = 15")),
                "the skills that it may use, as a list or each with its DC; the challenge's own, if left out"),
     "dc": (FORMULA, 'its DC: a number, or a formula such as "dc + 5"'),

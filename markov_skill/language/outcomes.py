@@ -59,7 +59,7 @@ def outcome_attributes(base: type[System], document: Entry) -> dict[str, Any]:
     aim: Parameter[Any]
     if "outcome" in document:
         _check(document["outcome"], document)
-        attributes["outcomes"] = tuple(map(_outcome, document["outcome"], _as_written(document)))
+        attributes["outcomes"] = tuple(map(_outcome, document["outcome"]))
         names = [outcome.name for outcome in attributes["outcomes"]]
         aim = Aim(NO_AIM, (NO_AIM, *names), "to win is to reach this outcome or a better one")
     elif _lacks_a_win(base, document):
@@ -113,26 +113,30 @@ def _covers(above: Entry, below: Entry) -> bool:
     )
 
 
-def _as_written(document: Entry) -> list[dict[str, Any]]:
-    written = read_toml(document.place.text)["outcome"]
-    return written if isinstance(written, list) else [written]
+def as_typed(entry: Entry) -> dict[str, Any]:
+    """A table of a file, with its formulas as the text that she wrote."""
+    typed: Any = read_toml(entry.place.text)
+    for key in entry.place.path:
+        typed = typed[key]
+    return dict(typed)
 
 
-def _outcome(entry: Entry, written: dict[str, Any]) -> Outcome:
+def _outcome(entry: Entry) -> Outcome:
     conditions = []
     if "won" in entry:
-        conditions.append("the party gets through" if entry["won"] else "the party does not get through")
+        conditions.append("they get through" if entry["won"] else "they do not get through")
     if "min_successes" in entry:
-        conditions.append(f"at least {_so_many(entry['min_successes'], 'success', 'successes')}")
+        conditions.append(f"they have at least {_so_many(entry['min_successes'], 'success', 'successes')}")
     if "max_failures" in entry:
         most = entry["max_failures"]
-        conditions.append(f"at most {_so_many(most, 'failure', 'failures')}" if most else "no failure")
+        failures = f"at most {_so_many(most, 'failure', 'failures')}" if most else "no failure"
+        conditions.append(f"they have {failures}")
     if "max_rounds" in entry:
-        conditions.append(f"within {_so_many(entry['max_rounds'], 'round', 'rounds')}")
+        conditions.append(f"it is over within {_so_many(entry['max_rounds'], 'round', 'rounds')}")
     for way, least in entry.get("ways", {}).items():
-        conditions.append(f"at least {_so_many(least, 'success', 'successes')} at {way}")
+        conditions.append(f"they have at least {_so_many(least, 'success', 'successes')} at {way}")
     if "if" in entry:
-        conditions.append(str(written["if"]))
+        conditions.append(str(as_typed(entry)["if"]))
     return Outcome(entry["name"], entry.get("text", ""), tuple(conditions))
 
 

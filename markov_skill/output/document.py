@@ -13,7 +13,7 @@ class Paragraph(NamedTuple):
     """A paragraph."""
 
     text: str
-    tone: Literal["plain", "lead", "note", "good", "bad"] = "plain"
+    tone: Literal["plain", "lead", "note", "good", "bad", "aloud"] = "plain"
 
 
 class Bullets(NamedTuple):

@@ -5,6 +5,7 @@ import html
 import io
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 from markov_skill.output.document import (
     Block,
@@ -95,27 +96,40 @@ STYLE = """
 .markov-skill .figure { text-align: right; }
 .markov-skill .lead { font-size: 1.25em; font-weight: 600; }
 .markov-skill .note { opacity: .75; margin: .2em 0; }
+.markov-skill .aloud { font-style: italic; }
 .markov-skill .good { border-left: 4px solid #2b7bba; padding-left: .6em; }
 .markov-skill .bad { border-left: 4px solid #d9600f; padding-left: .6em; }
 .markov-skill svg { max-width: 100%; height: auto; }
-"""
-CARD_STYLE = """
-body { overflow-wrap: break-word; }
-h2, p, ul { margin: .3em 0; }
-header, main { margin-bottom: .7em; }
-header ul { display: flex; flex-wrap: wrap; gap: .1em 1.6em; padding: 0; list-style: none; font-weight: 600; }
-main { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(19em, 100%), 1fr)); gap: .7em; }
-section { min-width: 0; padding: .3em .7em; border: 1px solid #8888; border-radius: .4em; break-inside: avoid; }
-section h2, footer h2 { font-size: 1.15em; }
-section .markov-skill .lead { font-size: 1em; }
-section .markov-skill table { width: 100%; margin: .3em 0; }
-section .markov-skill th, section .markov-skill td { padding: .1em .3em; }
-@page { margin: 12mm; }
+.handout { overflow-wrap: break-word; }
+.handout :is(h2, p, ul) { margin: .3em 0; }
+.handout .handout-top ul { display: flex; flex-wrap: wrap; gap: .1em 1.6em; padding: 0; list-style: none; }
+.handout .handout-top li { font-weight: 600; }
+.handout-cards { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(19em, 100%), 1fr)); gap: .7em; }
+.handout-cards { margin: .7em 0; }
+.handout-cards > div { min-width: 0; padding: .3em .7em; border: 1px solid #8888; border-radius: .4em; }
+.handout-notes { columns: 19em 2; column-gap: 1.2em; }
+.handout-notes ul { padding-left: 1.1em; }
+:is(.handout-cards, .handout-notes) > div { break-inside: avoid; }
+:is(.handout-cards, .handout-notes) h2 { font-size: 1.15em; }
+:is(.handout-cards, .handout-notes) .markov-skill .lead { font-size: 1em; }
+:is(.handout-cards, .handout-notes) .markov-skill table { width: 100%; margin: .3em 0; }
+:is(.handout-cards, .handout-notes) .markov-skill :is(th, td) { padding: .1em .3em; }
 @media print {
-  body { max-width: none; margin: 0; padding: 0; font-size: 9.5pt; line-height: 1.3; }
-  main { grid-template-columns: 1fr 1fr; }
-  main:has(section:nth-child(7)) { grid-template-columns: 1fr 1fr 1fr; font-size: 8pt; }
+  .handout { font-size: 9pt; line-height: 1.25; }
+  .handout.full { font-size: 8pt; }
+  .handout.packed { font-size: 7pt; line-height: 1.2; }
+  .handout-cards { grid-template-columns: 1fr 1fr; }
+  .handout-cards:has(> :nth-child(5)) { grid-template-columns: 1fr 1fr 1fr; }
+  .handout-cards .markov-skill :is(th, td) { padding: 0 .3em; }
+  .handout-notes { font-size: .9em; }
 }
+"""
+DENSITIES = {"packed": 115, "full": 95}
+"""From so many lines on, a handout is printed in smaller type, to stay on one page."""
+LETTERS_A_LINE = 55
+SHEET_PAGE_STYLE = """
+@page { margin: 10mm; }
+@media print { body { max-width: none; margin: 0; padding: 0; } }
 """
 PAGE = """<!doctype html>
 <html lang="en">
@@ -139,12 +153,33 @@ def html_page(document: Document, title: str = "") -> str:
     return PAGE.format(title=_html_text(title), style=STYLE, body=html_fragment(document))
 
 
-def html_cards(top: Document, cards: Sequence[Document], foot: Document) -> str:
-    """A compact page, whose cards stand side by side on paper and one under another on a phone."""
+def html_cards(top: Document, cards: Sequence[Document], notes: Sequence[Document]) -> str:
+    """A page that holds just the `cards_fragment`."""
     title = next(block.text for block in top if isinstance(block, Heading))
-    sections = "".join(f"<section>{html_fragment(card)}</section>\n" for card in cards)
-    body = f"<header>{html_fragment(top)}</header>\n<main>{sections}</main>\n<footer>{html_fragment(foot)}</footer>\n"
-    return PAGE.format(title=_html_text(title), style=STYLE + CARD_STYLE, body=body)
+    return PAGE.format(title=_html_text(title), style=STYLE + SHEET_PAGE_STYLE, body=cards_fragment(top, cards, notes))
+
+
+def cards_fragment(top: Document, cards: Sequence[Document], notes: Sequence[Document]) -> str:
+    """A compact sheet, whose cards stand side by side on paper and one under another on a phone."""
+    parts = {"handout-top": [top], "handout-cards": cards, "handout-notes": notes}
+    inner = "".join(f'<div class="{name}">{"".join(map(html_fragment, part))}</div>\n' for name, part in parts.items())
+    lines = sum(map(_printed_lines, chain(top, *cards, *notes)))
+    density = next((name for name, least in DENSITIES.items() if lines >= least), "")
+    return f'<div class="handout {density}">{inner}</div>\n'
+
+
+def _printed_lines(block: Block) -> int:
+    """Roughly, in a column of half a page."""
+    match block:
+        case Heading() | Paragraph():
+            texts = [block.text]
+        case Bullets():
+            texts = list(block.items)
+        case Grid():
+            texts = [" ".join(map(text_of, row)) for row in (block.header, *block.rows)]
+        case _:
+            texts = []
+    return sum(1 + len(text) // LETTERS_A_LINE for text in texts)
 
 
 def html_fragment(document: Document) -> str:

@@ -17,33 +17,52 @@ def skills_text(dcs: Mapping[str, int]) -> str:
     return ", ".join(f"{title_case(skill)} {dc}" for skill, dc in dcs.items())
 
 
-def needs_text(obstacle: Obstacle | Approaches) -> str:
+def ranked_skills_text(part: Obstacle) -> str:
+    """With the rank that a skill needs, as in "Thievery 20 (trained)"."""
+    ranks = {skill: f" ({rank})" for skill, rank in part.least_ranks.items()}
+    return ", ".join(f"{title_case(skill)} {dc}{ranks.get(skill, '')}" for skill, dc in part.dcs.items())
+
+
+def listed_ways(obstacle: Obstacle) -> Sequence[Obstacle]:
+    """Those that its file lists. One that each must pass has none."""
+    return () if obstacle.is_for_each else obstacle.ways
+
+
+def needs_text(obstacle: Obstacle) -> str:
+    if obstacle.is_for_each:
+        return f"{obstacle.ways[0].needs} each"
     return f"{obstacle.needs} (group)" if obstacle.group else str(obstacle.needs)
 
 
 def ways_text(obstacle: Obstacle) -> str:
     """How many of its ways must be cleared, as in "1 of 2 ways"."""
     count = len(obstacle.ways)
-    return f"all {count} ways" if obstacle.ways_needed == count > 1 else f"{obstacle.ways_needed} of {count} ways"
+    if obstacle.ways_needed == count > 1:
+        return "both ways" if count == 2 else f"all {count} ways"
+    return f"{obstacle.ways_needed} of {count} ways"
 
 
 def dcs_by_way_text(obstacle: Obstacle) -> str:
     """Its skills and DCs on one line."""
-    return "; ".join(f"{way.name}: {skills_text(way.dcs)}" for way in obstacle.ways) or skills_text(obstacle.dcs)
+    by_way = "; ".join(f"{way.name}: {skills_text(way.dcs)}" for way in listed_ways(obstacle))
+    return by_way or skills_text(obstacle.dcs)
 
 
 def obstacles_grid(obstacles: Sequence[Obstacle]) -> Grid:
     rows: list[list[Cell | str]] = []
     for obstacle in obstacles:
-        if obstacle.ways:
+        if listed_ways(obstacle):
             rows.append([obstacle.name, Cell(""), ways_text(obstacle)])
-        for part in obstacle.parts:
-            rows.append([f"- {part.name}" if part.within else part.name, Cell(needs_text(part)), skills_text(part.dcs)])
+        for part in listed_ways(obstacle) or [obstacle]:
+            name = f"- {part.name}" if part.within else part.name
+            rows.append([name, Cell(needs_text(part)), ranked_skills_text(part)])
     return Grid(("obstacle", "needs", "skills and DCs"), rows)
 
 
 def obstacle_data(obstacle: Obstacle) -> dict[str, object]:
     """As a file would have it."""
+    if obstacle.is_for_each:
+        return {"name": obstacle.name, "each": True, "needs": obstacle.ways[0].needs, "skills": dict(obstacle.dcs)}
     if obstacle.ways:
         ways = list(map(obstacle_data, obstacle.ways))
         return {"name": obstacle.name, "ways_needed": obstacle.ways_needed, "way": ways}
@@ -51,10 +70,12 @@ def obstacle_data(obstacle: Obstacle) -> dict[str, object]:
 
 
 def odds_grid(odds: Sequence[ObstacleOdds], obstacles: Sequence[Obstacle]) -> Grid:
-    rows: list[list[Cell | str]] = [
-        [name, Cell(percent_in_full(reached)), Cell(percent_in_full(lost)), total_cell(checks), skills_text(each.dcs)]
-        for (name, reached, lost, checks), each in zip(odds, obstacles, strict=True)
-    ]
+    rows: list[list[Cell | str]] = []
+    for (name, reached, lost, checks), obstacle in zip(odds, obstacles, strict=True):
+        ways = listed_ways(obstacle)
+        figures = [Cell(percent_in_full(reached)), Cell(percent_in_full(lost)), total_cell(checks)]
+        rows.append([name, *figures, ways_text(obstacle) if ways else skills_text(obstacle.dcs)])
+        rows += [[f"- {way.name}", Cell(""), Cell(""), Cell(""), skills_text(way.dcs)] for way in ways]
     return Grid(("obstacle", "reached", "lost there", "checks", "DCs"), rows)
 
 
@@ -64,6 +85,8 @@ def approaches_data(obstacle: Approaches) -> dict[str, object]:
 
     skills = [{"skill": skill, "dc": dc, "best": best(obstacle.best_at(skill))} for skill, dc in obstacle.dcs.items()]
     data = {"name": obstacle.name, "needs": obstacle.needs, "group": obstacle.group, "skills": skills}
-    if obstacle.ways:
+    if obstacle.obstacle.is_for_each:
+        data |= {"each": True, "needs": obstacle.ways[0].needs}
+    elif obstacle.ways:
         data |= {"ways_needed": obstacle.obstacle.ways_needed, "ways": list(map(approaches_data, obstacle.ways))}
     return data

@@ -15,17 +15,21 @@ MOST_ADVICE = 3
 NOT_QUICK = "The best play takes longer to work out: ask for optimal play."
 
 
-def chances_line(plays: Plays) -> str:
-    """Empty if there is no Help to go without, and the best play gains nothing that shows."""
+def chances_line(plays: Plays, brief: bool = False) -> str:
+    """Empty if there is no Help to go without, and the best play gains nothing that shows.
+
+    With `brief` it does not say how to get a best play that is missing.
+    """
+    missing = "" if brief else NOT_QUICK
     typical = percent_in_full(plays.typical)
     best = None if plays.best is None else percent_in_full(plays.best)
     if plays.helping and plays.without_help is not None:
         verb, *rest = plays.helping.name.split()
         helps = " ".join([_third_person(verb), *rest])
         line = f"If nobody {helps}, {percent_in_full(plays.without_help)}; typically, {typical}"
-        return f"{line}; at best, {best}." if best else f"{line}. {NOT_QUICK}"
+        return f"{line}; at best, {best}." if best else f"{line}. {missing}".strip()
     if best is None:
-        return NOT_QUICK
+        return missing
     return "" if best == typical else f"Typically, {typical}; at best, {best}."
 
 

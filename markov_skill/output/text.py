@@ -19,7 +19,7 @@ from markov_skill.output.document import (
 )  # fmt: skip
 
 WIDTH = 100
-TONES = {"plain": "", "lead": "1", "note": "2", "good": "32", "bad": "1;31"}
+TONES = {"plain": "", "lead": "1", "note": "2", "good": "32", "bad": "1;31", "aloud": "3"}
 """Their ANSI codes."""
 
 

@@ -3,81 +3,116 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from markov_skill.diagnostics.branching import first_position
-from markov_skill.diagnostics.context import Context, context_of
+from markov_skill.diagnostics.context import Context, context_of, outcomes_of
 from markov_skill.diagnostics.obstacles import Approaches, approaches
 from markov_skill.language import users_rule_names
+from markov_skill.language.action_notes import ActionNote, action_notes
+from markov_skill.language.consequence_records import tables_of, thresholds_of
+from markov_skill.output import cards
 from markov_skill.output.answer import Answer, View
+from markov_skill.output.cards import Boxes
 from markov_skill.output.context import heading, not_counted_text, party_text, rolled_dcs_text
-from markov_skill.output.document import Bullets, Cell, Document, Grid, Heading, Paragraph
-from markov_skill.output.markup import html_cards
-from markov_skill.output.numbers import decimal, percent_in_full
-from markov_skill.output.obstacles import approaches_data, skills_text
+from markov_skill.output.document import Bullets, Cell, Document, Grid, Heading, Paragraph, listing
+from markov_skill.output.markup import cards_fragment, html_cards
+from markov_skill.output.numbers import percent_in_full
+from markov_skill.output.obstacles import approaches_data
+from markov_skill.output.plays import advice_lines, chances_line
 from markov_skill.playing.board import Board
 from markov_skill.questions import solve
 from markov_skill.questions.asking.question import Option, Question
 from markov_skill.questions.asking.subject import Subject
-from markov_skill.rules import Party, Setup
-from markov_skill.rules.text import title_case, words
+from markov_skill.rules import Setup, System
+from markov_skill.rules.consequence import describe_threshold
+from markov_skill.rules.outcome import Outcome
+from markov_skill.rules.text import words
+from markov_skill.rules.walker import first_position
 
-BOX = "\N{BALLOT BOX}"
-MOST_BOXES = 30
-LIMITS = {"successes": "Successes", "failures": "Failures", "max_rounds": "Rounds"}
+LIMITS = {"successes": "Successes", "goal": "Successes", "failures": "Failures", "max_rounds": "Rounds"}
 """The parameters that are ticked off in a game that has them."""
 TELLS_ODDS = re.compile(r"\bDCs?(\b|[0-9])|difficulty|%|\bodds\b|\bchances?\b", re.IGNORECASE)
-DC_IN_NAME = re.compile(r"[ ,:]*\(?\bDCs? *[0-9][0-9/ ,-]*\)?", re.IGNORECASE)
 
 
-class Boxes(NamedTuple):
-    label: str
-    number: int
+class SpendNote(NamedTuple):
+    """`uses` is by owner, and `at` is empty if it can be used anywhere."""
+
+    name: str
+    gives: str
+    uses: dict[str, int]
+    at: list[str]
+    text: str
 
 
 @dataclass(frozen=True, repr=False)
 class Handout(Answer):
-    """`odds` is None in the players' copy, which is written with no DC and no chance."""
+    """The players' copy has nothing from `odds` on, and is written with no DC and no chance."""
 
     context: Context
     obstacles: list[Approaches]
     boxes: list[Boxes]
     rules: list[str]
-    odds: solve.Odds | None
+    spends: list[SpendNote]
+    odds: solve.Odds | None = None
+    outcomes: tuple[Outcome, ...] = ()
+    actions: list[ActionNote] = field(default_factory=list)
+    consequences: dict[str, str] = field(default_factory=dict)
+    """By occasion, in a challenge without obstacles."""
+    thresholds: list[str] = field(default_factory=list)
 
     def view(self) -> View:
-        return View(document, data, {"html": lambda handout: html_cards(*_parts(handout))})
+        return View(document, data, {"html": lambda handout: html_cards(*_parts(handout))}, page=page)
 
 
 def handout(subject: Subject, /, *, players: bool = False, play: str | None = None) -> Handout:
-    """One page to print or to read on a phone: the obstacles, who is best at each, boxes to tick, odds and rules."""
+    """One page to print or to read on a phone: the obstacles, what a miss costs, boxes to tick, odds and rules."""
     subject = subject.with_play(play)
     setup = subject.setup
-    odds = None if players else solve.solve(subject)
-    context = odds.context if odds else context_of(setup, subject.kind_of_play)
+    context, system = context_of(setup, subject.kind_of_play), setup.checked()
     rules = [*context.reading, *(f"{(rule.title or rule.name).rstrip('.')}." for rule in setup.rules)]
+    told_apart = {line for spend in system.spends for line in spend.sentences(system.name_of)}
+    rules = [line for line in rules if line not in told_apart]
+    sheet = Handout(context, approaches(setup), _boxes(setup), rules, _spends(system))
     if players:
         secrets = users_rule_names(setup)
         rules = [line for line in rules if line.rstrip(".") not in secrets and not TELLS_ODDS.search(line)]
-        context = context._replace(rules=())
-    return Handout(context, approaches(setup), _boxes(setup), rules, odds)
+        spends = [spend._replace(text="") for spend in sheet.spends]
+        return replace(sheet, context=context._replace(rules=()), rules=rules, spends=spends)
+    odds = solve.solve(subject, play)
+    return replace(
+        sheet,
+        odds=replace(odds, context=odds.context._replace(notices=())),  # they are for whoever edits the file
+        outcomes=outcomes_of(setup),
+        actions=action_notes(system),
+        consequences={} if system.has_obstacles else cards.consequence_lines(tables_of(system)),
+        thresholds=list(map(describe_threshold, thresholds_of(system))),
+    )
 
 
 def _boxes(setup: Setup) -> list[Boxes]:
-    """For the challenge's limits, and for what each character can spend."""
+    """For the challenge's limits."""
     system, values = setup.checked(), setup.values()
     unused = system.unused_parameters()
-    limits = {label: values.get(name) for name, label in LIMITS.items() if name not in unused}
+    limits = {label: values[name] for name, label in LIMITS.items() if values.get(name) and name not in unused}
     start = first_position(system).values
     for gauge in Board(system).gauges(start, start):
         if gauge.kind == "track" and not gauge.title:  # an obstacle's boxes are on its card
             limits[words(gauge.name).capitalize()] = gauge.size
-    spendable = [slot.name.removesuffix("_spent") for slot in system.slots() if slot.name.endswith("_spent")]
-    for character in system.party:
-        for name in spendable:
-            limits[f"{character.name}'s {words(name)}"] = character.count(name)
     return [Boxes(label, number) for label, number in limits.items() if type(number) is int and number > 0]
+
+
+def _spends(system: System) -> list[SpendNote]:
+    """One for each thing that a spend gives, since one bard's die may be larger than another's."""
+    notes = []
+    for spend in system.spends:
+        by_meaning: dict[str, dict[str, int]] = {}
+        for owner, uses in spend.uses.items():
+            if uses:
+                name = "The party" if owner is None else system.name_of(owner)
+                by_meaning.setdefault(spend.meaning(owner), {})[name] = uses
+        notes += [SpendNote(spend.name, gives, uses, list(spend.at), spend.text) for gives, uses in by_meaning.items()]
+    return notes
 
 
 QUESTION = Question(
@@ -92,91 +127,107 @@ QUESTION = Question(
 
 
 def document(handout: Handout) -> Document:
-    top, cards, foot = _parts(handout)
-    return [*top, *(block for card in cards for block in card), *foot]
+    top, obstacles, notes = _parts(handout)
+    return [*top, *(block for part in (*obstacles, *notes) for block in part)]
 
 
-def _parts(handout: Handout) -> tuple[Document, list[Document], Document]:
-    """What stands above the obstacles, each of those, and what stands below."""
+def _parts(handout: Handout) -> tuple[Document, list[Document], list[Document]]:
+    """What stands above the obstacles, each of those, and each section below."""
+    odds, party = handout.odds, handout.context.party
+    obstacles = []
+    for place, at in enumerate(handout.obstacles):
+        if odds is None:
+            obstacles.append(cards.players_card(place + 1, at, party))
+        else:
+            reached = odds.obstacles[place] if odds.obstacles else None
+            obstacles.append(cards.masters_card(place + 1, at, party, reached))
+    sections = {
+        "To spend": list(map(_spend_text, handout.spends)),
+        "Other actions": [f"{name} ({roll}). {text}".strip() for name, roll, text in handout.actions],
+        "Along the way": handout.thresholds,
+        "To play it well": advice_lines(odds.plays) if odds and odds.plays else [],
+        "The rules": handout.rules,
+    }
+    notes: list[Document] = [[Heading(title), Bullets(items)] for title, items in sections.items() if items]
+    return _top(handout), obstacles, [part for part in (_outcomes(handout), *notes, _small_print(handout)) if part]
+
+
+def _title(handout: Handout) -> str:
+    title = heading(handout.context).text
+    return title if handout.odds else cards.without_dcs(title)
+
+
+def _top(handout: Handout) -> Document:
     odds, context = handout.odds, handout.context
-    top: Document = [Heading(_name(handout, heading(context).text))]
+    top: Document = [Heading(_title(handout))]
     if odds:
-        top += [Paragraph(solve.headline(odds), "lead"), *solve.other_plays(odds.plays)]
-        top += [Paragraph(notice, "bad") for notice in odds.notices]
-        top += [Paragraph(not_counted_text(context), "note")] if context.not_counted else []
+        top.append(Paragraph(solve.headline(odds), "lead"))
+        if odds.plays and (chances := chances_line(odds.plays, brief=True)):
+            top.append(Paragraph(chances))
     if not handout.obstacles:
         top.append(Paragraph(f"Party: {party_text(context.party, context.skills)}."))
         if odds and context.rolled_dcs:
             top.append(Paragraph(f"{rolled_dcs_text(context.rolled_dcs)}."))
-    if handout.boxes:
-        top.append(Bullets([_boxes_text(boxes) for boxes in handout.boxes]))
-    cards = [_card(handout, place) for place in range(len(handout.obstacles))]
-    foot: Document = [Heading("The rules"), Bullets(handout.rules)] if handout.rules else []
-    if odds and cards:
-        note = "A character's chance is for one check by himself as the scene begins, with no help and nothing spent."
-        foot.append(Paragraph(note, "note"))
-    if context.author:
-        foot.append(Paragraph(f"By {context.author}.", "note"))
-    return top, cards, foot
+        top += cards.consequence_blocks(handout.consequences)
+    return [*top, Bullets(list(map(str, handout.boxes)))] if handout.boxes else top
 
 
-def _name(handout: Handout, name: str) -> str:
-    return name if handout.odds else DC_IN_NAME.sub("", name).strip()
+def _spend_text(spend: SpendNote) -> str:
+    where = f", at {listing(spend.at, 'or')}" if spend.at else ""
+    boxes = ", ".join(str(Boxes(owner, uses)) for owner, uses in spend.uses.items())
+    return " ".join(filter(None, (f"{spend.name}: {spend.gives}{where}.", spend.text, boxes)))
 
 
-def _boxes_text(boxes: Boxes) -> str:
-    marks = " ".join([BOX] * boxes.number) if boxes.number <= MOST_BOXES else f"____ of {boxes.number}"
-    return f"{boxes.label} {marks}"
-
-
-def _card(handout: Handout, place: int) -> Document:
-    obstacle, party = handout.obstacles[place], handout.context.party
-    boxes = Boxes("Group checks passed" if obstacle.group else "Progress", obstacle.needs)
-    card: Document = [Heading(f"{place + 1}. {_name(handout, obstacle.name)}")]
-    if handout.odds is None:
-        return [*card, Paragraph(_boxes_text(boxes)), _modifiers_grid(obstacle, party)]
-    card += [Paragraph(skills_text(obstacle.dcs), "lead"), Paragraph(_boxes_text(boxes))]
-    card.append(_chances_grid(obstacle, party))
-    if not handout.odds.obstacles:  # the best play is too large to work out
-        return card
-    odds = handout.odds.obstacles[place]
-    reached, lost, checks = percent_in_full(odds.reached, 0), percent_in_full(odds.lost, 0), decimal(odds.checks, 1)
-    return [*card, Paragraph(f"Reached {reached}, lost here {lost}, about {checks} checks.", "note")]
-
-
-def _chances_grid(obstacle: Approaches, party: Party) -> Grid:
+def _outcomes(handout: Handout) -> Document:
+    if not (handout.outcomes and handout.odds):
+        return []
     rows: list[list[Cell | str]] = []
-    for character in party:
-        if best := obstacle.best_of(character.name):
-            skill = f"{title_case(best.skill)} {best.modifier:+d}"
-            rows.append([character.name, skill, Cell(str(best.dc)), Cell(percent_in_full(best.chance, 0))])
-        else:
-            rows.append([character.name, "none", Cell(""), Cell("")])
-    return Grid(("who", "best skill", "DC", "chance"), rows)
+    for outcome, odds in zip(handout.outcomes, handout.odds.outcomes, strict=True):
+        when = f"If {listing(outcome.conditions)}." if outcome.conditions else "Otherwise."
+        chance = "" if handout.odds.unproven else percent_in_full(odds.chance, 0)
+        rows.append([outcome.name, f"{when} {outcome.text}".strip(), Cell(chance)])
+    return [Heading("How it ends"), Grid(("outcome", "the first that fits", "chance"), rows)]
 
 
-def _modifiers(obstacle: Approaches, character: str) -> dict[str, int]:
-    return {each.skill: each.modifier for each in obstacle.prospects if each.character == character}
-
-
-def _modifiers_grid(obstacle: Approaches, party: Party) -> Grid:
-    """Every skill in its listed order, since to name a character's best would hint at the DCs."""
-    rows = []
-    for character in party:
-        skills = _modifiers(obstacle, character.name).items()
-        rows.append([character.name, ", ".join(f"{title_case(skill)} {bonus:+d}" for skill, bonus in skills) or "none"])
-    return Grid(("who", "skills"), rows)
+def _small_print(handout: Handout) -> Document:
+    context, lines = handout.context, []
+    if handout.odds:
+        lines += [*context.help_notes, not_counted_text(context)]
+    if handout.odds and handout.obstacles:
+        lines.append("A character's chance is for one check as the scene begins, with no help and nothing spent.")
+    if context.author:
+        lines.append(f"By {context.author}.")
+    return [Paragraph(line, "note") for line in lines if line]
 
 
 def data(handout: Handout) -> dict[str, object]:
-    def for_players(obstacle: Approaches) -> dict[str, object]:
-        modifiers = {character.name: _modifiers(obstacle, character.name) for character in handout.context.party}
-        return {"name": _name(handout, obstacle.name), "needs": obstacle.needs, "modifiers": modifiers}
+    def for_players(at: Approaches) -> dict[str, object]:
+        modifiers = {character.name: cards.modifiers(at, character.name) for character in handout.context.party}
+        shown: dict[str, object] = {"name": cards.without_dcs(at.name), "needs": at.needs, "modifiers": modifiers}
+        return shown | {"ways": list(map(for_players, at.ways))} if cards.ways_of(at) else shown
+
+    def for_master(at: Approaches) -> dict[str, object]:
+        told = {"text": at.obstacle.text, **cards.consequence_lines(cards.tables_at(at.obstacle))}
+        ways = {"ways": list(map(for_master, at.ways))} if cards.ways_of(at) else {}
+        return {**approaches_data(at), **told, **ways}
 
     shared: dict[str, object] = {
-        "title": _name(handout, heading(handout.context).text),
-        "obstacles": list(map(approaches_data if handout.odds else for_players, handout.obstacles)),
+        "title": _title(handout),
+        "obstacles": list(map(for_master if handout.odds else for_players, handout.obstacles)),
         "boxes": dict(handout.boxes),
         "rules": handout.rules,
+        "spends": [spend._asdict() for spend in handout.spends],
     }
-    return shared | {"odds": handout.odds.to_dict()} if handout.odds else shared
+    if handout.odds is None:
+        return shared
+    return shared | {
+        "outcomes": [outcome._asdict() for outcome in handout.outcomes],
+        "actions": [action._asdict() for action in handout.actions],
+        **handout.consequences,
+        "thresholds": handout.thresholds,
+        "odds": handout.odds.to_dict(),
+    }
+
+
+def page(handout: Handout) -> dict[str, object]:
+    return {"html": cards_fragment(*_parts(handout))}

@@ -95,7 +95,7 @@ def test_the_handout_has_the_scene():
     text = HEIST.with_settings(max_rounds=4).handout().to_markdown()
     for part in ("Athletics 13, Acrobatics 15", "| Rogue | Stealth +10 | 14 | 85% |", "Guidance adds 1d4", "Win "):
         assert part in text
-    assert [line.count("☐") for line in text.splitlines() if "☐" in line] == [3, 4, 1, 1, 2, 2, 2, 2]
+    assert [line.count("☐") for line in text.splitlines() if "☐" in line] == [3, 4, 2, 2, 2, 2, 2]
 
 
 @pytest.mark.parametrize("format", ["html", "markdown", "text", "json"])
