@@ -7,6 +7,7 @@ rules at "after check". Thresholds are tested after that, and whenever else one 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from markov_skill.language.compiler.arithmetic import down, greatest, whole
@@ -57,6 +58,8 @@ class Row:
         for node in nodes_in(amount):
             if node.kind == "text" or (node.kind == "name" and not self._is_setting(node.value)):
                 raise no_quantity(amount.text, place)
+            if node.kind == "dice" and node.value.exploding and amount.node[:2] != ("call", "min"):
+                raise place.error(f'A total needs a highest value. Give one, as in "min({amount.text[:60]}, 100)".')
         scope = Scope(self.words, place, "in a consequence", ("dice",)).but(subject=capitalised(in_words(name)))
         term = formula(amount, scope)
         if term.fixed and term.value < 0:
@@ -118,7 +121,7 @@ class Row:
     def happen(self, scene: Scene, roller: int | None) -> None:
         self.befall_party(Moment(scene, roller or 0))
         for who in self.victims(scene, roller):
-            self.hit(scene, who)
+            scene.isolated(partial(self.hit, scene, who))
 
 
 def _draw(scene: Scene, table: Sequence[Row], occasion: str) -> Row | None:

@@ -14,6 +14,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Protocol
 
 from markov_skill.rules.check import Check, Kept
@@ -48,7 +49,7 @@ def count(scene: Scene, check: Check) -> bool:
         _judge(scene, check)
         if (row := _add_up(scene, check)) is not None:
             for who in scene.system.everyone:
-                _hit(scene, row, who)
+                scene.isolated(partial(_hit, scene, row, who))
         _close(scene, check)
     return bool(check)
 

@@ -48,6 +48,7 @@ MISSES = F(7, 8)
     [
         ('{ damage = "2d6" }', "damage", 7),
         ('{ damage = "d4 - 2" }', "damage", F(3, 4)),
+        ('{ damage = "min(d2!, 3)" }', "damage", 2),
         ('{ damage = "(level)d4" }', "damage", F(25, 2)),
         ('{ damage = 3, who = "everyone" }', "damage", 6),
         ('{ damage = 3, who = "random", chance = "25%" }', "damage", F(3, 4)),
@@ -227,6 +228,7 @@ def test_a_save_is_no_check():
     [
         ('{ damage = "2d6 fire" }', "neither a number nor dice"),
         ('{ damage = "lots" }', "neither a number nor dice"),
+        ('{ damage = "d6!" }', r"min\(d6!, 100\)"),
         ("{ damage = -3 }", "under 0"),
         ("{ damge = 3 }", "Did you mean 'damage'"),
         ('"2d6"', "table in braces"),
