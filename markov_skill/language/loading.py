@@ -114,8 +114,8 @@ class Reader(NamedTuple):
             text = source._replace(content=source.content.removeprefix("\ufeff"))
             return FoundFile(document_of(text), (), self._replace(chain=(*self.chain, text.name)))
         names = shipped()
-        by_folder = names._asdict() | {"earlier": tuple(EARLIER.values())}
-        for folder in (kind, "claims", "earlier") if kind == "challenges" else (kind,):
+        by_folder = names._asdict() | {"earlier": tuple(EARLIER.values()), "bases": ("pf2e",) if self.chain else ()}
+        for folder in (kind, "claims", "earlier", "bases") if kind == "challenges" else (kind,):
             if isinstance(source, str) and (name := as_name(source)) in by_folder[folder]:
                 if name in SYSTEMS:
                     raise InputError(f"{name} makes no claims. Give a challenge file, or: {', '.join(names.claims)}.")

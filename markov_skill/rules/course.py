@@ -36,9 +36,10 @@ class Course(Players):
 
     def reading(self) -> list[str]:
         goal, has_group = self.winning_successes, any(obstacle.group for obstacle in self.obstacles)
+        has_ways = any(obstacle.ways and not obstacle.is_for_each for obstacle in self.obstacles)
         lines = {
             "The obstacles are met in order, and spare successes do not carry over.": len(self.obstacles) > 1,
-            "Each way past an obstacle has its own progress, and a character may try any that is open.": self.most_ways,
+            "Each way past an obstacle has its own progress, and a character may try any that is open.": has_ways,
             f"{goal} successes in all win. To pass the last obstacle with fewer loses.": goal,
             "Each character acts once a round, in any order.": self.order == "free",
             "Anyone may act, however often. Each roll is a round of its own.": self.order == "anyone",

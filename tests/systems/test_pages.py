@@ -13,9 +13,10 @@ from markov_skill.rules import OneOf, System
 
 PAGES = sorted((Path(__file__).parents[2] / "docs" / "systems").glob("*.md"))
 TABLE = re.compile(r"<!-- parameters of (\S+) -->\n(?:\n?\|.*\n)*")
-OF_OBSTACLES = re.compile(r"(dc_shift|needs)_[0-9]+")
+OF_OBSTACLES = re.compile(r"(dc_shift|needs|first_way)(_[0-9]+)+")
 """Each obstacle has these, which the page on scenes describes."""
-BUILDS_ON = {"duke": "complication", "leaky-boat": "complication", "mountain": "pools"}
+BUILDS_ON = dict.fromkeys(("pf2e-influence", "pf2e-research", "pf2e-infiltration"), "pf2e-chase")
+BUILDS_ON |= {"duke": "complication", "leaky-boat": "complication", "mountain": "pools"}
 """A parameter that a scenario shares with its system is listed on the system's page."""
 
 
