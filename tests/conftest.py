@@ -1,4 +1,13 @@
 import pytest
+from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
+
+# Every run draws the same cases, and no case is timed.
+settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+settings.load_profile("seeded")
+# Hypothesis also draws constants from whatever source has been imported so far, which depends on the order of the
+# tests. It has no setting against that.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -15,7 +15,7 @@ from markov_skill.errors import InputError
 from markov_skill.language.format import VERSION, read_toml
 from markov_skill.rules import Setup
 from markov_skill.rules.text import name_key
-from markov_skill.web.request import FILE_NAME
+from markov_skill.web import FILE_NAME
 
 KeyPath = Sequence[str | int]
 """The way to a value in a file, as ("obstacle", 0, "needs")."""

@@ -10,7 +10,8 @@ from markov_skill import language
 from markov_skill.errors import LimitError, MarkovSkillError
 from markov_skill.limits import Effort
 from markov_skill.rules.text import settings_in_words
-from markov_skill.web.request import FILE_NAME, Request, cause_of
+from markov_skill.web import FILE_NAME
+from markov_skill.web.request import Request, cause_of
 
 PAGE_REQUESTS = {
     "form": "form",

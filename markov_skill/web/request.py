@@ -18,9 +18,7 @@ from markov_skill.questions.asking.question import Question
 from markov_skill.questions.asking.subject import Given, Subject
 from markov_skill.registry import QUESTIONS
 from markov_skill.storage import within_limit
-
-FILE_NAME = "this challenge"
-"""Messages call a challenge by its file's name."""
+from markov_skill.web import FILE_NAME
 
 
 class Request:
