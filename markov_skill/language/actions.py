@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
-from markov_skill.errors import InputError, RuleError, suggest
+from markov_skill.errors import RuleError, suggest
 from markov_skill.language.approaches import written_parts
 from markov_skill.language.compiler.arithmetic import whole
 from markov_skill.language.compiler.counters import Counter, Moment
@@ -21,7 +21,7 @@ from markov_skill.language.compiler.lookup import require_key
 from markov_skill.language.compiler.scope import Scope
 from markov_skill.language.compiler.terms import Term, tested
 from markov_skill.language.compiler.vocabulary import CHOSEN, OWN_CHECKS, Vocabulary
-from markov_skill.language.declarations import skills_of, title_of
+from markov_skill.language.declarations import nobody_has, skills_of, title_of
 from markov_skill.language.foresight import Foresight, Judged
 from markov_skill.language.habits import help_gap, of_character
 from markov_skill.language.shapes import Entry
@@ -33,6 +33,8 @@ from markov_skill.rules.habits import can_help, would_discover, would_help
 from markov_skill.rules.help import Help
 from markov_skill.rules.text import name_key
 
+OF_A_ROLL = ("skills", "dc", "bonus", "success", "failure", "counts")
+
 
 class Limit:
     """So many uses, for the party or for each character, skill or round."""
@@ -42,10 +44,7 @@ class Limit:
         counter = Counter(name, entry.place, low=0, high=max(0, self.most))
         counter.horizon = self.most
         self.counter = counter.kept_per(entry.get("per", ()), skills or words.skills if "per" in entry else ())
-        try:
-            require_key(counter, scope)
-        except InputError as error:
-            raise entry.place.error(error) from None
+        placed(entry.place, partial(require_key, counter))(scope)
         words.counters[name] = counter
 
     def reached(self, moment: Moment) -> bool:
@@ -59,8 +58,7 @@ def _dc_of(entry: Entry, scope: Scope) -> Term | None:
     """One for all its skills, or each skill's own."""
     if not isinstance(entry.get("skills"), Entry):
         return dc_formula(entry["dc"], scope) if "dc" in entry else None
-    if "dc" in entry:
-        raise entry.place.at("dc").error("Each of this action's skills has its DC already. Remove dc.")
+    entry.refuse(["dc"], "Each of this action's skills has its DC already. Remove dc.")
     dcs = {name_key(skill): dc_formula(written, scope) for skill, written in entry["skills"].items()}
     if not dcs or list(dcs) != skills_of(entry):
         advice = "List each once, with its DC, as in skills = { athletics = 15, stealth = 13 }."
@@ -77,9 +75,8 @@ class Action:
         self.is_plain = entry.keys() <= {"name", "text"}
         self.counts = self.rolls and entry.get("counts", "discovers" not in entry)
         limit = entry.get("limit", Entry({}, entry.place))
-        for key in ("skills", "dc", "bonus", "success", "failure", "counts"):
-            if key in entry and not self.rolls:
-                raise entry.place.at(key).error(f"An action without a roll has no {key}. Remove one of the two.")
+        if not self.rolls:
+            entry.refuse(OF_A_ROLL, "An action without a roll has no {key}. Remove one of the two.")
         if "limit" in entry and not limit.keys() & {"attempts", "successes"}:
             raise limit.place.error("An action's limit needs attempts or successes. Add one, as in attempts = 1.")
         choosing = Scope(words, entry.place, "in choosing an action", ("play", "character", "skill"))
@@ -112,9 +109,8 @@ class Action:
 
     def _discovers(self, words: Vocabulary) -> Term:
         """How many secrets a pass reveals. Where there are none, the action is never offered."""
-        for key in ("skills", "dc", "roll", "counts", "helps"):
-            if key in self.entry:
-                raise self.entry.place.at(key).error(f"An action that discovers has no {key}. Remove one of the two.")
+        unfit = "skills", "dc", "roll", "counts", "helps"
+        self.entry.refuse(unfit, "An action that discovers has no {key}. Remove one of the two.")
         self.can_be_taken &= any("discovery" in part for part in written_parts(words.system))
         return formula(self.entry["discovers"], Scope.at(words, self.entry.place, "after check"))
 
@@ -360,10 +356,7 @@ def _check_skills(action: Action, system: System) -> None:
         return
     for skill in action.skills if action.has_dc_for_each_skill or not system.has_obstacles else ():
         if not any(character.knows(skill) for character in system.listed_party):
-            advice = suggest(skill, dict.fromkeys(known for each in system.listed_party for known in each.skills))
-            raise action.entry.place.at("skills").error(
-                f"Nobody in the party has the skill {skill[:60]!r}. {advice} Or add it to the party."
-            )
+            raise action.entry.place.at("skills").error(nobody_has(skill, system.listed_party))
 
 
 def _fits_obstacle(system: System, scene: Scene, who: int, option: ActionOption) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from markov_skill.errors import suggest
 from markov_skill.language.consequence_records import written_dc
-from markov_skill.language.shapes import Entry
+from markov_skill.language.shapes import Entry, entries_of
 from markov_skill.rules import System
 from markov_skill.rules.obstacle import Obstacle, Secret
 from markov_skill.rules.party import RANKS
@@ -70,14 +70,11 @@ def _among(part: Obstacle, skills: Iterable[str]) -> list[str]:
 
 
 def check_game_discovers(system: System, documents: Iterable[Entry]) -> None:
-    if any("discovers" in action for document in documents for action in document.get("action", ())):
+    if any("discovers" in action for action in entries_of(documents, "action")):
         return
     for part in written_parts(system):
-        if "discovery" in part:
-            raise part.place.at("discovery").error(
-                'This game has no action that discovers. Build on "pf2e-influence", or add an [[action]] with '
-                "discovers = 1."
-            )
+        advice = 'Build on "pf2e-influence", or add an [[action]] with discovers = 1.'
+        part.refuse(["discovery"], f"This game has no action that discovers. {advice}")
 
 
 def check_ranks_are_known(system: System, entry: Entry) -> None:

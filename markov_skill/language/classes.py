@@ -19,7 +19,7 @@ from markov_skill.language.compiler.terms import Term
 from markov_skill.language.compiler.vocabulary import Vocabulary
 from markov_skill.language.consequence_keys import FILE_KEYS
 from markov_skill.language.consequence_records import has_consequences, inherited_keys
-from markov_skill.language.declarations import names_under, nodes_in, parameters_of, tallies_of
+from markov_skill.language.declarations import names_in, names_under, nodes_in, parameters_of, tallies_of
 from markov_skill.language.format import PARTS, read_document
 from markov_skill.language.notices import unused
 from markov_skill.language.obstacles import course_bases, obstacle_parameters
@@ -185,8 +185,7 @@ def system_class(base: type[System], text: Text, paths: tuple[Path, ...], party:
         own["__doc__"] = document.get("about", f"It builds on {given_base.name} ({given_base.title}).")
     own |= {"author": document.get("author", credit), "reading": reading_of(base, document)}
     own["shipped"] = text.shipped
-    if "needs" in document:
-        raise document.place.at("needs").error("Only a house rule has needs. Remove it, or take out extends.")
+    document.refuse(["needs"], "Only a house rule has needs. Remove it, or take out extends.")
     if "has" in document:
         own["has"] = (*base.has, *map(name_key, document["has"]))
     if lacking := {name_key(need): reason.rstrip(". ") for need, reason in document.get("lacks", {}).items()}:
@@ -256,12 +255,6 @@ def without_class(base: type[System], places: frozenset[Place], size_dial: str) 
         "unused_parameters": lambda system: (*base.unused_parameters(system), *left_out_settings(system)),
     }
     return cast("type[System]", FromFile(base.__name__, (base,), own | told))
-
-
-def names_in(document: Entry) -> frozenset[str]:
-    """Those that a file declares."""
-    keys = ("parameters", "counters", "values", "tallies", "gains")
-    return frozenset(name_key(name) for key in keys for name in document.get(key, ()))
 
 
 @remembered

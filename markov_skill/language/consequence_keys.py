@@ -5,8 +5,20 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Any
 
-from markov_skill.errors import InputError, LimitError
-from markov_skill.language.shapes import Amount, Entry, FormulaShape, Many, Named, Shape, TableShape, Word, Written
+from markov_skill.errors import InputError
+from markov_skill.language.shapes import (
+    TEXT,
+    TRUTH,
+    Amount,
+    Entry,
+    FormulaShape,
+    Many,
+    Named,
+    Shape,
+    TableShape,
+    Word,
+    Written,
+)
 from markov_skill.language.source import Place
 from markov_skill.rules.consequence import EVERYONE, RANDOM, ROLLER
 from markov_skill.rules.text import name_key, read_number
@@ -18,23 +30,15 @@ MOST_RAISE = 100
 """How far `raise_dcs` can move the DCs in all, either way."""
 
 
-class Quantity(Written):
-    """A number or dice, which also keeps its `text` as it was typed."""
-
-    text: str
-
-
-class QuantityShape(Shape):
+class QuantityShape(FormulaShape):
     def __init__(self) -> None:
-        super().__init__("string integer", 'a whole number, or dice in quotes such as "2d6"')
+        Shape.__init__(self, "string integer", 'a whole number, or dice in quotes such as "2d6"')
 
-    def convert(self, value: str | int, place: Place) -> Quantity:
+    def convert(self, value: str | int, place: Place) -> Written:
         try:
-            quantity = Quantity(*FormulaShape().convert(value, place))
+            return super().convert(value, place)
         except InputError:
             raise no_quantity(str(value), place) from None
-        quantity.text = " ".join(str(value).split())
-        return quantity
 
 
 def no_quantity(text: str, place: Place) -> Exception:
@@ -88,30 +92,20 @@ class ConsequenceShape(TableShape):
         return entry
 
 
-class TableOfConsequences(Many):
-    def convert(self, value: Any, place: Place) -> list[Entry]:
-        if isinstance(value, list) and len(value) > MOST_ROWS:
-            raise place.error(LimitError(f"This table is past the limit of {MOST_ROWS} rows. Make it shorter."))
-        return super().convert(value, place)
-
-
-_TEXT = Shape("string", "text in quotes")
-_TRUTH = Shape("boolean", "true or false")
-
 CONSEQUENCE = ConsequenceShape("a consequence", {
-    "text": (_TEXT, "what happens, in your own words"),
+    "text": (TEXT, "what happens, in your own words"),
     "chance": (ChanceShape(), 'it happens only with this chance, such as "25%"'),
     "who": (Word([ROLLER, EVERYONE, RANDOM]), "who is hit: the roller if left out, everyone, or one at random"),
     "save": (Named(Amount(), "con = 13"), "each who is hit rolls the best of these, and a pass spares him"),
-    "half": (_TRUTH, "true if a save that passes still takes half the damage, rounded down"),
+    "half": (TRUTH, "true if a save that passes still takes half the damage, rounded down"),
     "damage": (QuantityShape(), "a number or dice, rolled for each who is hit"),
     "exhaustion": (Bounded(0, 6), "levels of exhaustion for each who is hit"),
-    "lose_turn": (_TRUTH, "true if each who is hit loses his next turn"),
+    "lose_turn": (TRUTH, "true if each who is hit loses his next turn"),
     "costs": (Named(QuantityShape(), 'gold = "2d10", hours = 1'), "totals of your own, each paid once"),
     "raise_dcs": (Bounded(-MOST_RAISE, MOST_RAISE), "added to the DC of every later check"),
     "counts_as": (Bounded(0, 100), "the check counts as so many failures, or successes, in place of one"),
     "progress": (Bounded(-1000, 1000), "added to the obstacle's progress"),
-    "move_on": (_TRUTH, "true if the party leaves the obstacle behind, uncleared"),
+    "move_on": (TRUTH, "true if the party leaves the obstacle behind, uncleared"),
 })  # fmt: skip
 CONSEQUENCE.wanted = 'a table in braces, such as { damage = "2d6" }'
 
@@ -124,9 +118,9 @@ THRESHOLD = ConsequenceShape(
     "a threshold", THRESHOLD_COUNTS | {key: each for key, each in CONSEQUENCE.keys.items() if key != "counts_as"}
 )
 
-_TABLE = TableOfConsequences(CONSEQUENCE)
+_TABLE = Many(CONSEQUENCE, MOST_ROWS, "rows. Make the table shorter.")
 OBSTACLE_KEYS: dict[str, tuple[Shape, str]] = {
-    "text": (_TEXT, "what to read aloud"),
+    "text": (TEXT, "what to read aloud"),
     "on_miss": (_TABLE, "the consequence of a miss, or a list of them to roll on"),
     "on_pass": (_TABLE, "the same for a check that passes"),
     "on_clear": (_TABLE, "the same as it is cleared"),

@@ -19,7 +19,7 @@ from markov_skill.language.compiler.syntax import Node, number, parse_effects, p
 from markov_skill.language.compiler.terms import Run
 from markov_skill.language.compiler.vocabulary import COUNTS, Vocabulary
 from markov_skill.language.conditions import EXHAUSTION, Exhaustion
-from markov_skill.language.consequence_keys import MOST_RAISE, Quantity, no_quantity
+from markov_skill.language.consequence_keys import MOST_RAISE, no_quantity
 from markov_skill.language.consequence_records import consequence_of, general_keys, rows_for, threshold_of
 from markov_skill.language.declarations import new_name, nodes_in
 from markov_skill.language.shapes import Entry, Written
@@ -52,7 +52,7 @@ class Row:
         self.costs = {name: self._amount(name, amount) for name, amount in costs}
         self.add_progress = self._adding("progress", record.progress) if record.progress else None
 
-    def _amount(self, name: str, amount: Quantity) -> Run:
+    def _amount(self, name: str, amount: Written) -> Run:
         """It may use parameters, as in "(level)d6", and is never under 0."""
         place = amount.place
         for node in nodes_in(amount):
@@ -196,15 +196,13 @@ class Consequences:
 
     def _refuse_unfit(self) -> None:
         for row in self.at("on_clear", WAY_CLEARED):
-            if "counts_as" in row.entry:
-                raise row.entry.place.at("counts_as").error("counts_as is for a check. Move it to on_pass or on_miss.")
+            row.entry.refuse(["counts_as"], "counts_as is for a check. Move it to on_pass or on_miss.")
             if row.record.progress < 0:
                 raise row.entry.place.at("progress").error(
                     "This progress goes to the next obstacle, which has none to lose. Raise its needs instead."
                 )
         for row in self.at(WAY_CLEARED):
-            for key in row.entry.keys() & {"progress", "move_on"}:
-                raise row.entry.place.at(key).error(f"A way that is cleared takes no {key}. Give it to the obstacle.")
+            row.entry.refuse(["progress", "move_on"], "A way that is cleared takes no {key}. Give it to the obstacle.")
         if self.words.system.has_obstacles:
             return
         places = [row.entry.place for row in self.at("on_clear")]
@@ -217,11 +215,9 @@ class Consequences:
         if exhaustion := self.words.exhaustion:
             exhaustion.is_read = exhaustion.name in self.words.used
         if "failures" not in self.words.counters and "failures" not in self.words.borrowed:
+            cause = "This game counts no failures, so counts_as would change nothing. Use progress = -1 instead."
             for row in self.at("on_miss"):
-                if row.record.counts_as is not None:
-                    raise row.entry.place.at("counts_as").error(
-                        "This game counts no failures, so counts_as would change nothing. Use progress = -1 instead."
-                    )
+                row.entry.refuse(["counts_as"], cause)
 
     def at(self, *occasions: str) -> list[Row]:
         return [row for where, table in self.tables.items() if where[0] in occasions for row in table]

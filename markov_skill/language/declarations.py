@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
-from markov_skill.errors import LimitError
+from markov_skill.errors import LimitError, suggest
 from markov_skill.language.compiler.counters import Counter
 from markov_skill.language.compiler.dcs import Shifts
 from markov_skill.language.compiler.formulas import compiled, constant
@@ -19,9 +19,9 @@ from markov_skill.language.compiler.syntax import KEYWORDS, TOKEN, VERBS, Node
 from markov_skill.language.compiler.texts import text_counter, texts_held
 from markov_skill.language.compiler.vocabulary import COUNTS, Vocabulary
 from markov_skill.language.format import FORMULA
-from markov_skill.language.shapes import MISPLACED, Entry, Written
+from markov_skill.language.shapes import MISPLACED, Entry, Written, entries_of
 from markov_skill.language.source import Place, placed
-from markov_skill.rules import Chance, HouseRule, OneOf, Parameter, Switch, System, Whole
+from markov_skill.rules import Chance, HouseRule, OneOf, Parameter, Party, Switch, System, Whole
 from markov_skill.rules.text import name_key, plain
 
 WIDEST = 1000
@@ -99,6 +99,11 @@ def skills_of(entry: Entry) -> list[str]:
     return [name_key(skill) for listed in entry.get("skills", ()) for skill in listed.split(",") if skill.strip()]
 
 
+def nobody_has(skill: str, party: Party) -> str:
+    advice = suggest(name_key(skill), dict.fromkeys(known for character in party for known in character.skills))
+    return f"Nobody in the party has the skill {skill[:60]!r}. {advice} Or add it to the party."
+
+
 def title_of(entry: Entry) -> str:
     return str(entry.get("name") or " or ".join(skills_of(entry)) or "check")
 
@@ -110,6 +115,12 @@ def tallies_of(document: Entry) -> tuple[str, ...]:
 
 def names_under(document: Entry, key: str) -> tuple[str, ...]:
     return tuple(new_name(name_key(name), document.place.at(key)) for name in document.get(key, ()))
+
+
+def names_in(document: Entry) -> frozenset[str]:
+    """Those that a file declares."""
+    keys = ("parameters", "counters", "values", "tallies", "gains")
+    return frozenset(name_key(name) for key in keys for name in document.get(key, ()))
 
 
 def declare(system: System, documents: Sequence[Entry]) -> Vocabulary:
@@ -161,25 +172,28 @@ def declare(system: System, documents: Sequence[Entry]) -> Vocabulary:
 def _dice_names(documents: Sequence[Entry]) -> dict[str, Place]:
     """Those of dice that a rule gives to a check, at once or through a value."""
     formulas = [written for document in documents for written in document.get("values", {}).values()]
-    for rule in (rule for document in documents for rule in document.get("rule", ())):
+    for rule in entries_of(documents, "rule"):
         for line in (*rule["do"], *rule.get("else", ())):
             changes = (node for node in nodes_in(line) if node.kind == "change" and node.parts[0].value == "dice")
             formulas += [Written(change, line.place) for change in changes]
     return {node.value: written.place for written in formulas for node in nodes_in(written) if node.kind == "named"}
 
 
-def nodes_in(written: object) -> Iterator[Node]:
-    """Every part of every formula and effect in a file, or in some of its entries."""
-    if isinstance(written, Node):
-        waiting = [written]
-        while waiting:
-            yield (node := waiting.pop())
-            waiting += reversed(node.parts)
-    elif isinstance(written, Written):
-        yield from nodes_in(written.node)
-    elif isinstance(written, dict | list):
-        for part in written.values() if isinstance(written, dict) else written:
-            yield from nodes_in(part)
+def formulas_in(part: object) -> Iterator[Written]:
+    """Every formula and line of effects in a file, or in some of its entries."""
+    if isinstance(part, Written):
+        yield part
+    elif isinstance(part, dict | list):
+        for inner in part.values() if isinstance(part, dict) else part:
+            yield from formulas_in(inner)
+
+
+def nodes_in(part: object) -> Iterator[Node]:
+    """Every node of those, or of one node's own tree."""
+    waiting = [part] if isinstance(part, Node) else [written.node for written in formulas_in(part)][::-1]
+    while waiting:
+        yield (node := waiting.pop())
+        waiting += reversed(node.parts)
 
 
 def _note_counters_of_dcs(words: Vocabulary, nodes: Sequence[Node], counters: set[str]) -> None:

@@ -9,6 +9,9 @@ from typing import Any
 from markov_skill.errors import InputError, LimitError
 from markov_skill.language import consequence_keys
 from markov_skill.language.shapes import (
+    TEXT,
+    TRUTH,
+    WHOLE,
     Amount,
     Effects,
     Either,
@@ -28,6 +31,9 @@ from markov_skill.rules.spending import MEANINGS
 
 VERSION = 1
 MOST_CHARACTERS = 100_000
+MOST_OBSTACLES = 50
+MOST_WAYS = 12
+MOST_OUTCOMES = 20
 MOST_LINES_BACK = 200
 EVENTS = {
     "start": "once, before the first round",
@@ -52,9 +58,6 @@ EVENTS = {
 PARTS = ("rule", "ending", "action", "attack", "spend")
 """The kinds of entry that come into play one by one, and that `without` may leave out by name."""
 
-TEXT = Shape("string", "text in quotes")
-WHOLE = Shape("integer", "a whole number")
-TRUTH = Shape("boolean", "true or false")
 FORMULA = FormulaShape()
 EFFECTS = Many(Effects())
 SETTING = Shape("string integer number boolean array", "a number, true, false, a list, or text in quotes")
@@ -181,7 +184,7 @@ OBSTACLE = TableShape("an obstacle", {
     **WAY.keys,
     "group": (TRUTH, "true for a group check: everyone rolls, and it is a success if at least half pass"),
     "each": (TRUTH, "true if each character must earn the successes that it needs by himself"),
-    "way": (Many(WAY), "several ways past it, in place of its own skills and needs"),
+    "way": (Many(WAY, MOST_WAYS, "ways. Merge some."), "several ways past it, in place of its own skills and needs"),
     "ways_needed": (Shape("integer string", 'a whole number, or "all"'), 'how many ways clear it: 1, more, or "all"'),
 }, needs=["name"])  # fmt: skip
 
@@ -291,7 +294,8 @@ FILE = TableShape("a challenge file", {
     "counters": (Named(COUNTER, "tokens = 2"), "numbers that rules remember"),
     "values": (Named(FORMULA, 'desperate = "failures >= 2"'), "names for formulas"),
     "character": (Many(CHARACTER), "the party, one character at a time"),
-    "obstacle": (Many(OBSTACLE), "what the party must get past, in order; these replace any that the game has"),
+    "obstacle": (Many(OBSTACLE, MOST_OBSTACLES, "obstacles. Split the scene."),
+                 "what the party must get past, in order; these replace any that the game has"),
     **consequence_keys.FILE_KEYS,
     "for_obstacles": (FOR_OBSTACLES, "in a game of your own: its usual needs, and its habit in choosing a skill"),
     "action": (Many(ACTION), "what a character may do on his turn"),
@@ -299,16 +303,19 @@ FILE = TableShape("a challenge file", {
     "spend": (Many(SPEND), "what the party can spend, such as a spell"),
     "rule": (Many(RULE), "what happens at an event"),
     "ending": (Many(ENDING), "how the challenge ends"),
-    "outcome": (Many(OUTCOME), "how well it went, the best first; the first that fits is the outcome"),
+    "outcome": (Many(OUTCOME, MOST_OUTCOMES, "outcomes. Merge some."),
+                "how well it went, the best first; the first that fits is the outcome"),
     "claim": (Many(CLAIM), "what verify decides"),
 }, needs=["format"])  # fmt: skip
 
-for _table in (CHARACTER, OBSTACLE, WAY, FOR_OBSTACLES, ACTION, ATTACK, RULE, ENDING, CLAIM, DIALS, PARAMETER, COUNTER):
+for _table in (
+    ACTION, ATTACK, CHARACTER, CLAIM, COUNTER, DIALS, ENDING, FOR_OBSTACLES, OBSTACLE, OUTCOME, PARAMETER, RULE, SPEND,
+    consequence_keys.THRESHOLD, WAY,
+):  # fmt: skip
     _table.outer = list(FILE.keys)
 FILE.hints["way"] = "A way stands below its obstacle, under [[obstacle.way]]."
 for _key in OBSTACLE.keys.keys() - WAY.keys.keys():
     WAY.hints[_key] = "It belongs to the obstacle: move it above the first [[obstacle.way]]."
-OUTCOME.outer = SPEND.outer = consequence_keys.THRESHOLD.outer = list(FILE.keys)
 
 
 def json_schema() -> Schema:

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from markov_skill.errors import InputError, LimitError, suggest
 from markov_skill.language.basic import BASES
-from markov_skill.language.classes import document_of, names_in, rule_class, system_class, yielded
+from markov_skill.language.classes import document_of, rule_class, system_class, yielded
 from markov_skill.language.consequence_keys import FILE_KEYS
-from markov_skill.language.declarations import skills_of
+from markov_skill.language.declarations import names_in, skills_of
 from markov_skill.language.format import FILE
 from markov_skill.language.library import EARLIER, LIBRARY, Source, as_name, shipped
 from markov_skill.language.shapes import MISPLACED, Entry
@@ -91,11 +91,8 @@ class Reader(NamedTuple):
         return found.reader.adjusted(_with_rule(setup, self._house_rule(found)), found.document)
 
     def _house_rule(self, found: FoundFile) -> type[HouseRule]:
-        for key in ("extends", *ONLY_IN_CHALLENGES):
-            if key in found.document:
-                raise found.document.place.at(key).error(
-                    f"A house rule has no {key}: that makes this file a challenge. Remove it, or solve the file itself."
-                )
+        cause = "A house rule has no {key}: that makes this file a challenge. Remove it, or solve the file itself."
+        found.document.refuse(["extends", *ONLY_IN_CHALLENGES], cause)
         return rule_class(found.document.place.text, found.paths)
 
     def adjusted(self, setup: Setup, entry: Entry) -> Setup:
@@ -152,15 +149,13 @@ class Reader(NamedTuple):
         return InputError(f"There is no {noun} {name[:80]!r}. {suggest(name, known)}")
 
     def party_in(self, document: Entry) -> tuple[Party | None, list[Path]]:
-        if "character" in document and "party" in document:
-            raise document.place.at("party").error("The party is given twice. Keep either party or [[character]].")
         if "character" in document:
+            document.refuse(["party"], "The party is given twice. Keep either party or [[character]].")
             characters = [placed(entry.place, _character)(entry) for entry in document["character"]]
             return placed(document.place.at("character"), self.party)(characters)
         if "party" in document:
             return placed(document.place.at("party"), self.party)(document["party"])
-        if "party_level" in document:
-            raise document.place.at("party_level").error("party_level is the level of this file's party. Add party.")
+        document.refuse(["party_level"], "party_level is the level of this file's party. Add party.")
         return None, []
 
     def party(self, given: Sequence[int | str | Character]) -> tuple[Party, list[Path]]:

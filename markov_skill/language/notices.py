@@ -6,10 +6,10 @@ from collections.abc import Container, Hashable, Mapping
 
 from markov_skill.language.compiler.scope import SEES
 from markov_skill.language.compiler.slips import asks_a_new_d20
-from markov_skill.language.declarations import nodes_in
+from markov_skill.language.declarations import formulas_in, nodes_in
 from markov_skill.language.format import PARTS
 from markov_skill.language.rulebook import Rulebook
-from markov_skill.language.shapes import Entry, Written
+from markov_skill.language.shapes import Entry
 from markov_skill.rules.text import name_key
 
 
@@ -58,12 +58,13 @@ def _house_rule(document: Entry) -> str:
     return f"The house rule {document.place.text.name.removesuffix('.toml')}"
 
 
-def _doubtful_dice(part: object) -> list[str]:
-    if isinstance(part, Written):
-        doubts = [node.value.doubt for node in nodes_in(part) if node.kind == "dice" and node.value.doubt]
-        return [f"{part.place}: {doubt.text}" for doubt in doubts]
-    inner = part.values() if isinstance(part, dict) else part if isinstance(part, list) else ()
-    return [notice for each in inner for notice in _doubtful_dice(each)]
+def _doubtful_dice(document: Entry) -> list[str]:
+    return [
+        f"{written.place}: {node.value.doubt.text}"
+        for written in formulas_in(document)
+        for node in nodes_in(written)
+        if node.kind == "dice" and node.value.doubt
+    ]
 
 
 def _new_rolls(document: Entry) -> list[str]:

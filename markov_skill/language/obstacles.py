@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from functools import cache, cached_property, partial
 from typing import Any, ClassVar
 
-from markov_skill.errors import LimitError, suggest
 from markov_skill.language import approaches
 from markov_skill.language.basic import Basic, PrimarySkills
 from markov_skill.language.compiler.arithmetic import exact
@@ -17,7 +16,7 @@ from markov_skill.language.compiler.scope import Scope
 from markov_skill.language.compiler.terms import Term
 from markov_skill.language.compiler.vocabulary import Vocabulary
 from markov_skill.language.consequence_records import tables_of, written_dc, written_number
-from markov_skill.language.declarations import nodes_in
+from markov_skill.language.declarations import nobody_has, nodes_in
 from markov_skill.language.habits import of_character
 from markov_skill.language.shapes import Entry, Written
 from markov_skill.language.source import Place
@@ -26,8 +25,6 @@ from markov_skill.rules.course import Course
 from markov_skill.rules.obstacle import Obstacle
 from markov_skill.rules.text import name_key, read_whole
 
-MOST_OBSTACLES = 50
-MOST_WAYS = 12
 MOST_NEEDS = 1000
 OWN_NAMES = ("obstacle", "progress", "order", "skill_limit", "extra_needs")
 
@@ -117,17 +114,13 @@ class FileCourse(Course):
     def _check_party_can_roll(self, part: Entry) -> None:
         """A skill that nobody has is likely a slip. It is none in a shipped scene, or if it is a Lore."""
         approaches.check_ranks_are_known(self, part)
-        known = dict.fromkeys(skill for character in self.party for skill in character.skills)
         for key in ("skills", "discovery"):
             listed = part.get(key, {})
             unknown = [typed for typed in listed if not self._is_known(typed)]
             if len(unknown) < len(listed):
                 unknown = [typed for typed in unknown if not (part.place.text.shipped or _is_lore(typed))]
             if unknown:
-                advice = suggest(name_key(unknown[0]), known)
-                raise part.place.at(key, unknown[0]).error(
-                    f"Nobody in the party has the skill {unknown[0][:60]!r}. {advice} Or add it to the party."
-                )
+                raise part.place.at(key, unknown[0]).error(nobody_has(unknown[0], self.party))
 
     def may_roll(self, who: int, skill: str) -> bool:
         return self.party[who].knows(skill) and self._game_lets_roll(who, skill)
@@ -224,32 +217,21 @@ def course_bases(base: type[System], document: Entry) -> tuple[type[System], ...
 def _check_entries(entries: Sequence[Entry], place: Place) -> None:
     if not entries:
         raise place.error("The list of obstacles is empty. Add one under [[obstacle]].")
-    if len(entries) > MOST_OBSTACLES:
-        error = LimitError(f"This is past the limit of {MOST_OBSTACLES} obstacles. Split the scene.")
-        raise entries[MOST_OBSTACLES].place.error(error)
     _check_names(entries, "obstacle")
     for entry in entries:
         if "way" in entry:
             _check_ways(entry)
-        elif "ways_needed" in entry:
-            raise entry.place.at("ways_needed").error(
-                "This obstacle has no ways. Add each under [[obstacle.way]], or write needs for its successes."
-            )
         else:
+            advice = "Add each under [[obstacle.way]], or write needs for its successes."
+            entry.refuse(["ways_needed"], f"This obstacle has no ways. {advice}")
             _check_skills(entry, "obstacle")
 
 
 def _check_ways(entry: Entry) -> None:
     ways = entry["way"]
-    for key in ("skills", "needs"):
-        if key in entry:
-            more = " For how many of the ways must be cleared, write ways_needed." if key == "needs" else ""
-            raise entry.place.at(key).error(
-                f"An obstacle with ways has no {key} of its own. Put that in each way.{more}"
-            )
-    for key in approaches.KEYS:
-        if key in entry:
-            raise entry.place.at(key).error(f"An obstacle with ways has no {key} of its own. Put that in each way.")
+    not_its_own = "An obstacle with ways has no {key} of its own. Put that in each way."
+    entry.refuse(["skills", *approaches.KEYS], not_its_own)
+    entry.refuse(["needs"], f"{not_its_own} For how many of the ways must be cleared, write ways_needed.")
     if entry.get("each"):
         raise entry.place.at("each").error(
             "An obstacle that each must pass has no ways. List its skills together, or remove each."
@@ -258,8 +240,6 @@ def _check_ways(entry: Entry) -> None:
         raise entry.place.at("group").error("A group check has no ways. List its skills together, or remove group.")
     if not ways:
         raise entry.place.at("way").error("The list of ways is empty. Add one under [[obstacle.way]].")
-    if len(ways) > MOST_WAYS:
-        raise ways[MOST_WAYS].place.error(LimitError(f"This is past the limit of {MOST_WAYS} ways. Merge some."))
     _check_names(ways, "way")
     _ways_needed(entry)
     for way in ways:

@@ -9,22 +9,22 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from markov_skill.errors import InputError, LimitError, suggest
+from markov_skill.errors import InputError, suggest
+from markov_skill.language.basic import BASES
 from markov_skill.language.compiler.counters import Counter, Moment
 from markov_skill.language.compiler.formulas import condition
 from markov_skill.language.compiler.scope import Scope
 from markov_skill.language.compiler.vocabulary import Vocabulary
-from markov_skill.language.declarations import nodes_in
-from markov_skill.language.format import FORMULA, read_toml
+from markov_skill.language.declarations import names_in, nodes_in
+from markov_skill.language.format import FORMULA
 from markov_skill.language.shapes import Entry
 from markov_skill.language.source import Place
 from markov_skill.rules import LOSS, WIN, Ending, Names, OneOf, Parameter, Scene, System
 from markov_skill.rules.course import course_of
 from markov_skill.rules.outcome import Outcome
-from markov_skill.rules.text import name_key
+from markov_skill.rules.text import name_key, so_many
 from markov_skill.rules.text import words as as_label
 
-MOST_OUTCOMES = 20
 AIM = "aim"
 NO_AIM = "any win"
 BOUNDS = {
@@ -58,33 +58,28 @@ def outcome_attributes(base: type[System], document: Entry) -> dict[str, Any]:
     attributes: dict[str, Any] = {}
     aim: Parameter[Any]
     if "outcome" in document:
-        _check(document["outcome"], document)
+        _check(document["outcome"])
         attributes["outcomes"] = tuple(map(_outcome, document["outcome"]))
         names = [outcome.name for outcome in attributes["outcomes"]]
         aim = Aim(NO_AIM, (NO_AIM, *names), "to win is to reach this outcome or a better one")
-    elif _lacks_a_win(base, document):
+    elif _lacks_a_win(document):
         aim = AimAtEndings((), "the endings that count as a win")
     else:
         return attributes
-    kinds = "parameters", "counters", "values", "tallies", "gains"
-    declared = [name for key in kinds for name in document.get(key, ())]
     inherited = base.parameters().get(AIM)
-    is_taken = AIM in map(str.lower, declared) or not isinstance(inherited, Aim | AimAtEndings | None)
+    is_taken = AIM in names_in(document) or not isinstance(inherited, Aim | AimAtEndings | None)
     return attributes if is_taken else attributes | {AIM: aim}
 
 
-def _lacks_a_win(base: type[System], document: Entry) -> bool:
+def _lacks_a_win(document: Entry) -> bool:
     """Whether a game that is written from nothing has several endings, and calls none of them win."""
     names = {name_key(entry["name"]) for entry in document.get("ending", ())}
     names |= {name_key(node.value) for node in nodes_in(document) if node.kind == "end"}
-    from_nothing = document["extends"] in ("basic", "primary-skills", "rounds") and "obstacle" not in document
+    from_nothing = document["extends"] in BASES and "obstacle" not in document
     return from_nothing and len(names) > 1 and WIN.name not in names
 
 
-def _check(entries: Sequence[Entry], document: Entry) -> None:
-    if len(entries) > MOST_OUTCOMES:
-        error = LimitError(f"This is past the limit of {MOST_OUTCOMES} outcomes. Merge some.")
-        raise entries[MOST_OUTCOMES].place.error(error)
+def _check(entries: Sequence[Entry]) -> None:
     names = {name_key(NO_AIM)}
     for number, entry in enumerate(entries):
         name = name_key(entry["name"])
@@ -113,35 +108,23 @@ def _covers(above: Entry, below: Entry) -> bool:
     )
 
 
-def as_typed(entry: Entry) -> dict[str, Any]:
-    """A table of a file, with its formulas as the text that she wrote."""
-    typed: Any = read_toml(entry.place.text)
-    for key in entry.place.path:
-        typed = typed[key]
-    return dict(typed)
-
-
 def _outcome(entry: Entry) -> Outcome:
     conditions = []
     if "won" in entry:
         conditions.append("they get through" if entry["won"] else "they do not get through")
     if "min_successes" in entry:
-        conditions.append(f"they have at least {_so_many(entry['min_successes'], 'success', 'successes')}")
+        conditions.append(f"they have at least {so_many(entry['min_successes'], 'successes')}")
     if "max_failures" in entry:
         most = entry["max_failures"]
-        failures = f"at most {_so_many(most, 'failure', 'failures')}" if most else "no failure"
+        failures = f"at most {so_many(most, 'failures')}" if most else "no failure"
         conditions.append(f"they have {failures}")
     if "max_rounds" in entry:
-        conditions.append(f"it is over within {_so_many(entry['max_rounds'], 'round', 'rounds')}")
+        conditions.append(f"it is over within {so_many(entry['max_rounds'], 'rounds')}")
     for way, least in entry.get("ways", {}).items():
-        conditions.append(f"they have at least {_so_many(least, 'success', 'successes')} at {way}")
+        conditions.append(f"they have at least {so_many(least, 'successes')} at {way}")
     if "if" in entry:
-        conditions.append(str(as_typed(entry)["if"]))
+        conditions.append(entry["if"].text)
     return Outcome(entry["name"], entry.get("text", ""), tuple(conditions))
-
-
-def _so_many(count: int, one: str, several: str) -> str:
-    return f"{count} {one if count == 1 else several}"
 
 
 class WayReached:

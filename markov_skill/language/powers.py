@@ -13,7 +13,7 @@ from markov_skill.language.compiler.scope import Scope
 from markov_skill.language.compiler.terms import Term
 from markov_skill.language.compiler.vocabulary import Vocabulary
 from markov_skill.language.declarations import skills_of
-from markov_skill.language.shapes import Entry
+from markov_skill.language.shapes import Entry, entries_of
 from markov_skill.language.source import Place
 from markov_skill.rules import Check, Scene
 from markov_skill.rules.attack import Attack
@@ -27,9 +27,9 @@ class FileAttack:
         self.targets = constant(entry["targets"], drawing) if "targets" in entry else 1
         if self.targets < 0:
             raise entry.place.at("targets").error(f"An attack cannot have {self.targets} targets. Give 0 or more.")
-        for key in ("skills", "dc", "damage", "success", "failure"):
-            if key in entry and not self.targets:
-                raise entry.place.at(key).error(f"An attack with no targets has no {key}. Remove one of the two.")
+        if not self.targets:
+            unfit = "skills", "dc", "damage", "success", "failure"
+            entry.refuse(unfit, "An attack with no targets has no {key}. Remove one of the two.")
         self.open_if = condition(entry["if"], drawing) if "if" in entry else None
         self.limit = Limit(f"uses of {self.name}", entry["limit"], "times", drawing) if "limit" in entry else None
         aiming = Scope(words, entry.place, "in an attack's DC", ["play", "character"]).but(unshifted=True)
@@ -80,9 +80,8 @@ class Powers:
                         'Only a counted check deals damage. Write "obstacle -= 1d6" as an effect instead.'
                     )
                 self.damages[action.number] = formula(action.entry["damage"], Scope.at(words, place, "after check"))
-        entries = [entry for document in documents for entry in document.get("attack", ())]
         self.listed: list[Attack] = []
-        for entry in entries:
+        for entry in entries_of(documents, "attack"):
             _require_pools(words, entry.place, "[[attack]]")
             if any(attack.name == entry["name"] for attack in self.listed):
                 raise entry.place.error(f"Two attacks are called {entry['name']!r}. Give each its own name.")

@@ -11,7 +11,7 @@ from markov_skill.language.compiler.scope import Scope
 from markov_skill.language.compiler.vocabulary import COUNTS, Vocabulary
 from markov_skill.language.declarations import nodes_in
 from markov_skill.language.format import PARTS
-from markov_skill.language.shapes import Entry
+from markov_skill.language.shapes import Entry, entries_of
 from markov_skill.language.source import Place
 from markov_skill.rules import System
 
@@ -53,8 +53,7 @@ def reading_without(base: type[System], places: Collection[Place]) -> Callable[[
 
 
 def _parts(system: System) -> list[Entry]:
-    documents = [getattr(rule, "document", {}) for rule in system.rules]
-    return [entry for document in documents for kind in PARTS for entry in document.get(kind, ())]
+    return entries_of([rule.document for rule in system.rules if hasattr(rule, "document")], *PARTS)
 
 
 def _title_of(part: Entry, system: System) -> str:

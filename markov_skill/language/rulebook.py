@@ -29,7 +29,7 @@ from markov_skill.language.outcomes import Ladder
 from markov_skill.language.powers import Powers
 from markov_skill.language.rule import AfterRoll, CheckLimit, Rule
 from markov_skill.language.saves import roll_save
-from markov_skill.language.shapes import Entry, Written
+from markov_skill.language.shapes import Entry, Written, entries_of
 from markov_skill.language.source import Place, placed
 from markov_skill.language.spend_rules import add_spends
 from markov_skill.language.spends import read_spends
@@ -61,14 +61,13 @@ class Rulebook:
         """The names that endings read."""
         spends = read_spends(documents, words)
         self.spends = [spend for _, spend in spends]
-        listed = [entry for document in documents for entry in document.get("action", ())]
+        listed = entries_of(documents, "action")
         self.actions = Actions(listed, words, self._permits) if listed else None
         self.powers = Powers(documents, words, self.actions)
         for number, entry in enumerate((*_in_order(documents), *self.consequences.rules()), 1):
             self._add_rule(number, entry)
-        for document in documents:
-            for entry in document.get("ending", ()):
-                placed(entry.place, self._add_ending)(entry)
+        for entry in entries_of(documents, "ending"):
+            placed(entry.place, self._add_ending)(entry)
         self.ladder = Ladder(documents, words)
         self.edge_bonus = edge_bonus(words)
         self.help = self.actions.help_action() if self.actions else None

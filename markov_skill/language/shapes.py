@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
-from fractions import Fraction
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from markov_skill.errors import InputError, MarkovSkillError, suggest
+from markov_skill.errors import InputError, LimitError, MarkovSkillError, suggest
 from markov_skill.language.compiler.syntax import Node, number, parse_effects, parse_formula
-from markov_skill.language.source import Place
+from markov_skill.language.source import Place, placed
 from markov_skill.rules.text import name_key
 
 Schema = dict[str, Any]
@@ -22,12 +21,24 @@ class Entry(dict[str, Any]):
         super().__init__(keys)
         self.place = place
 
+    def refuse(self, keys: Iterable[str], cause: str) -> None:
+        """Raises an error at the first of these keys that it has. In the cause, `{key}` stands for that."""
+        for key in keys:
+            if key in self:
+                raise self.place.at(key).error(cause.format(key=key))
+
+
+def entries_of(documents: Iterable[Entry], *keys: str) -> list[Entry]:
+    """The tables that these files list under these keys, such as each `[[rule]]`."""
+    return [entry for document in documents for key in keys for entry in document.get(key, ())]
+
 
 class Written(NamedTuple):
-    """A formula or a line of effects, and where it stands."""
+    """A formula or a line of effects, where it stands, and its `text` as it was typed."""
 
     node: Node
     place: Place
+    text: str = ""
 
 
 class Shape:
@@ -75,7 +86,8 @@ class FormulaShape(Shape):
         super().__init__("string integer boolean", "a whole number, true, false, or a formula in quotes")
 
     def convert(self, value: str | int, place: Place) -> Written:
-        return _written(lambda: parse_formula(value) if isinstance(value, str) else number(Fraction(value)), place)
+        node = placed(place, parse_formula)(value) if isinstance(value, str) else placed(place, number)(int(value))
+        return Written(node, place, " ".join(str(value).split()))
 
 
 class Amount(FormulaShape):
@@ -121,19 +133,21 @@ class Effects(Shape):
 
     def convert(self, value: str, place: Place) -> Written:
         lines = [line for line in value.split("\n") if line.strip()] or [""]
-        return _written(lambda: Node("all", None, tuple(map(parse_effects, lines))), place)
+        return Written(Node("all", None, tuple(map(placed(place, parse_effects), lines))), place, value)
 
 
 class Many(Shape):
-    """A list. A list of one may be written without its brackets."""
+    """A list. A list of one may be written without its brackets. `too_many` follows `most` in the refusal."""
 
-    def __init__(self, item: Shape) -> None:
+    def __init__(self, item: Shape, most: int | None = None, too_many: str = "") -> None:
         super().__init__(" ".join(["array", *item.types]), f"{item.wanted}, or a list of such")
-        self.item = item
+        self.item, self.most, self.too_many = item, most, too_many
 
     def convert(self, value: Any, place: Place) -> list[Any]:
         if not isinstance(value, list):
             return [self.item.read(value, place)]
+        if self.most is not None and len(value) > self.most:
+            raise place.at(self.most).error(LimitError(f"This is past the limit of {self.most} {self.too_many}"))
         return [self.item.read(item, place.at(position)) for position, item in enumerate(value)]
 
     def schema(self) -> Schema:
@@ -205,16 +219,12 @@ class TableShape(Shape):
         return {"anyOf": [table, self.keys[self.short][0].schema()]} if self.short else table
 
 
+TEXT = Shape("string", "text in quotes")
+WHOLE = Shape("integer", "a whole number")
+TRUTH = Shape("boolean", "true or false")
 MISPLACED = "It belongs to the file itself: move it above the first heading in square brackets."
 _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array", dict: "object"}
 _UNQUOTED = {"true", "false", *map(str, range(101))}
-
-
-def _written(parse: Callable[[], Node], place: Place) -> Written:
-    try:
-        return Written(parse(), place)
-    except MarkovSkillError as error:
-        raise place.error(error) from None
 
 
 def _described(value: object) -> str:

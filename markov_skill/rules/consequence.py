@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from markov_skill.rules.text import capitalised, words
+from markov_skill.rules.text import sentence, so_many, words
 
 ROLLER, EVERYONE, RANDOM = "roller", "everyone", "random"
 ABILITY_TITLES = {
@@ -73,7 +73,7 @@ def describe_threshold(threshold: Threshold) -> str:
     >>> describe_threshold(Threshold({"failures": 2}, Consequence(raise_dcs=2)))
     'At 2 failures: All later DCs rise by 2.'
     """
-    counts = " or ".join(_so_many(count, name) for name, count in threshold.reaches.items())
+    counts = " or ".join(so_many(count, name) for name, count in threshold.reaches.items())
     return f"At {counts}: {describe([threshold.consequence])}"
 
 
@@ -82,7 +82,7 @@ def save_title(name: str) -> str:
 
 
 def _describe_row(row: Consequence, passed: bool) -> str:
-    sentences = [_sentence(text) for text in (row.text, _harm(row), *_for_the_party(row, passed)) if text]
+    sentences = [sentence(text) for text in (row.text, _harm(row), *_for_the_party(row, passed)) if text]
     text = " ".join(sentences) or "Nothing more happens."
     if row.chance == 1:
         return text
@@ -97,7 +97,7 @@ def _harm(row: Consequence) -> str:
     if row.damage:
         harms.append(f"takes {row.damage} damage" + (" (half on a success)" if row.half else ""))
     if row.exhaustion:
-        harms.append(f"gains {row.exhaustion} level{'s' if row.exhaustion > 1 else ''} of exhaustion")
+        harms.append(f"gains {so_many(row.exhaustion, 'levels')} of exhaustion")
     if row.lose_turn:
         harms.append("loses a turn")
     who = {ROLLER: "Whoever rolled", EVERYONE: "Everyone", RANDOM: "A random character"}[row.who]
@@ -118,13 +118,3 @@ def _for_the_party(row: Consequence, passed: bool) -> list[str]:
     if row.move_on:
         lines.append("The party moves on")
     return lines
-
-
-def _so_many(count: int, name: str) -> str:
-    singular = {"successes": "success", "failures": "failure", "rounds": "round", "checks": "check"}
-    return f"{count} {singular[name] if count == 1 and name in singular else words(name)}"
-
-
-def _sentence(text: str) -> str:
-    text = capitalised(" ".join(text.split()))
-    return text if text.rstrip("\"'\N{RIGHT DOUBLE QUOTATION MARK})").endswith((".", "!", "?", "…")) else f"{text}."

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 _DASHES = str.maketrans("\N{MINUS SIGN}\N{EN DASH}\N{EM DASH}", "---")
 _NUMBER = re.compile(r"[+-]?([0-9]{1,40}/0*[1-9][0-9]{0,40}|([0-9]{1,40}|[0-9]{0,40}\.[0-9]{1,40})(e-?[0-9]{1,2})?)")
+_SINGULARS = {"successes": "success", "failures": "failure", "rounds": "round", "checks": "check", "levels": "level"}
 _SETTINGS_IN_WORDS = ContextVar("settings_in_words", default=False)
 
 
@@ -79,6 +80,21 @@ def settings_in_words() -> Iterator[None]:
 def capitalised(text: str) -> str:
     """With a capital first letter, and the rest as it is."""
     return text[:1].upper() + text[1:]
+
+
+def sentence(text: str) -> str:
+    """On one line, with a capital first letter and a full stop."""
+    text = capitalised(" ".join(text.split()))
+    return text if text.rstrip("\"'\N{RIGHT DOUBLE QUOTATION MARK})").endswith((".", "!", "?", "…")) else f"{text}."
+
+
+def so_many(count: int, plural: str) -> str:
+    """A name that a file chose stays as it is.
+
+    >>> so_many(1, "successes"), so_many(2, "rounds"), so_many(1, "alarm_bells")
+    ('1 success', '2 rounds', '1 alarm bells')
+    """
+    return f"{count} {_SINGULARS[plural] if count == 1 and plural in _SINGULARS else words(plural)}"
 
 
 def title_case(key: str) -> str:
