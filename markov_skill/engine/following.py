@@ -99,8 +99,9 @@ class Follower:
             self._used += 1
             if node.question == (FACE,):
                 node = node.children[None]
-                first = int(node.rows.searchsorted(row))
-                row = first + node.totals[first : node.rows.searchsorted(row, "right")].tolist().index(event)
+                assert node.roll
+                first, end = node.roll.parents.searchsorted([row, row + 1]).tolist()
+                row = first + node.roll.totals[first:end].tolist().index(event)
             else:
                 node = node.children[event]
             node, row = self._settled(throw, node, row)

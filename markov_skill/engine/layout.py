@@ -15,6 +15,8 @@ PLACE = -1
 """The address of the place, where a variable's would stand."""
 PLACE_BITS, WIDE_PLACE_BITS = 11, 19
 """The first guess at the width of the place: in a code that fits a machine word, and in one that does not."""
+MORE_PLACE_BITS = 4
+"""By how much the place is widened when it must be."""
 FEW_KEYS = 8
 """In a code that is wider than a machine word anyway, a count with no more keys than this gets a wider field."""
 LARGEST_VALUE = 2**40
@@ -25,6 +27,16 @@ class Overflow(Exception):
 
     def __init__(self, address: int, value: int) -> None:
         self.address, self.value = address, value
+
+
+def _expected_range(count: Count) -> tuple[int | None, int | None]:
+    """None where nothing is known. A count that stops counting, or counts uses, is not expected to fall below 0."""
+    if count.expected:
+        (most,) = count.expected
+        return min(count.start, 0), most and most + 1  # the spare value shows optimal play that uses run out
+    if count.stops_at is None:
+        return count.low, count.high
+    return min(count.start, 0) if count.low is None else count.low, count.stops_at if count.high is None else count.high
 
 
 class Layout:
@@ -58,9 +70,10 @@ class Layout:
             if isinstance(variable, Flag):
                 low, high = 0, 1
             elif isinstance(variable, Count):
-                low = min(low, variable.start if variable.low is None else variable.low)
-                high = max(high, variable.start if variable.high is None else variable.high)
-                if variable.low is None or variable.high is None:
+                least, most = _expected_range(variable)
+                low = min(low, variable.start if least is None else least)
+                high = max(high, variable.start if most is None else most)
+                if least is None or most is None:
                     open_ended.append((address, variable))
             elif isinstance(variable, Track):
                 high = max(high, -1)
@@ -68,6 +81,8 @@ class Layout:
                 low = min(low, 1)
             ranges.append((low, high))
         spare = 63 - max(cls(slots, ranges).all_fields.bit_length(), PLACE_BITS)
+        if spare - MORE_PLACE_BITS >= 4 * len(open_ended):
+            spare -= MORE_PLACE_BITS
         bits = min(10, max(2, spare // max(1, len(open_ended))))
         too_wide = bits * len(open_ended) > spare
         for address, count in open_ended:
@@ -86,7 +101,7 @@ class Layout:
     def widened(self, overflow: Overflow) -> Layout:
         """The layout with room for the value, here and under the variable's other keys."""
         if overflow.address == PLACE:
-            return Layout(self.slots, self.ranges, self.place_bits + 4)
+            return Layout(self.slots, self.ranges, self.place_bits + MORE_PLACE_BITS)
         slot, value = self.slots[overflow.address], overflow.value
         low, high = self.ranges[overflow.address]
         if abs(value) > LARGEST_VALUE:
@@ -100,6 +115,11 @@ class Layout:
             for other, old in zip(self.slots, self.ranges, strict=True)
         ]
         return Layout(self.slots, ranges, self.place_bits)
+
+    def with_room_for_places(self) -> Layout:
+        """With a wider place, as split steps need, if that is still the first guess and a machine word has room."""
+        wider = self.widened(Overflow(PLACE, 0))
+        return wider if self.place_bits == PLACE_BITS and wider.dtype is not object else self
 
     def pack(self, values: Sequence[int]) -> int:
         """The code of these stored values, at place 0."""

@@ -113,7 +113,7 @@ class Model:
         self._revealed: dict[Revealed, list[Cut]] = {}
         self._spread: Sequence[str] = ()
         can_split = trace is Trace and (subgames or not optimal)
-        self._plan = Plan(effort.heuristics.split_runs) if can_split else None
+        self._plan = Plan(effort.heuristics.split_runs, starts[0].system.check_reads) if can_split else None
         self._reset(layout or Layout.guessed(starts[0].slots, [start.values for start in starts]))
 
     def _reset(self, layout: Layout) -> None:
@@ -181,7 +181,7 @@ class Model:
                 self._plan.whole.add(refused.step)
                 self._reset(self.tree.layout)
             except Retrace:
-                self._reset(self.tree.layout)
+                self._reset(self.tree.layout.with_room_for_places())
             except MemoryError:
                 raise LimitError(
                     "The challenge passed the limit of this machine's memory. Make it or the party smaller."

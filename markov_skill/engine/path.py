@@ -118,6 +118,8 @@ class Path:
         self._start_values: dict[int, StartValue] = {}
         self._written: set[int] = set()
         self._events = 0
+        self.asked = 0
+        """How many nodes the run has passed."""
         self._pending_at_calls: list[dict[int, Any]] = []
         self.dice_stay_lazy = False
         self._begin_transition()
@@ -135,6 +137,7 @@ class Path:
     def ask(self, question: NodeQuestion, answers: int) -> int:
         """Goes down one node, and gives the answer's number."""
         tree, node = self.tree, self.node
+        self.asked += 1
         if self.rolled_at < 0 and question[0] in RANDOM:
             self.rolled_at = node
         if self._route:

@@ -46,6 +46,8 @@ def read_spends(documents: Sequence[Entry], words: Vocabulary) -> list[tuple[Ent
         if is_declared or any(uses.values()):
             counter = _declared_counter(entry, words) if is_declared else _new_counter(entry, words)
             counter.horizon = max([counter.horizon, *uses.values()])
+            if not is_declared or entry.place.text.shipped:
+                counter.expected = tuple(uses.get(who, 0) for who in words.system.everyone) if "who" in entry else ()
             spends.append((entry, _spend(entry, words, uses, places, counter)))
     _keep_counters_that_rules_read([entry for _, entry in listed], users, words)
     return spends

@@ -45,6 +45,8 @@ class Count(Variable):
     """Where it stops counting, since no rule tells higher values apart."""
     starts: tuple[int, ...] = field(default=(), kw_only=True)
     """A start for each key, where they differ."""
+    expected: tuple[int, ...] = field(default=(), kw_only=True)
+    """For each key, the most that it is expected to reach. This is a hint for the engine, and may be wrong."""
 
 
 @dataclass(frozen=True)
@@ -89,9 +91,11 @@ class Slot:
 
 
 def _for_key(variable: AnyVariable, key: Hashable) -> AnyVariable:
-    if isinstance(variable, Count) and variable.starts and variable.each:
-        return replace(variable, start=variable.starts[variable.each.index(key)], starts=())
-    return variable
+    if not isinstance(variable, Count) or not variable.each or not (variable.starts or variable.expected):
+        return variable
+    index = variable.each.index(key)
+    start = variable.starts[index] if variable.starts else variable.start
+    return replace(variable, start=start, starts=(), expected=variable.expected[index : index + 1])
 
 
 def slots_of(variables: dict[str, AnyVariable]) -> list[Slot]:

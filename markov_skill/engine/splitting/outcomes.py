@@ -12,11 +12,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import ceil, lcm
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from markov_skill.arrays import Array
+from markov_skill.arrays import Array, distinct
 from markov_skill.engine.lazy import Lazy
 from markov_skill.rules.dice.pmf import Pmf
 
@@ -32,6 +32,15 @@ NO_UNKNOWNS = 0, 0
 
 class TooManyOutcomes(Exception):
     """The sample space is infinite, or too large for arrays."""
+
+
+class Rolled(NamedTuple):
+    """By row after a roll: the row before it that it comes from, the total, and the weight."""
+
+    parents: Array
+    totals: Array
+    weights: Array
+    denominator: int
 
 
 class SampleSpace:
@@ -53,35 +62,42 @@ class SampleSpace:
 
     def one_of(self, values: Array) -> Any:
         """The value that all rows have, after a fork if they differ."""
-        first = values[0]
-        return first.item() if (values == first).all() else self.fork(values)
+        first = values[0].item()
+        differing = np.count_nonzero(values) % len(values) if values.dtype == bool else (values != first).any()
+        return self.fork(values) if differing else first
 
-    def repeat_rows(self, pmfs: Sequence[Pmf], which: Array | None = None) -> Array:
-        """Gives each row's total. With several distributions, `which` says by row which one is rolled."""
+    def outcomes_of(self, pmfs: Sequence[Pmf], which: Array | None = None) -> Rolled:
+        """The rows after a roll. With several distributions, `which` says by row which one is rolled."""
         totals = sorted({total for pmf in pmfs for total in pmf.totals})
         weights = self.weights.now()
         sums = [pmf.weight_before[-1] for pmf in pmfs]
         if len(weights) * len(totals) > MOST_ROWS or max(sums) > LARGEST or any(pmf.open for pmf in pmfs):
             raise TooManyOutcomes
+        if which is None:
+            parents = np.arange(len(weights)).repeat(len(totals))
+            by_row = np.tile(np.array(totals, np.int64), len(weights))
+            return Rolled(parents, by_row, np.outer(weights, pmfs[0].weights).ravel(), self.denominator * sums[0])
         table = np.zeros((len(pmfs), len(totals)), np.int64)
         for row, pmf in zip(table, pmfs, strict=True):
             row[np.searchsorted(totals, pmf.totals)] = pmf.weights
-        if which is None:
-            which = np.zeros(len(weights), np.intp)
-            scale = sums[0]
-        else:  # the weight of a die that is drawn from those that fit is often part of its row's weight already
-            own_sums = np.array(sums, np.int64)[which]
-            common = np.gcd(weights, own_sums)
-            scale = lcm(*np.unique(own_sums // common).tolist())
-            weights = weights // common * (min(scale, LARGEST) // (own_sums // common))
-        self.denominator *= scale
-        if self.denominator > LARGEST:
-            raise TooManyOutcomes
+        # The sum of a row's own weights is often a factor of the row's weight, and then needs no larger denominator.
+        own_sums = np.array(sums, np.int64)[which]
+        common = np.gcd(weights, own_sums)
+        scale = lcm(*distinct(own_sums // common)[0].tolist())
+        weights = weights // common * (min(scale, LARGEST) // (own_sums // common))
         by_face = table[which]
         parents, faces = by_face.nonzero()
-        self.selections.append(parents)
-        self.weights = Column(self, weights[parents] * by_face[parents, faces])
-        return np.array(totals, np.int64)[faces]
+        by_row = np.array(totals, np.int64)[faces]
+        return Rolled(parents, by_row, weights[parents] * by_face[parents, faces], self.denominator * scale)
+
+    def go_on_with(self, rolled: Rolled) -> ByOutcome:
+        """Makes these the rows, and gives the roll's total."""
+        if rolled.denominator > LARGEST:
+            raise TooManyOutcomes
+        self.selections.append(rolled.parents)
+        self.weights = Column(self, rolled.weights)
+        self.denominator = rolled.denominator
+        return ByOutcome(Column(self, rolled.totals))
 
 
 class Column:
@@ -94,36 +110,40 @@ class Column:
         self._seen = len(space.selections)
 
     def now(self) -> Array:
-        for selection in self.space.selections[self._seen :]:
-            self._values = self._values[selection]
+        selections = self.space.selections
+        while self._seen < len(selections):
+            self._values = self._values.take(selections[self._seen])
             self._seen += 1
         return self._values
 
 
 class ByOutcome(Lazy):
-    """A lazy number that stands for `column + offset`, and so many times the modifier and the bonus."""
+    """A lazy number that stands for `sign * column + offset`, and so many times the modifier and the bonus.
+
+    With a sign of 0, it is the same in every row.
+    """
 
     __slots__ = ("column", "unknowns")
     source: Any = None
     stays_lazy = True
 
-    def __init__(self, column: Column, offset: int = 0, unknowns: Unknowns = NO_UNKNOWNS) -> None:
-        self.column, self.offset, self.unknowns = column, offset, unknowns
+    def __init__(self, column: Column, offset: int = 0, unknowns: Unknowns = NO_UNKNOWNS, sign: int = 1) -> None:
+        self.column, self.sign = column, sign
+        self.offset, self.unknowns = offset, unknowns
 
     def values(self) -> Array:
         """By row."""
         offset = self._known_offset()
-        return self.column.now() + offset
+        values: Array = self.sign * self.column.now() + offset
+        return values
 
     def _known_offset(self) -> int:
-        offset = self.offset
-        for name, times in zip(("modifier", "bonus"), self.unknowns, strict=True):
-            if times:
-                offset += times * self.column.space.read(name)
-        return offset
+        modifier, bonus = self.unknowns
+        read = self.column.space.read
+        return int(self.offset + (modifier and modifier * read("modifier")) + (bonus and bonus * read("bonus")))
 
-    def _with(self, values: Array, offset: int = 0, unknowns: Unknowns = NO_UNKNOWNS) -> ByOutcome:
-        return ByOutcome(Column(self.column.space, values), offset, unknowns)
+    def _with(self, values: Array) -> ByOutcome:
+        return ByOutcome(Column(self.column.space, values))
 
     def _shares_rows(self, other: Any) -> bool:
         return isinstance(other, ByOutcome) and other.column.space is self.column.space
@@ -138,7 +158,10 @@ class ByOutcome(Lazy):
         if isinstance(other, Lazy):
             return bool(self - other < 0)
         cut = ceil(other) - self._known_offset()
-        return bool(self.column.space.one_of(self.column.now() < cut))
+        if not self.sign:
+            return bool(cut > 0)
+        column = self.column.now()
+        return bool(self.column.space.one_of(column < cut if self.sign > 0 else column > -cut))
 
     def __eq__(self, other: Any) -> bool:
         if isinstance(other, int):
@@ -147,14 +170,20 @@ class ByOutcome(Lazy):
 
     def __neg__(self) -> ByOutcome:
         modifier, bonus = self.unknowns
-        return self._with(-self.column.now(), -self.offset, (-modifier, -bonus))
+        return ByOutcome(self.column, -self.offset, (-modifier, -bonus), -self.sign)
 
     def __add__(self, other: Any) -> Any:
         if isinstance(other, int):
-            return ByOutcome(self.column, self.offset + other, self.unknowns)
+            return ByOutcome(self.column, self.offset + other, self.unknowns, self.sign)
         if self._shares_rows(other):
             unknowns = self.unknowns[0] + other.unknowns[0], self.unknowns[1] + other.unknowns[1]
-            return self._with(self.column.now() + other.column.now(), self.offset + other.offset, unknowns)
+            offset = self.offset + other.offset
+            if not (self.sign and other.sign):
+                varying = self if self.sign else other
+                return ByOutcome(varying.column, offset, unknowns, varying.sign)
+            combine = np.add if self.sign == other.sign else np.subtract
+            column = Column(self.column.space, combine(self.column.now(), other.column.now()))
+            return ByOutcome(column, offset, unknowns, self.sign)
         if isinstance(other, Lazy) and (other.source is None or other.source.high - other.source.low < FEW_VALUES):
             return self + int(other)
         return other + int(self)

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple, NoReturn
 
 from markov_skill.rules import Next
+from markov_skill.rules.check import Reads
 
 MOST_CUTS = 6
 """A number of a check that is compared with more values than this is told apart at every value."""
+MANY_FORKS = 5
+"""A run that passes so many stands for all the runs that their other sides will take."""
 FAR = 2**40
 """Stands for no bound."""
 
@@ -39,13 +42,18 @@ class Result(NamedTuple):
 
 
 class Plan:
-    def __init__(self, runs_before_splitting: float) -> None:
+    def __init__(self, runs_before_splitting: float, reads: Sequence[Reads]) -> None:
+        """`reads` is what the house rules say that they read of a counted check, which is the first guess."""
         self.is_on = runs_before_splitting <= 0
         self._runs_left = runs_before_splitting
         self.whole: set[str] = set()
         """The steps that cannot be split."""
         self.cuts: dict[str, list[int] | None] = {"margin": [0]}
         """By number of a check, the values at which it is told apart after the throw. None is every value."""
+        for read in reads:
+            for number in read.keys() & {"natural", "margin"}:
+                if cuts := read[number]:
+                    self.cuts[number] = sorted({*(self.cuts.get(number) or ()), *cuts})
         self.fields = ["verdict"]
         """The other fields of a check that are read after the throw."""
         self.keeps_bonus_lazy = True
@@ -53,10 +61,10 @@ class Plan:
         self._changes_asked: set[str] = set()
         self._changes_forgotten: set[str] = set()
 
-    def count_run(self) -> None:
-        """Notes a run of a whole step that splitting would have shortened. After enough of them, it begins."""
-        if not self.is_on:
-            self._runs_left -= 1
+    def count_run(self, forks: int) -> None:
+        """Notes a run of a whole step that passed so many forks in its calls. After enough runs, splitting begins."""
+        if forks and not self.is_on:
+            self._runs_left -= 2**forks if forks >= MANY_FORKS else 1
             if self._runs_left <= 0:
                 self.is_on = True
                 raise Retrace

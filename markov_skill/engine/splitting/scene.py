@@ -24,7 +24,7 @@ SINGLE_DICE = "faces", "thrown", "standing"
 
 
 class SplittingTrace(Trace):
-    __slots__ = ("_check_call", "_is_long", "_plan", "throws")
+    __slots__ = ("_check_call", "_forks", "_plan", "throws")
 
     def __init__(self, system: System, slots: Sequence[Slot], path: Path, plan: Plan) -> None:
         super().__init__(system, slots, path)
@@ -37,11 +37,10 @@ class SplittingTrace(Trace):
             self.throws.grow(throw)
             raise RunOver
         self._check_call: tuple[Call, set[int]] | None = None
-        self._is_long = False
-        """Whether this run of a whole step has forked in a call."""
+        self._forks = 0
+        """How many nodes this run of a whole step has passed in its calls."""
         onward = super().run(step)
-        if self._is_long:
-            self._plan.count_run()
+        self._plan.count_run(self._forks)
         return onward
 
     def _splits(self) -> bool:
@@ -54,9 +53,9 @@ class SplittingTrace(Trace):
     def isolated(self, effect: Callable[[], None]) -> None:
         path = self._path
         if not self._splits():
-            node = path.node
+            asked = path.asked
             effect()
-            self._is_long |= path.node != node
+            self._forks += path.asked > asked
             return
         call = path.enter_call()
         if isinstance(call, Join):
@@ -73,8 +72,10 @@ class SplittingTrace(Trace):
         if not self._hooks["after_roll"]:
             return super().check(*parts, **named)
         if not self._splits():
-            self._is_long = True
-            return super().check(*parts, **named)
+            asked = path.asked
+            check = super().check(*parts, **named)
+            self._forks += path.asked - asked
+            return check
         call = path.enter_call()
         if isinstance(call, Join):
             self._changed |= call.changed

@@ -16,7 +16,7 @@ import numpy as np
 from markov_skill.arrays import Array
 from markov_skill.engine.lazy import plain
 from markov_skill.engine.path import DeadEnd, Path
-from markov_skill.engine.splitting.outcomes import ByOutcome, Column, SampleSpace, TooManyOutcomes
+from markov_skill.engine.splitting.outcomes import ByOutcome, Column, Rolled, SampleSpace, TooManyOutcomes
 from markov_skill.engine.splitting.plan import FAR, Identity, Plan, Result
 from markov_skill.engine.trace import Trace
 from markov_skill.engine.tree import CHOICE, CUT, FACE, NodeQuestion
@@ -55,16 +55,16 @@ class Exit(NamedTuple):
 class Node:
     """`needs` are the numbers needed, as indices into the summary's range, with which some row comes here."""
 
-    __slots__ = ("children", "denominator", "exit", "needs", "origins", "question", "rows", "totals", "weights")
+    __slots__ = ("children", "denominator", "exit", "needs", "origins", "question", "roll", "rows", "weights")
 
     def __init__(self, needs: frozenset[int]) -> None:
         self.needs = needs
         self.question: NodeQuestion | None = None
         self.children: dict[Any, Node] = {}
         self.rows: Array
-        """Below a cut or a roll: by row, the row above that it comes from."""
-        self.totals: Array
-        """Below a roll: by row, what was rolled."""
+        """Below a cut: by row, the row above that it comes from."""
+        self.roll: Rolled | None = None
+        """Below a roll: its rows."""
         # At a choice or an exit:
         self.origins: list[Array]
         """By row, the row that it comes from at the root, and at each choice on the way."""
@@ -112,10 +112,9 @@ class Summary:
         for name, value in self._shared.items():
             setattr(check, name, value)
         check.run, check.unread = run, None
-        nothing = Column(run, np.zeros(len(self.needs), np.int64))
-        needed = Column(run, np.array(self.needs, np.int64))
-        modifier: Any = ByOutcome(nothing, 0, (1, 0))
-        bonus: Any = ByOutcome(nothing, 0, (0, 1))
+        needed = Column(run, np.arange(self.needs.start, self.needs.stop, dtype=np.int64))
+        modifier: Any = ByOutcome(needed, 0, (1, 0), sign=0)
+        bonus: Any = ByOutcome(needed, 0, (0, 1), sign=0)
         dc: Any = ByOutcome(needed, 0, (1, 1))
         check.modifier, check.bonus, check.dc = modifier, bonus, dc
         return check
@@ -217,15 +216,17 @@ class SummaryRun(Path, SampleSpace):
 
     def roll_pmfs(self, pmfs: Sequence[Pmf], which: Array | None = None) -> Any:
         self._descend((FACE,), lambda: None)
-        self.at.totals = self.repeat_rows(pmfs, which)
-        self.at.rows = self.selections[-1]
-        return ByOutcome(Column(self, self.at.totals))
+        node = self.at
+        if node.roll is None:
+            node.roll = self.outcomes_of(pmfs, which)
+        return self.go_on_with(node.roll)
 
     def reveal_dice(self) -> None:
         """Each row is one way that the dice have fallen, so the players know it."""
 
     def choose(self, options: int) -> int:
-        self._record_rows()
+        if self.at.question is None:
+            self._record_rows()
         self._origins.append(Column(self, np.arange(len(self.at.weights))))
         return int(self._descend((CHOICE, options), lambda: 0))
 

@@ -87,6 +87,8 @@ class Counter:
         self.stride = 1
         """The most by which one effect moves it."""
         self.cap: int | None = None
+        self.expected: tuple[int, ...] = ()
+        """By character, a guess at the most that it reaches."""
         self.toward = 0
         """The direction in which it ends the challenge, if it is a track or a pool of the system."""
 
@@ -112,6 +114,7 @@ class Counter:
         return Count(
             self.start, self.low, self.high, each=each, per_round=self.per_round, any_name=True, told=self.told,
             stops_at=self.cap if self.period == 1 else None, texts=self.texts, shown=self.shown,
+            expected=self.expected,
         )  # fmt: skip
 
     def key(self, moment: Moment) -> Hashable:
