@@ -16,6 +16,8 @@ class Heuristics:
     """Steps are split at their checks and loops once so many runs have gone through those."""
     least_dead_gain: float = 1.3
     """Dead variables are cleared only if that divides the number of states by at least this."""
+    least_symmetry_gain: float = 4
+    """The same, for counting characters who are alike."""
     least_bundled_damage: float = 2
     """Leaves are bundled only if one of them does at least this much damage to an axis."""
     cached_frontier: int = 100

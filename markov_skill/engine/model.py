@@ -8,10 +8,13 @@ as axes) is made from a *pilot* search without reductions, and is mended by `_fi
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from math import inf, prod
 from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
 
 from markov_skill.engine.explore import Explorer
 from markov_skill.engine.lanes import ShiftedPath
@@ -21,8 +24,9 @@ from markov_skill.engine.reductions import Reduction, count_distinct, live_field
 from markov_skill.engine.splitting.plan import Plan, Retrace
 from markov_skill.engine.splitting.scene import SplittingTrace
 from markov_skill.engine.successors import ReductionFailed
+from markov_skill.engine.symmetry import Symmetry
 from markov_skill.engine.trace import Trace, Tracer
-from markov_skill.engine.tree import StepPlace, Tree
+from markov_skill.engine.tree import Leaf, StepPlace, Tree
 from markov_skill.engine.unbounded import follow_open_counts
 from markov_skill.errors import InputError, LimitError, RuleError
 from markov_skill.limits import Effort
@@ -38,6 +42,8 @@ MOST_GUESSES = 6
 """How often one reduction is tried."""
 MOST_CUTS = 4
 """A die that must be revealed at more cuts than this is revealed face by face."""
+MOST_PROOF_LEAVES = 5_000
+"""A proof of symmetry that takes more is given up."""
 EDGES_A_LEAF, EDGES_A_MODEL = 100, 10_000
 """Running the rules for one leaf, and the fixed costs of a solve, take about as long as so many edges."""
 RULE_FAULTS = RuleError, InputError
@@ -212,6 +218,7 @@ class Model:
             follow_open_counts(pilot)
             if axes_from < inf:
                 explorer = _first_that_holds(lambda guess: self._with_pool_axes(pilot, axes_from, guess))
+            explorer = explorer or self._with_symmetry(pilot)
         explorer = explorer or _first_that_holds(lambda _: self._without_dead(pilot)) or pilot
         explorer.run()
         self.work += explorer.edges * len(self._shifts) + EDGES_A_LEAF * len(self.tree.leaves)
@@ -230,6 +237,37 @@ class Model:
         typical = self.typical()  # which meets the first choice too, and stays small after it
         typical.retrying(lambda: typical.explore(typical.carried_over(self, codes), self._pilot_states))
         return typical.tree.met_choice
+
+    def _with_symmetry(self, pilot: Explorer) -> Explorer | None:
+        """Explores again without telling alike characters apart. None if that saves little, or the rules do."""
+        layout = self.tree.layout
+        has_turns = any(place.then.arguments for place in self.tree.places)
+        if self._watched or has_turns or pilot.run(self._pilot_states):
+            return None
+        # The proof runs the rules in states that play never reaches, so it has a tree of its own.
+        limits = replace(self.effort.limits, cases=MOST_PROOF_LEAVES)
+        prover = Model(self.starts, False, replace(self.effort, limits=limits), layout=layout)
+        prover.watched = ()
+
+        def leaves_at(code: int, axes: frozenset[int]) -> list[Leaf] | None:
+            if self.tree.mid_step or (self.optimal and self.tree.met_choice):
+                return None
+            prover.tree.use_axes(axes)
+            try:
+                _, labels = prover.tracer.descend(np.array(prover.carried_over(self, [code]), layout.dtype))
+            except (Overflow, LimitError, *RULE_FAULTS):
+                return None
+            return [prover.tree.leaves[label] for label in labels.tolist()]
+
+        symmetry, codes = Symmetry(layout, self.starts[0].system.party, leaves_at), pilot.numbering.codes
+        if count_distinct(symmetry.sorted(codes)) * self.effort.heuristics.least_symmetry_gain >= len(codes):
+            return None
+        explorer = self.explorer(pilot.start_codes, Reduction(symmetry=symmetry))
+        try:
+            explorer.run()
+        except ReductionFailed:
+            return None
+        return explorer
 
     def _without_dead(self, pilot: Explorer) -> Explorer | None:
         """Explores again with dead variables cleared. None if the chain is small, or that saves few states."""

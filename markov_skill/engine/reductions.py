@@ -6,6 +6,7 @@ Each is guessed from the leaves met so far, and every later leaf is checked agai
   have the same future, so these are cleared.
 - An axis is a variable that leaves the code. Each situation then stands for a whole array of states, and each leaf
   says in which cells it holds and where it moves them. Pools that only take damage can be axes.
+- Characters who are alike may be counted, and not told apart: see `symmetry`.
 """
 
 from __future__ import annotations
@@ -18,6 +19,7 @@ import numpy as np
 from markov_skill.arrays import Array, run_starts
 from markov_skill.chain import PoolAxes
 from markov_skill.engine.layout import Layout
+from markov_skill.engine.symmetry import Symmetry
 from markov_skill.engine.tree import Leaf, Tree
 from markov_skill.limits import Effort
 from markov_skill.rules.variables import Pool, Track
@@ -31,6 +33,7 @@ class Reduction(NamedTuple):
     """By place, the mask of the fields that are not dead; empty if all are kept."""
     bundled: bool = False
     """Whether leaves that differ only on the axes make one edge, whose weight is their labels with their chances."""
+    symmetry: Symmetry | None = None
 
 
 def count_distinct(codes: Array) -> int:

@@ -87,6 +87,7 @@ class Successors:
         self.live = dict(enumerate(reduction.live))
         """By place, the mask of the fields that are not dead. It is -1, all of them, for a place that is not here."""
         self._axes = reduction.axes
+        self._symmetry = reduction.symmetry
         self._some_impossible = False
         self._effects: dict[Hashable, int] = {}
         """Numbers what leaves do. Those with one number make one edge."""
@@ -96,17 +97,24 @@ class Successors:
         self._clear_cache()
 
     def reduced(self, code: int) -> int:
-        """The code with its dead variables and its axes cleared."""
+        """The code with its dead variables and its axes cleared, and characters who are alike in order."""
+        if self._symmetry:
+            code = int(self._symmetry.sorted(np.array([code], self.tree.layout.dtype))[0])
         place = code & self.tree.layout.place_mask
         return code & self.live.get(place, -1) & ~self.axis_mask | place
 
     def of(self, codes: Array) -> tuple[Edges, Array]:
         """The edges of these states, and each one's target: a code, or `~ending`."""
+        if self._symmetry and not self._symmetry.holds_at(codes):
+            raise ReductionFailed
         self.tree.use_axes(frozenset(self._axes))
         edges = self._cached(codes) if len(codes) > Effort.heuristics.cached_frontier else self._traced(codes)
         onward = codes[edges.row]
         onward &= self._kept_bits[edges.label]
         onward += self._added[edges.label]
+        if self._symmetry:
+            going = onward >= 0
+            onward[going] = self._symmetry.sorted(onward[going])
         return edges, onward
 
     def _clear_cache(self) -> None:
