@@ -54,12 +54,13 @@ def starter(model: str | None = None) -> str:
 
 
 def starter_for(game: str) -> str:
-    """A file that builds on a shipped game: a scene to edit, where the game has obstacles."""
+    """A file that builds on a shipped game: a scene to edit, where the game has obstacles. Or a starter by name."""
     name, challenges = as_name(game), shipped().challenges
+    starters = {path.stem: path for path in sorted(STARTERS.glob("*.toml"))}
+    if name in starters:
+        return starters[name].read_text(encoding="utf-8")
     if name not in challenges:
-        raise InputError(f"No game {game[:60]!r} ships. {suggest(name, challenges)}")
-    if (path := STARTERS / f"{name}.toml").exists():
-        return path.read_text(encoding="utf-8")
+        raise InputError(f"No game {game[:60]!r} ships. {suggest(name, dict.fromkeys([*challenges, *starters]))}")
     return starter() if name == "classic" else PLAIN_STARTER.format(name=name)
 
 
