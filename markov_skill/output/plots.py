@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import cycle, groupby, pairwise
 from math import ceil, floor, log10
 from textwrap import wrap
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from markov_skill.output.document import one_line, shade_hex
@@ -84,6 +85,18 @@ class _Frame:
         add(self.svg, "text", text, x=self.right + (46 if look else 14), y=y + 4, text_anchor="start")
 
 
+class Scale(NamedTuple):
+    """The values at the two ends of the colours."""
+
+    low: float
+    high: float
+    is_reversed: bool = False
+
+    def shade(self, value: float) -> float:
+        share = (value - self.low) / (self.high - self.low) if self.high > self.low else 0.5
+        return 1 - share if self.is_reversed else share
+
+
 def heat_map(
     rows: Sequence[str],
     columns: Sequence[str],
@@ -94,6 +107,7 @@ def heat_map(
     row_label: str = "",
     column_label: str = "",
     chances: bool = True,
+    is_reversed: bool = False,
 ) -> str:
     """Each cell is coloured by its value, on a scale from 0 to 1 for `chances`, and shows its text if there is room."""
     labelled = len(rows) * len(columns) <= MOST_LABELLED_CELLS
@@ -101,7 +115,7 @@ def heat_map(
     low, high = (0.0, 1.0) if chances else (min(known, default=0.0), max(known, default=0.0))
 
     def colour(value: float | None) -> str:
-        return NO_VALUE if value is None else shade_hex((value - low) / (high - low) if high > low else 0.5)
+        return NO_VALUE if value is None else shade_hex(Scale(low, high, is_reversed).shade(value))
 
     if labelled:
         wide, tall = _width([*columns, *(text for row in texts for text in row)]) + 18, 26.0

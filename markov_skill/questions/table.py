@@ -8,7 +8,8 @@ from itertools import chain, product
 from typing import TYPE_CHECKING, TypeVar
 
 from markov_skill.analysis.figures import Figure
-from markov_skill.diagnostics.context import Context
+from markov_skill.analysis.sweeps import AND
+from markov_skill.diagnostics.context import Context, outcomes_of
 from markov_skill.diagnostics.dcs import dcs_of, difficulty_dial
 from markov_skill.errors import InputError, suggest
 from markov_skill.number import Number
@@ -29,7 +30,7 @@ from markov_skill.output.document import Cell, Document, Grid, Paragraph, shade_
 from markov_skill.output.figures import chance_data, figure_cell, plotted
 from markov_skill.output.formats import PICTURE_FORMATS, USUAL_FORMATS
 from markov_skill.output.markup import to_csv
-from markov_skill.output.plots import curves, heat_map
+from markov_skill.output.plots import Scale, curves, heat_map
 from markov_skill.output.tidy import Records, column, record
 from markov_skill.parsing.counts import read_count
 from markov_skill.parsing.values import read_axis
@@ -270,9 +271,25 @@ def _found_labels(table: Table) -> SideLabels:
     return shown or SideLabels(str(table.vary), [str(cell.setting) for cell in found])
 
 
+def _scale(table: Table) -> Scale:
+    """The colour of a win goes to what the party would want: a low chance to lose, and a low cost."""
+    setup = table.context.setup
+    outcomes = outcomes_of(setup)
+    costs = [name for name, sign in setup.build().priorities().items() if sign < 0]
+    unwanted = {"loss", "never", *costs, *(outcome.figure for outcome in outcomes[(len(outcomes) + 1) // 2 :])}
+    values = [0, 1] if table.is_chance else [cell.value for cell in chain(*table.cells) if cell is not None] or [0]
+    return Scale(min(values), max(values), is_reversed=unwanted.issuperset(table.of.split(AND)))
+
+
 def _cells(table: Table) -> list[list[Cell]]:
     if table.found is None:
-        return [[figure_cell(cell, table.is_chance, table.places) for cell in row] for row in table.cells]
+        scale = _scale(table)
+
+        def shaded(figure: Figure) -> Cell:
+            shade = None if figure is None else scale.shade(figure.value)
+            return figure_cell(figure, table.is_chance, table.places)._replace(shade=shade)
+
+        return [list(map(shaded, row)) for row in table.cells]
     texts = iter(_found_labels(table).texts)
     return [[Cell(next(texts) if cell else OUT_OF_REACH) for cell in row] for row in table.found]
 
@@ -353,6 +370,7 @@ def picture(table: Table, target: float | None = None, marked: bool = False) -> 
         return heat_map(
             rows.texts, columns.texts, values, texts,
             title=title, row_label=rows.title, column_label=columns.title, chances=table.is_chance,
+            is_reversed=not table.target and _scale(table).is_reversed,
         )  # fmt: skip
     present = dict(zip(table.rows.values, rows.texts, strict=True)).get(_present(table, table.rows))
     return curves(
@@ -377,6 +395,17 @@ def as_labelled(table: Table) -> Table:
     return replace(table, rows=renamed(table.rows, table.row_dcs), columns=columns)
 
 
+def _key(table: Table) -> list[dict[str, str]]:
+    """Round chances, or the lowest and the highest total."""
+    scale = _scale(table)
+    if table.is_chance:
+        marks = {f"{share:.0%}": share for share in KEY}
+    else:
+        totals = sorted((cell for cell in chain(*table.cells) if cell is not None), key=lambda cell: cell.value)
+        marks = {figure_cell(cell, False, table.places).text: cell.value for cell in totals[:1] + totals[-1:]}
+    return [{"text": text, "colour": shade_hex(scale.shade(value))} for text, value in marks.items()]
+
+
 def page(table: Table) -> dict[str, object]:
     """A heat map, or without columns a curve."""
 
@@ -399,6 +428,6 @@ def page(table: Table) -> dict[str, object]:
         "rows": rows,
         "columns": table.columns and side(table.columns, table.column_dcs),
         "cells": [[{"text": cell.text, "colour": colour(cell)} for cell in row] for row in _cells(table)],
-        "key": [{"text": f"{share:.0%}", "colour": shade_hex(share)} for share in KEY] if table.is_chance else [],
+        "key": [] if table.target else _key(table),
         "warnings": table.context.notices,
     }
