@@ -17,7 +17,7 @@ from markov_skill.evaluation.solution import Proof, Solution
 from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.output.answer import Answer, View
-from markov_skill.output.context import context_data, footer, heading, rolled_dcs_text
+from markov_skill.output.context import context_data, footer, heading, not_counted_text, rolled_dcs_text
 from markov_skill.output.document import Bullets, Cell, Document, Grid, Paragraph
 from markov_skill.output.figures import chance_data
 from markov_skill.output.markup import html_fragment
@@ -201,13 +201,6 @@ def other_plays(plays: Plays | None) -> Document:
     return [*([Paragraph(chances)] if chances else []), *([Bullets(advice)] if advice else [])]
 
 
-def rival_lines(odds: Odds) -> list[str]:
-    """The line of chances, which may be empty, and then the advice."""
-    from markov_skill.output.plays import advice_lines, chances_line
-
-    return [chances_line(odds.plays), *odds.context.help_notes, *advice_lines(odds.plays)] if odds.plays else []
-
-
 def _shown_endings(odds: Odds) -> dict[str, Number]:
     if odds.unproven:
         return {"win": odds.win, "any other": 1 - odds.win}
@@ -311,6 +304,7 @@ def page(odds: Odds) -> dict[str, object]:
             {"name": name, "reached": chance_data(reached), "lost": chance_data(lost), "checks": decimal(checks, 1)}
             for name, reached, lost, checks in odds.obstacles
         ],
+        "not_counted": not_counted_text(odds.context),
         "warnings": odds.notices,
         "details": html_fragment(particulars(odds)),
     }

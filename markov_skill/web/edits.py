@@ -14,7 +14,8 @@ from markov_skill import language
 from markov_skill.errors import InputError, MarkovSkillError
 from markov_skill.parties.reading import party_from_text
 from markov_skill.rules.text import name_key, words
-from markov_skill.web.draft import Draft, KeyPath, keys_of, listed, loaded, settings_in
+from markov_skill.web import scene_edits
+from markov_skill.web.draft import Draft, keys_of, listed, loaded, settings_in
 from markov_skill.web.merging import built_on
 from markov_skill.web.party_edits import join_files, join_typed, own_party
 from markov_skill.web.party_grid import as_value, typed_sheet
@@ -58,16 +59,17 @@ def _apply(draft: Draft, change: Mapping[str, Any], report: Report) -> Draft:
             write_dc(draft, path, value)
         case {"add": [_, *_] as path, "value": dict(entry)}:
             write_dials(draft)
-            if "name" not in entry or _place_of(draft, path, entry["name"], 0) is None:
-                draft.add(path, entry)
+            scene_edits.add(draft, path, entry, change["to"] if isinstance(change.get("to"), int) else None)
         case {"remove": [_, *_] as path, "name": name, "from": int(seen)}:
             write_dials(draft)
-            if (place := _place_of(draft, path, name, seen)) is not None:
-                draft.remove(path, place)
+            if (place := scene_edits.place_of(draft, path, name, seen)) is not None:
+                scene_edits.remove(draft, path, place)
         case {"move": [_, *_] as path, "name": name, "from": int(seen), "to": int(to)}:
             write_dials(draft)
-            if (place := _place_of(draft, path, name, seen)) not in (None, to):
-                draft.swap(path, place, to)
+            if (place := scene_edits.place_of(draft, path, name, seen)) is not None:
+                scene_edits.move(draft, path, place, to)
+        case {"rename": [_, *_, int()] as path, "value": str(name)}:
+            scene_edits.rename(draft, path, name)
         case {"set": str(name), "value": value}:
             if change.get("optional"):
                 loaded(draft.keys, without=["set"]).parameter(name)
@@ -86,6 +88,8 @@ def _apply(draft: Draft, change: Mapping[str, Any], report: Report) -> Draft:
             draft.set_party(as_value(party_from_text(text)))
         case {"grid": [*rows]} if all(isinstance(row, list) for row in rows):
             draft.set_party(typed_sheet(rows))
+        case {"called": str(old), "value": str(new)}:
+            scene_edits.follow_name(draft, "who", old, new)
         case {"typed": str(text)}:
             report.notes += join_typed(draft, text)
         case {"join": [*files]}:
@@ -103,13 +107,6 @@ def _apply(draft: Draft, change: Mapping[str, Any], report: Report) -> Draft:
         case _:
             raise InputError("That is no change that the form can make.")
     return draft
-
-
-def _place_of(draft: Draft, path: KeyPath, name: object, seen: int) -> Any:
-    """Of the table with this name in a list, or None. Among several, it is the one at the place where it was `seen`."""
-    tables = listed(draft.at(path))
-    places = [place for place, table in enumerate(tables) if isinstance(table, dict) and table.get("name") == name]
-    return seen if seen in places else places[0] if places and name is not None else None
 
 
 def _add_rule(draft: Draft, name: str) -> None:

@@ -19,15 +19,17 @@ from markov_skill.rules.parameters import Bounded
 from markov_skill.rules.text import name_key
 from markov_skill.web.draft import PARTY_KEYS, keys_of, listed, loaded, part_of, settings_in
 from markov_skill.web.merging import missing_base
-from markov_skill.web.obstacles import obstacles_data
 from markov_skill.web.party_edits import files_named
 from markov_skill.web.party_grid import grid_data, party_in, rows_in, skills_of
 from markov_skill.web.real_dcs import OBSTACLE_DIAL
 from markov_skill.web.request import Request, cause_of
+from markov_skill.web.scene_form import SECTIONS, scene_data
 from markov_skill.web.starters import file_for, is_sample
 
 FEW = 5
 """So many parameters are all shown. Of more, the rest are folded away."""
+HOW_THEY_PLAY = ("edition", "order", "help", "aid", "helpers", "guidance", "proficient_only", "skill_limit")
+"""In a scene, the settings that tell of her table more than of the scene."""
 
 
 def form(request: Request) -> dict[str, object]:
@@ -41,6 +43,7 @@ def form(request: Request) -> dict[str, object]:
     owners = {name: rule.name for rule in setup.rules for name in rule.parameters()}
     fields = [
         _field(setup, parameter)
+        | {"table": name in HOW_THEY_PLAY and system.has_obstacles}
         | {"main": name in main, "rule": owners.get(name), "error": errors.get(name), "given": _typed(given.get(name))}
         for name, parameter in setup.parameters().items()
         if name in given or name not in system.unused_parameters()
@@ -59,20 +62,22 @@ def form(request: Request) -> dict[str, object]:
         "author": system.author,
         "about": about,
         "rules": [language.as_name(str(rule)) for rule in listed(keys.get("with"))],
-        "fields": sorted(fields, key=lambda field: (*main, field["name"]).index(field["name"])),
+        "fields": sorted(fields, key=lambda field: (*main, *HOW_THEY_PLAY, field["name"]).index(field["name"])),
         "strays": [*strays, *({"rule": name, "error": error} for name, error in rule_errors.items())],
         "dials": list(dict.fromkeys([main[0], system.size_dial])),
         "can_be_won": can_be_won,
         "figures": figures,
         "totals": totals,
         "party": _party(keys, system.listed_party) | {"needs_skills": _needs_skills(setup)},
-        "obstacles": obstacles_data(keys, setup, system.listed_party),
+        "help": _help(setup),
+        **scene_data(keys, setup, system.listed_party),
     }
 
 
 def _frame(keys: Mapping[str, Any]) -> Setup:
     """As much of the file as can be read, before its house rules and settings."""
-    for doubted in ((), ("obstacle",), PARTY_KEYS, ("obstacle", *PARTY_KEYS)):
+    scene = (*SECTIONS, "without")
+    for doubted in ((), ["spend"], scene, (*scene, "obstacle"), PARTY_KEYS, (*scene, "obstacle", *PARTY_KEYS)):
         with suppress(MarkovSkillError):
             setup = loaded(keys, without=("with", "set", "claim", *doubted))
             setup.build().named_skills()  # reads the obstacles' DCs
@@ -104,6 +109,14 @@ def _with_settings(setup: Setup, keys: Mapping[str, Any]) -> tuple[Setup, dict[s
     return setup, errors
 
 
+def _help(setup: Setup) -> dict[str, str] | None:
+    """What the game calls its Help, and the setting that turns it off, if the scene has one."""
+    with suppress(MarkovSkillError):  # the answer will say why
+        if isinstance(course := setup.checked(), Course) and course.help and course.help.setting:
+            return {"name": course.help.name, "setting": course.help.setting}
+    return None
+
+
 def _typed(value: object) -> str | None:
     return None if value is None else value_text(tuple(value) if isinstance(value, list) else value)
 
@@ -128,6 +141,7 @@ def _main(setup: Setup) -> list[str]:
         dial = difficulty_dial(setup)
     names = [dial, "dc", "complexity", "level", "edition", *variables, system.size_dial]
     aside = {"party_size", *system.unused_parameters(), *filter(OBSTACLE_DIAL.fullmatch, parameters)} - {dial}
+    aside |= set(HOW_THEY_PLAY if system.has_obstacles else ())
     main = [name for name in dict.fromkeys(names) if name in parameters and name not in aside]
     main += [name for name in own if name not in {*main, *aside}][: max(0, FEW - len(main))]
     return [*main, "skills"] if _needs_skills(setup) or "skills" in setup.settings.keys() - setup.implied else main
@@ -137,7 +151,7 @@ def _needs_skills(setup: Setup) -> bool:
     """Whether the party has a modifier for each skill, and nothing says which of those may be rolled."""
     system = setup.build()
     by_skill = any(character.flat is None and len(character.skills) > 1 for character in system.listed_party)
-    return by_skill and not isinstance(system, Course) and not system.skills and not system.named_skills()
+    return by_skill and not system.has_obstacles and not system.skills and not system.named_skills()
 
 
 def _field(setup: Setup, parameter: Parameter[Any]) -> dict[str, object]:

@@ -7,11 +7,19 @@ from typing import Any
 
 from markov_skill.language.classes import document_of
 from markov_skill.language.loading import Reader
-from markov_skill.parties.headings import ABSENT, COUNTS, FEATURE_COUNTS, FEATURE_LISTS, FEATURE_TRAITS, LISTS, TRAITS
+from markov_skill.parties.headings import (
+    ABSENT,
+    COUNTS,
+    FEATURE_COUNTS,
+    FEATURE_LISTS,
+    FEATURE_TRAITS,
+    LISTS,
+    TRAITS,
+)
 from markov_skill.parties.sheet import OWN_CORNER, unbracketed
 from markov_skill.parties.writing import name_cell, rows_of
 from markov_skill.rules import Party
-from markov_skill.rules.party import UNKNOWN
+from markov_skill.rules.party import SAVES, UNKNOWN
 from markov_skill.web.draft import PARTY_KEYS, part_of
 
 Rows = list[list[str]]
@@ -67,5 +75,5 @@ def grid_data(rows: Rows) -> dict[str, object]:
 
 
 def skills_of(party: Party) -> list[str]:
-    """Those in which anybody has a modifier of his own."""
-    return sorted({skill for character in party for skill in character.skills})
+    """Those in which anybody has a modifier of his own. A saving throw is none."""
+    return sorted({skill for character in party for skill in character.skills} - {*SAVES})

@@ -7,22 +7,28 @@ from markov_skill.diagnostics.dcs import rolled_dcs
 from markov_skill.errors import MarkovSkillError
 from markov_skill.rules.text import name_key, read_whole
 from markov_skill.web.draft import Draft, KeyPath, listed, loaded, settings_in
+from markov_skill.web.scene_edits import move
 
-OBSTACLE_DIAL = re.compile(r"(needs|dc_shift)_([1-9]\d*)")
-"""A setting that turns one obstacle, by its number."""
+OBSTACLE_DIAL = re.compile(r"(needs|dc_shift|first_way)_([1-9]\d*)(?:_([1-9]\d*))?")
+"""A setting that turns one obstacle, or one of its ways, by their numbers."""
 
 
 def write_dials(draft: Draft) -> None:
     """Writes the settings that turn obstacles into the obstacles themselves, where that leaves the game the same."""
-    for name, amount in _amounts(draft).items():
-        dial = OBSTACLE_DIAL.fullmatch(name)
-        obstacle: KeyPath = ["obstacle", int(dial[2]) - 1] if dial else []
-        if dial and draft.at(obstacle):
-            if dial[1] == "needs":
-                draft.put([*obstacle, "needs"], amount)
-            else:
-                _shift(draft, _dc_paths(draft, obstacle), amount)
-            draft.set(name, None)
+    dials = [(dial, amount) for name, amount in _amounts(draft).items() if (dial := OBSTACLE_DIAL.fullmatch(name))]
+    for dial, amount in sorted(dials, key=lambda each: each[0][1] == "first_way"):  # that one renumbers the ways
+        kind, obstacle, way = dial.groups()
+        path: list[str | int] = ["obstacle", int(obstacle) - 1]
+        path += ["way", int(way) - 1] if way else []
+        if not draft.at(path):
+            continue
+        if kind == "needs":
+            draft.put([*path, "needs"], amount)
+        elif kind == "first_way":
+            move(draft, [*path, "way"], amount - 1, 0)
+        else:
+            _shift(draft, _dc_paths(draft, path), amount)
+        draft.set(dial[0], None)
     if "dc_shift" in _amounts(draft) and _only_obstacles_shift(draft):
         _write_shift(draft)
 

@@ -20,15 +20,21 @@ def starters(request: Request) -> dict[str, object]:
 
 @cache
 def _shipped() -> list[dict[str, Any]]:
-    """Each one's `file`, with its `title` and the `game` that it builds on."""
-    texts = [path.read_text(encoding="utf-8") for path in sorted(STARTERS.glob("*.toml"))]
-    return [{"file": text, "title": keys_of(text)["title"], "game": keys_of(text)["extends"]} for text in texts]
+    """Each one's `file`, with its `title`, the `game` that it builds on, and what its first line says it is `for`."""
+    starters = []
+    for path in sorted(STARTERS.glob("*.toml"), key=lambda path: path.stem):
+        text = path.read_text(encoding="utf-8")
+        keys, purpose = keys_of(text), text.partition("\n")[0].lstrip("# ").partition(". ")[0].rstrip(".")
+        starters.append(
+            {"name": path.stem, "file": text, "title": keys["title"], "game": keys["extends"], "for": purpose}
+        )
+    return starters
 
 
 def file_for(game: str) -> str:
     """A shipped challenge as it stands, or if it has a starter, that."""
     for starter in _shipped():
-        if starter["game"] == language.as_name(game):
+        if starter["name"] == language.as_name(game):
             return str(starter["file"])
     system = language.load(game, paths=False).system
     title = json.dumps(system.title or system.name, ensure_ascii=False)

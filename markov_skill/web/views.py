@@ -16,9 +16,10 @@ from markov_skill.output.document import Document, Grid, Paragraph
 from markov_skill.output.formats import format_for
 from markov_skill.output.markup import html_fragment
 from markov_skill.output.numbers import points
+from markov_skill.output.plays import advice_lines
 from markov_skill.parties.reading import SUFFIXES
 from markov_skill.questions.party import Roster
-from markov_skill.questions.solve import rival_lines, solve
+from markov_skill.questions.solve import solve
 from markov_skill.questions.table import Table, as_labelled
 from markov_skill.rules import Setup
 from markov_skill.searches import overview
@@ -67,7 +68,8 @@ def curve(request: Request) -> Data:
 
 def habits(request: Request) -> Data:
     """What the best play does differently, where that is quickly known."""
-    return {"lines": rival_lines(solve(request.subject()))[1:]}
+    plays = solve(request.subject()).plays
+    return {"lines": advice_lines(plays) if plays else []}
 
 
 def before_and_after(request: Request) -> Data:

@@ -24,7 +24,7 @@ def test_a_newcomer_goes_from_a_real_scene_to_the_table(visit, tmp_path):
     page = visit()
     shows(page, win(LIBRARY / "starters" / "5e.toml"))
     athletics = page.locator(".obstacle li").first
-    expect(athletics).to_contain_text(re.compile(r"Fighter \+7.*80"))
+    expect(athletics).to_contain_text(re.compile(r"Fighter \+7.*70"))
     field(page, "Athletics DC at obstacle 1").fill("18")
     expect(athletics).to_contain_text("50")
 

@@ -138,3 +138,75 @@ def test_every_example_of_the_manual_opens_with_the_commands_odds(page, tmp_path
         if name.endswith(".toml") and name != "typo.toml":
             given = ms.challenge(path) if "extends" in tomllib.loads(text) else ms.challenge("classic", rules=path)
             assert ask("solve", file=whole[text.strip()])["lead"] == given.solve().to_page()["lead"], name
+
+
+def tables_in(value):
+    """Every table of a form that offers keys."""
+    if isinstance(value, dict) and "offers" in value:
+        yield value
+    for each in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from tables_in(each)
+
+
+def with_every_section(file):
+    changes = []
+    for section in ask("form", file=file)["sections"]:
+        if not section["rows"]:
+            added = [{"add": section["path"], "value": first} for first in section["first"]]
+            changes += added or [{"put": section["path"], "value": section["new"]}]
+    return edited(file, *changes)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("starter", ask("starters")["starters"], ids=lambda starter: starter["title"])
+def test_whatever_the_form_offers_gives_a_file_that_runs(starter):
+    file, tried = with_every_section(starter["file"]), set()
+    for table in tables_in(ask("form", file=file)):
+        for offer in table["offers"]:
+            if (kind := tuple(key for key in offer["changes"][-1]["put"] if isinstance(key, str))) not in tried:
+                tried.add(kind)
+                changed = edited(file, *offer["changes"])
+                assert changed != file and language.load(language.Text(changed)).checked().variables(), offer
+    assert len(tried) > 20
+
+
+def test_ways_are_added_moved_and_removed():
+    way = {"name": "Tunnel", "skills": {"survival": 11}}
+    file = edited(SCENE, {"add": ["obstacle", 0, "way"], "value": way}, {"put": ["obstacle", 0, "text"], "value": "Hi"})
+    first = {"name": "The first way", "skills": {"athletics": 14, "stealth": 15}}
+    door = tomllib.loads(SCENE)["obstacle"][1]
+    assert tomllib.loads(file)["obstacle"] == [{"name": "Wall", "text": "Hi", "way": [first, way]}, door]
+    settings = {"first_way_1": 2, "dc_shift_1_2": 3, "dc_shift": -1, "needs_1_1": 2}
+    written = edited(file, {"adopt": settings})
+    assert "set" not in tomllib.loads(written) and chance(written) == chance(file, **settings)
+    moved = edited(
+        file,
+        {"move": ["obstacle"], "name": "Wall", "from": 0, "to": 1},
+        {"remove": ["obstacle", 1, "way"], "name": "The first way", "from": 0},
+    )
+    assert tomllib.loads(moved)["obstacle"] == [door, {"name": "Wall", "text": "Hi", "way": [way]}]
+
+
+def test_a_consequence_becomes_a_table_to_roll_on_and_back():
+    path = ["obstacle", 0, "on_miss"]
+    file = edited(SCENE, {"put": [*path, "damage"], "value": "1d6"}, {"add": path, "value": {"counts_as": 2}})
+    file = edited(file, {"put": [*path, 1, "costs", "gold"], "value": 3}, {"remove": path, "name": None, "from": 0})
+    assert tomllib.loads(file)["obstacle"][0]["on_miss"] == [{"counts_as": 2, "costs": {"gold": 3}}]
+    assert edited(file, {"remove": path, "name": None, "from": 0}) == SCENE
+
+
+def test_the_rest_of_the_file_follows_a_new_name():
+    file = edited(
+        with_every_section(SCENE), {"set": "aim", "value": "Flawless"}, {"put": ["spend", 0, "at"], "value": "Door"}
+    )
+    renamed = edited(file, {"rename": ["outcome", 0], "value": "Unseen"}, {"rename": ["obstacle", 1], "value": "Gate"})
+    assert chance(renamed) == chance(file) and "Door" not in renamed and "Flawless" not in renamed
+    assert "already" in replied("edit", file=file, changes=[{"rename": ["obstacle", 1], "value": "wall"}])["error"]
+    assert "aim" not in edited(renamed, {"remove": ["outcome"], "name": "Unseen", "from": 0})
+
+
+def test_the_heat_map_gives_the_colour_of_a_win_to_what_the_party_wants():
+    sides = {"challenge": "classic", "rows": "dc=5,30", "columns": "complexity=1"}
+    win, loss, checks = (ask("table", show=show, **sides) for show in ("win", "loss", "checks"))
+    assert [row[0]["colour"] for row in loss["cells"]] == [row[0]["colour"] for row in win["cells"]]
+    assert sorted(checks["key"], key=str) == sorted((row[0] for row in checks["cells"]), key=str)

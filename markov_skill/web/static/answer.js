@@ -22,12 +22,12 @@ function draw(odds) {
     h(
       "div", { class: "summary" },
       h("h2", {}, sentence(odds.title)),
-      endingsBar(odds.endings),
-      endingsKey(odds.endings),
+      endingsBar(odds),
+      endingsKey(odds),
       hint(`${odds.length}, with ${odds.play} play`, h("span", { class: "aside" }, !odds.obstacles?.length && odds.dcs && ` · ${odds.dcs}`)),
     ),
     state.view !== "odds" && button({ class: "aim", onclick: aim }, `Make it ${state.target || usualTarget()}`),
-    odds.warnings.map(remark),
+    [odds.not_counted, ...odds.warnings].filter(Boolean).map(remark),
   ];
 }
 
@@ -51,7 +51,7 @@ function explain({ error, line }) {
   if (isFresh() && form?.party.needs_skills) {
     return h("div", {}, h("h2", {}, "Which skills may the party use?"), skillChips(form.fields.find(({ name }) => name === "skills")));
   }
-  if (isFresh() && form?.obstacles?.rows.some(({ skills }) => skills.some(({ unknown }) => unknown))) {
+  if (isFresh() && form?.obstacles?.rows.flatMap((row) => [row, ...row.ways]).some(({ skills }) => skills.some(({ unknown }) => unknown))) {
     const show = state.view !== "scene" && link("Pick their skills", () => change({ view: "scene" }));
     return h("div", {}, h("h2", {}, "The obstacles need skills from this party"), hint("Each obstacle's missing skills are marked. ", show));
   }

@@ -45,7 +45,7 @@ export function histogram({ of, bars, beyond, summary }, width) {
   return [picture, cut && hint(`More than ${last} can happen too. The download below has the tail.`)];
 }
 
-/** Win chance against the difficulty: a line for each of `curves`, of which the first is the chosen kind of play. */
+/** Win chance against the difficulty: a line for each of `curves`, each with its `label`, of which the first is the chosen kind of play. */
 export function winCurves(curves, { width, target, adopt }) {
   const [main] = curves;
   const description = main.labels.map((label, place) => `${main.title} ${label}: ${main.chances[place].text}`).join(", ");
@@ -65,35 +65,47 @@ export function winCurves(curves, { width, target, adopt }) {
   if (now >= 0) picture.append(svg("text", { class: "figure", x: Math.min(x(now), width - 40), y: MARGIN.top - 8 }, `now ${main.chances[now].text}`));
   main.settings.forEach((setting, place) => {
     const hover = column(place, { class: "hover pick", onclick: () => adopt({ [main.name]: setting }) });
-    const figures = curves.map(({ play, chances }) => `${chances[place].text} ${play}`).join(", ");
+    const figures = curves.map(({ label, chances }) => `${chances[place].text} ${label}`).join(", ");
     hover.append(svg("title", {}, `${main.title} ${main.labels[place]}: ${figures}`));
     picture.append(hover);
   });
-  const key = ({ play }) => h(
-    "span", {}, svg("svg", { class: `chart ${play}`, width: 34, height: 12 }, svg("polyline", { points: "0,6 34,6" }), marker(play, 17, 6)), ` ${play} play`,
+  const key = ({ play, label }) => h(
+    "span", {}, svg("svg", { class: `chart ${play}`, width: 34, height: 12 }, svg("polyline", { points: "0,6 34,6" }), marker(play, 17, 6)), ` ${label}`,
   );
   return [picture, h("p", { class: "key" }, curves.map(key), h("span", { class: "hint" }, `Click a point to use it. ${main.note}`))];
 }
 
 function marker(play, x, y) {
+  if (play === "unhelped") return svg("path", { d: `M${x} ${y - 4}l4 7h-8z` });
   return play === "typical" ? svg("circle", { cx: x, cy: y, r: 3.5 }) : svg("rect", { x: x - 3, y: y - 3, width: 6, height: 6 });
 }
 
 const kindOf = (name) => (["win", "loss", "never"].includes(name) ? name : "other");
 
-/** One bar, split by ending. The words that go with it say the same. */
-export function endingsBar(endings) {
-  const part = ({ name, value, text }) => h("span", { class: kindOf(name), style: `width:${100 * value}%`, title: `${name} ${text}` });
-  return h("div", { class: "endings", "aria-hidden": "true" }, endings.map(part));
+/** The outcomes, or if there are none the endings. Those that win have its colour, which pales towards the line between. */
+function partsOf({ outcomes, endings, win }) {
+  if (!outcomes?.length) return endings.map((ending) => ({ ...ending, label: words(ending.name), look: { class: kindOf(ending.name) } }));
+  const wins = outcomes.slice(0, -1).filter(({ or_better }) => or_better.value <= win.value + 1e-9).length;
+  const look = (place) => {
+    const [side, depth] = place < wins ? ["win", place / wins] : ["loss", (outcomes.length - 1 - place) / (outcomes.length - wins)];
+    return { class: "outcome", style: `--outcome:color-mix(in srgb, var(--${side}) ${Math.round(100 - 80 * depth)}%, var(--card));` };
+  };
+  return outcomes.map((outcome, place) => ({ ...outcome, label: outcome.name, look: look(place) }));
 }
 
-export function endingsKey(endings) {
-  const entry = ({ name, text }) => h("span", {}, h("i", { class: kindOf(name) }), `${words(name)} `, h("b", {}, text));
-  return h("p", { class: "key" }, endings.map(entry));
+/** One bar, split by how it ends. The words that go with it say the same. */
+export function endingsBar(odds) {
+  const part = ({ label, value, text, look }) => h("span", { ...look, style: `${look.style ?? ""}width:${100 * value}%`, title: `${label} ${text}` });
+  return h("div", { class: "endings", "aria-hidden": "true" }, partsOf(odds).filter(({ value }) => value > 0).map(part));
+}
+
+export function endingsKey(odds) {
+  const entry = ({ label, text, look }) => h("span", {}, h("i", look), `${label} `, h("b", {}, text));
+  return h("p", { class: "key" }, partsOf(odds).map(entry));
 }
 
 /** One side of a comparison. */
 export function variant(label, odds) {
   const head = odds && h("p", {}, h("b", {}, label), h("strong", {}, odds.win.text));
-  return odds && h("div", { class: "variant" }, head, endingsBar(odds.endings), hint(odds.length));
+  return odds && h("div", { class: "variant" }, head, endingsBar(odds), hint(odds.length));
 }

@@ -72,7 +72,8 @@ export function valueOf(text) {
 export function edit(changes, options = {}) {
   return new Promise((resolve) => {
     const { field, reshapes } = options;
-    if (field && waiting.length > 1 && waiting.at(-1).field === field) waiting.pop().resolve(false);
+    const overtakes = field && changes.length === 1 && waiting.length > 1 && waiting.at(-1).field === field;
+    if (overtakes) waiting.pop().resolve(false);
     if (reshapes) drawn.turn = null;
     if (waiting.push({ ...options, changes, resolve, turn: turns }) === 1) working = work();
     markBusy();

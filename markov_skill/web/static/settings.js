@@ -9,6 +9,7 @@ import { openNew } from "./scenes.js";
 import { state } from "./state.js";
 
 const PLAYS = { typical: "The players follow fixed habits.", optimal: "Every choice is the best there is." };
+const MAIN_HABITS = 3;
 /** A rule that the game has just refused, until the file changes. */
 let refusal = {};
 
@@ -28,10 +29,21 @@ function playGroup() {
     h("input", { type: "radio", name: "play", checked: form.play === play, onchange: () => edit([{ put: ["play"], value: play === "typical" ? null : play }]) }),
     h("span", {}, words(play)),
   );
+  const habits = form.fields.filter(({ table }) => table);
+  const [main, more] = [habits.slice(0, MAIN_HABITS), habits.slice(MAIN_HABITS)];
   return h(
     "fieldset", { class: "group" },
-    h("legend", {}, "The players"), h("div", { class: "segments" }, Object.keys(PLAYS).map(option)), hint(PLAYS[form.play]),
+    h("legend", {}, "How your table plays"), h("div", { class: "segments" }, Object.keys(PLAYS).map(option)), hint(PLAYS[form.play]),
+    h("div", { "data-key": "habits" }, main.map(fieldFor)), folded(more, "more"),
   );
+}
+
+/** It opens by itself where something is wrong. */
+function folded(fields, more) {
+  const changed = fields.filter(({ given }) => given !== null).length;
+  const folder = fold(`${fields.length} ${more}${changed ? `, ${changed} changed` : ""}`, fields.map(fieldFor));
+  if (fields.some(({ error }) => error)) folder.open = true;
+  return fields.length > 0 && folder;
 }
 
 /** A setting or a rule that the file names, and that the game has no place for. */
@@ -41,18 +53,14 @@ function stray({ set: setting, rule, error }) {
 }
 
 function settingsGroup() {
-  const own = form.fields.filter(({ rule, of_obstacle, given }) => !form.rules.includes(rule) && !(of_obstacle && given === null));
-  const more = own.filter(({ main }) => !main);
-  const changed = more.filter(({ given }) => given !== null).length;
+  const own = form.fields.filter(({ rule, table, of_obstacle, given }) => !table && !form.rules.includes(rule) && !(of_obstacle && given === null));
   const defaults = Object.fromEntries(form.fields.filter(({ given }) => given !== null).map(({ name }) => [name, ""]));
-  const others = fold(`${more.length} more settings${changed ? `, ${changed} changed` : ""}`, more.map(fieldFor));
-  if (more.some(({ error }) => error)) others.open = true;
   return h(
     "fieldset", { class: "group" },
     h("legend", {}, "Settings ", Object.keys(defaults).length > 0 && link("Reset all", () => set(defaults))),
     form.strays.map(stray),
     h("div", {}, own.filter(({ main }) => main).map(fieldFor)),
-    more.length > 0 && others,
+    folded(own.filter(({ main }) => !main), "more settings"),
   );
 }
 

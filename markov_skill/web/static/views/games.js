@@ -29,8 +29,8 @@ function keptScene(scene) {
   );
 }
 
-function starterTile({ title, game, file }) {
-  return tile(title, title, gameTitle(game), () => openNew({ file }, game === "basic" ? "editor" : "party"));
+function starterTile({ title, game, file, for: purpose }) {
+  return tile(title, title, purpose, () => openNew({ file }, game === "basic" ? "editor" : "party"));
 }
 
 const gameTile = ({ name, title, author }) => tile(name, title, author, () => openNew({ challenge: name }, "party"));

@@ -10,6 +10,8 @@ import { Panel } from "../panel.js";
 import { change, game, state } from "../state.js";
 
 const otherGame = () => ({ ...game(), play: answer.answer?.play === "optimal" ? "typical" : "optimal" });
+const unhelped = () => ({ ...game(), play: "typical", settings: form?.help ? { [form.help.setting]: "false" } : {} });
+const withoutHelp = () => `without ${form?.help?.name}`;
 const target = () => state.target.trim() || usualTarget();
 const counted = () => (form?.totals.includes(state.of) === false ? "checks" : state.of);
 const width = (id) => Math.max(260, $(id).clientWidth);
@@ -19,17 +21,22 @@ const curve = new Panel($("curve"), "curve", { body: game, brief: true, label: "
 const otherCurve = new Panel($("other-curve"), "curve", {
   body: otherGame, brief: true, label: "The second curve. ", draw: () => [], settled: redrawCurve,
 });
+const unhelpedCurve = new Panel($("unhelped-curve"), "curve", {
+  body: unhelped, brief: true, label: "The curve without help. ", draw: () => [], settled: redrawCurve,
+});
 const dcFor = new Panel($("dc-for"), "dc-for", {
   body: () => ({ ...game(), target: target() }), brief: true, draw: drawChoices, settled: redrawCurve,
 });
 const lengths = new Panel($("lengths"), "distribution", { body: () => ({ ...game(), of: counted() }), brief: true, draw: drawLengths });
 const plays = new Panel($("plays"), "solve", { body: otherGame, brief: true, draw: drawPlays });
+const alone = new Panel($("unhelped"), "solve", { body: unhelped, brief: true, draw: (odds) => variant(words(withoutHelp()), odds) });
 const habits = new Panel($("habits"), "habits", { body: game, brief: true, draw: ({ lines }) => lines.map((line) => hint(line)) });
 
 function drawCurves(main) {
-  const other = otherCurve.answer;
-  const differs = other && JSON.stringify(other.chances) !== JSON.stringify(main.chances);
-  return winCurves(differs ? [main, other] : [main], { width: width("curve"), target: dcFor.answer?.target, adopt: once((settings) => adopt(curve, settings)) });
+  const played = [main, otherCurve.answer].filter(Boolean).map((each) => ({ ...each, label: `${each.play} play` }));
+  const all = form?.help && unhelpedCurve.answer ? [...played, { ...unhelpedCurve.answer, play: "unhelped", label: withoutHelp() }] : played;
+  const differs = (each) => each === all[0] || JSON.stringify(each.chances) !== JSON.stringify(main.chances);
+  return winCurves(all.filter(differs), { width: width("curve"), target: dcFor.answer?.target, adopt: once((settings) => adopt(curve, settings)) });
 }
 
 function drawChoices({ headline, choices, warnings }) {
@@ -54,7 +61,7 @@ function drawLengths(spread) {
 function drawPlays(other) {
   const both = { [other.play]: other, [answer.answer?.play]: answer.answer };
   const same = other.win.text === answer.answer?.win.text;
-  return [["typical", "optimal"].map((play) => variant(words(play), both[play])), same && hint("Choices make no difference that shows.")];
+  return [["typical", "optimal"].map((play) => variant(words(play), both[play])), same && hint("The best play gains nothing that shows.")];
 }
 
 $("target").oninput = (event) => change({ target: event.target.value }, "target");
@@ -65,13 +72,16 @@ offerDownloads(
   () => ({ ...game(), target: target(), of: counted() }),
 );
 
+const ifHelp = (panel) => (form?.help ? [panel] : []);
+
 export const odds = {
   hasSettings: true,
-  queues: () => (isOfLength() ? [[dcFor], [lengths]] : [[dcFor, curve, otherCurve], [lengths, plays, habits]]),
+  queues: () => (isOfLength() ? [[dcFor], [lengths]] : [[dcFor, curve, ...ifHelp(unhelpedCurve), otherCurve], [lengths, ...ifHelp(alone), plays, habits]]),
   show() {
     setValue($("target"), state.target);
     $("target").placeholder = usualTarget();
     for (const ofWinning of [$("curve"), $("other-curve"), $("plays").closest(".card")]) ofWinning.hidden = isOfLength();
+    for (const ofHelp of [$("unhelped-curve"), $("unhelped")]) ofHelp.hidden = !form?.help;
     fill($("details"), answer.answer && documentOf(answer.answer.details));
   },
   showForm() {

@@ -27,8 +27,13 @@ async function editParty(what, options = {}) {
 
 /** `alter` changes the rows in place, so that a second change need not wait for the form that follows the first. */
 function regrid(alter, options = { reshapes: true }) {
-  alter(form.party.rows);
-  return editParty({ grid: form.party.rows.map((row) => row.map(({ saved }) => saved)) }, options);
+  const { rows } = form.party;
+  const before = rows[0].map(({ text }) => text);
+  alter(rows);
+  // What names a character elsewhere in the file follows his new name.
+  const renamed = rows[0].flatMap(({ text }, column) => (before.includes(text) || column >= before.length ? [] : [{ called: before[column], value: text }]));
+  const grid = rows.map((row) => row.map(({ saved }) => saved));
+  return edit([{ grid }, ...renamed], options);
 }
 
 /** A character, by the cell that holds his name, or a row, by its heading's. One that is gone already is left at that. */
