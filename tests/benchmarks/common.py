@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 Settings = dict[str, Any]
@@ -15,6 +16,7 @@ MODERATE = 16
 SIZES = {"minor": (4, 4, 1), "standard": (8, 8, 2), "major": (12, 6, 2)}
 # Pools: the DC of both kinds of check, and the bonuses to the party's and the challenge's d6.
 POOLS_DC, ABILITY, HARM = 17, 4, 2
+TABLE = Path(__file__).parents[1] / "scenes" / "files" / "table.toml"
 
 
 class Unsupported(Exception):

@@ -12,13 +12,13 @@ from markov_skill import analysis
 from markov_skill.rules import Party, Setup
 from markov_skill.symbolic import solving
 from markov_skill.systems import system_named
-from tests.benchmarks.common import Answer, Workload, chance
+from tests.benchmarks.common import TABLE, Answer, Workload, chance
 
 
 def prepare(work: Workload) -> Setup:
     """Imports what the solver would import on demand, since start-up is left out on both sides."""
     for package in (markov_skill.analysis, markov_skill.symbolic, markov_skill.mdp, markov_skill.solver):
-        for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             if not module.name.endswith("functions"):
                 importlib.import_module(module.name)
     for name in ["flint", *(["sympy", "sympy.tensor.tensor"] if work.formula else [])]:
@@ -28,6 +28,8 @@ def prepare(work: Workload) -> Setup:
         skills += ["stealth", "thievery"]
         party = [dict(zip(skills, modifiers, strict=True)) for modifiers in work.skill_modifiers()]
         return markov_skill.challenge("classic", party, rules="no-repeats", skills=skills).setup
+    if work.challenge == "table":
+        return markov_skill.challenge(TABLE).setup
     if work.challenge == "boons":
         return markov_skill.challenge("classic", work.party, rules=Path(__file__).with_name("boons.toml")).setup
     return Setup(system_named(work.challenge), party=Party.of(work.party))

@@ -6,7 +6,7 @@ a first step deals out the cells and the answers are read off its successors. A 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 from itertools import product
 from pathlib import Path
@@ -31,35 +31,11 @@ from tests.benchmarks.common import (
     chance,
     pool_sizes,
 )
+from tests.benchmarks.prism import Branch, Update, command, program
+from tests.benchmarks.storm_table import table
 
-Update = dict[str, int | str]
-Branch = tuple[Fraction, Update]
 TURN, GIVE, NEAR, FAR, OVER = range(5)  # Stalker0's phases; a NEAR miss needs +4, a FAR one +6
 LOST: Update = {"phase": OVER}
-
-
-def assign(update: Update) -> str:
-    return "&".join(f"({name}'={value})" for name, value in update.items()) or "true"
-
-
-def command(guard: str, branches: Iterable[Branch], action: str = "") -> str:
-    merged: dict[str, Fraction] = defaultdict(Fraction)
-    for p, update in branches:
-        merged[assign(update)] += p
-    return f"[{action}] {guard} -> " + " + ".join(f"{p}:{u}" for u, p in merged.items() if p) + ";"
-
-
-def program(
-    tops: dict[str, int], starts: list[dict[str, int]], commands: list[str], new_round: str, head: str = "dtmc"
-) -> str:
-    """Variables run from 0 to their tops; those that a start leaves out begin at 0."""
-    first = starts[0] if len(starts) == 1 else {}
-    lines = [f"{name}: [0..{top}] init {first.get(name, 0)};" for name, top in tops.items()]
-    if not first:
-        deal: list[Branch] = [(Fraction(1, len(starts)), {**start, "dealt": 1}) for start in starts]
-        lines += ["dealt: [0..1] init 0;", command("dealt=0", deal)]
-    rewards = f'rewards "rounds" {new_round}: 1; endrewards'
-    return "\n".join([head, "module challenge", *lines, *commands, "endmodule", rewards])
 
 
 def classic(work: Workload) -> Iterator[str]:
@@ -268,8 +244,8 @@ def boons(work: Workload) -> Iterator[str]:
     yield program({"turn": n - 1} | start, [start], commands, "turn=0", "mdp")
 
 
-MODELS = {model.__name__: model for model in (classic, stalker0, complication, pools, involved, once, boons)}
-ENGINES = {"stalker0": "HYBRID", "once": "DD", "boons": "HYBRID"}
+MODELS = {model.__name__: model for model in (classic, stalker0, complication, pools, involved, once, boons, table)}
+ENGINES = {"stalker0": "HYBRID", "once": "DD", "boons": "HYBRID", "table": "HYBRID"}
 """For optimal play, the fastest of the sparse, the hybrid and the symbolic one."""
 
 
