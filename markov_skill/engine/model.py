@@ -30,7 +30,7 @@ from markov_skill.engine.tree import Leaf, StepPlace, Tree
 from markov_skill.engine.unbounded import follow_open_counts
 from markov_skill.errors import InputError, LimitError, RuleError
 from markov_skill.limits import Effort
-from markov_skill.rules import Count, Flag, Play, Setup, Situation, System, then
+from markov_skill.rules import Count, Flag, Play, Pool, Setup, Situation, System, then
 from markov_skill.rules.attributes import with_variables
 from markov_skill.rules.variables import Slot
 
@@ -90,7 +90,7 @@ class Model:
 
     The first start's system runs the steps of all. Each different shift has a lane; starts are listed lane by lane.
 
-    Under optimal play, steps are split only with `subgames`, which says that the caller solves `tree.subgames`.
+    Under optimal play a split step has `tree.subgames`. The pool tables know none, so with pools all steps stay whole.
     """
 
     def __init__(
@@ -101,7 +101,7 @@ class Model:
         trace: type[Trace] = Trace,
         ratio: Callable[[Any, Any], Any] | None = None,
         layout: Layout | None = None,
-        subgames: bool = False,
+        may_split: bool = True,
     ) -> None:
         self.starts, self.optimal, self.effort = starts, optimal, effort
         self._pilot_states = effort.heuristics.pilot_states
@@ -114,11 +114,14 @@ class Model:
         self._watched: Sequence[int] = ()
         self.work = EDGES_A_MODEL
         """What exploring has cost so far, counted in edges."""
+        self.wasted_runs = 0
+        """How often the rules were run for trees that were then given up."""
         self._refilled: set[int] = set()
         """The pools that have outgrown their fields as axes."""
         self._revealed: dict[Revealed, list[Cut]] = {}
         self._spread: Sequence[str] = ()
-        can_split = trace is Trace and (subgames or not optimal)
+        has_pools = any(isinstance(slot.variable, Pool) for slot in starts[0].slots)
+        can_split = may_split and trace is Trace and not (optimal and has_pools)
         self._plan = Plan(effort.heuristics.split_runs, starts[0].system.check_reads) if can_split else None
         self._reset(layout or Layout.guessed(starts[0].slots, [start.values for start in starts]))
 
@@ -171,6 +174,7 @@ class Model:
     def retrying(self, work: Callable[[], T]) -> T:
         """Does some work on the tree, and starts again whenever a guess about the tree proves wrong."""
         while True:
+            tree = self.tree
             try:
                 return work()
             except Overflow as overflow:
@@ -192,6 +196,7 @@ class Model:
                 raise LimitError(
                     "The challenge passed the limit of this machine's memory. Make it or the party smaller."
                 ) from None
+            self.wasted_runs += tree.runs
 
     def first_place(self, start: Start) -> StepPlace:
         """The place of the step with which play begins."""

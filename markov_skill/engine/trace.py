@@ -158,6 +158,7 @@ class Tracer:
     def _run(self, node: int, code: int, repeats: Leaf | None = None) -> None:
         path = self._path
         path.begin(node, code, repeats)
+        self.tree.runs += 1
         try:
             path.finish(self._scene.run(path.place.then))
         except RunOver:

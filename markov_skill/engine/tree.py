@@ -121,6 +121,8 @@ class Tree:
         self.endings: dict[Ending, int] = {}
         self.read_from_zero: set[int] = set()
         """The variables that a rule has read or set as they stand, rather than as distances from their limits."""
+        self.runs = 0
+        """How often the rules have been run to grow it."""
         self.met_choice = False
         """Whether a run has come to a choice, open or not."""
         self.axes = frozenset[int]()

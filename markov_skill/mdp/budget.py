@@ -5,6 +5,8 @@ The unit of work is one multiply-add in an array. Other work is counted as the m
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from math import inf
 
 from markov_skill.errors import LimitError
@@ -12,8 +14,11 @@ from markov_skill.limits import Effort
 
 WORK_AN_EDGE = 100
 """Finding one edge of a state."""
+WORK_A_RUN = 60_000
+"""Running the rules once, along one way through a step."""
 BYTES_A_NUMBER = 8
 MOST_NUMBERS = 2**30
+SEARCH_SHARE = 1 / 3
 HOPELESS = 2
 """Work that is on course for so many times the limit is given up early."""
 SAMPLE = 1 / 30
@@ -39,6 +44,16 @@ class Budget:
         self.spent += work
         if self.spent > self.most:
             raise self._too_long()
+
+    @contextmanager
+    def searching(self) -> Iterator[None]:
+        """A search for states that takes over its share of the limit leaves too little to solve them."""
+        whole = self.most
+        self.most = whole * SEARCH_SHARE
+        try:
+            yield
+        finally:
+            self.most = whole
 
     def hold(self, numbers: float) -> None:
         """Checks that so many numbers fit in memory."""

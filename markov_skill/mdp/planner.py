@@ -1,15 +1,22 @@
 """What every method for optimal play can be asked."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
+from markov_skill.arrays import Array
 from markov_skill.evaluation.precision import Figures
 from markov_skill.evaluation.solution import Solution
 from markov_skill.number import Number
 from markov_skill.rules import WIN
 
-Policy = Callable[[int], list[int]]
-"""From the code of a state to the leaves that stand for the option to take there."""
+
+class Policy(NamedTuple):
+    """What to do in a state, which is given by its code."""
+
+    leaves: Callable[[int], list[int]]
+    """The leaves that stand for the option to take."""
+    inside: Callable[[int], dict[int, Array]] = lambda _: {}
+    """At a throw with a subgame, by stage and class the option to take."""
 
 
 class Planner(Protocol):

@@ -34,13 +34,14 @@ class Planning:
         """The answers of all lanes, in turn. With several lanes, the codes must be those of the model's starts."""
         try:
             return [answer for planner, own in self._planners(codes) for answer in question(planner, own)]
-        except LimitError:
+        except LimitError as error:
             self._kept = None
             if not self._or_range:
                 raise
+            refusal = str(error)
         from markov_skill.mdp.relaxed import RangePlanner
 
-        return question(RangePlanner(self._model), codes)
+        return question(RangePlanner(self._model, refusal), codes)
 
     def _planners(self, codes: Sequence[int]) -> Iterator[tuple[Planner, Sequence[int]]]:
         if self._lanes > 1:
@@ -65,7 +66,9 @@ def planners(model: Model, codes: Sequence[int]) -> Iterator[tuple[Planner, Sequ
         if by_pools:
             yield by_pools, own_codes
             continue
-        graph = graph or Graph(abstraction_of(model, codes, graph_budget))
+        if graph is None:
+            with graph_budget.searching():
+                graph = Graph(abstraction_of(model, codes, graph_budget))
         budget = copy(graph_budget)
         yield FactoredPlanner(model, graph, lane, budget), own_codes
         model.work += int(budget.spent) // WORK_AN_EDGE

@@ -33,6 +33,10 @@ from markov_skill.rules.variables import Slot
 
 SHARE = 1 / 5
 """Of the limit on work, for all attempts together. Each may spend two thirds of what is left."""
+LEAST_WORK = 500e6
+"""For all attempts together, however low the limit is."""
+NEARLY_SURE = 0.99
+"""From a chance as high as this, a range up to 100% is narrow enough to be an answer."""
 BITS = 24
 """A ceiling needs few digits."""
 MOST_VALUES = 64
@@ -52,11 +56,22 @@ ONLY_A_RANGE = (
 )
 
 
-class RangePlanner(Planner):
-    """For optimal play that is past a limit: each chance to win lies between that of typical play and a ceiling."""
+class NoCeilingError(UnprovenError):
+    """Not even the best play's chance to win can be bounded."""
 
-    def __init__(self, model: Model) -> None:
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class RangePlanner(Planner):
+    """For optimal play that is past a limit: each chance to win lies between that of typical play and a ceiling.
+
+    Where no ceiling under 100% is found, that says nothing of the best play, and the `refusal` stands.
+    """
+
+    def __init__(self, model: Model, refusal: str) -> None:
         self._model = model
+        self._refusal = refusal
 
     def holds(self, code: int) -> bool:
         return True
@@ -69,10 +84,13 @@ class RangePlanner(Planner):
         typical = model.typical()
         typical.wanted = model.wanted
         floors = typical.retrying(lambda: typical_solutions(typical, typical.carried_over(model, codes)))
+        highest = ceilings(model, codes)
+        if min(highest) == 1 and all(floor.chance(WIN.name).low < NEARLY_SURE for floor in floors):
+            raise NoCeilingError(self._refusal)
         possible = [*model.starts[0].system.endings(), *model.tree.endings, NEVER]
         return [
             replace(widened(floor, Proof.TYPICAL_ONLY, ceiling, possible), notices=(ONLY_A_RANGE,))
-            for floor, ceiling in zip(floors, ceilings(model, codes), strict=True)
+            for floor, ceiling in zip(floors, highest, strict=True)
         ]
 
     def figures(self, codes: Sequence[int], names: Sequence[str]) -> list[Figures]:
@@ -92,7 +110,7 @@ def ceilings(model: Model, codes: Sequence[int]) -> list[Fraction]:
         low, high = _declared_range(slot)
         sizes[slot.name] += log(min(high - low + 1, MOST_VALUES))
     lowest = [Fraction(1)] * len(codes)
-    work_left = SHARE * work_limit(model.effort)
+    work_left = max(SHARE * work_limit(model.effort), LEAST_WORK)
 
     def tried(dropped: set[str]) -> set[str] | None:
         """Lowers the ceilings. Gives the variables that could be dropped, or None if that leaves too much work."""
@@ -133,7 +151,7 @@ def _attempt(model: Model, codes: Sequence[int], dropped: set[str], budget: Budg
 class RelaxedModel(Model):
     def __init__(self, model: Model, dropped: set[str]) -> None:
         self._dropped = dropped
-        super().__init__(model.starts, True, model.effort, layout=model.tree.layout)
+        super().__init__(model.starts, True, model.effort, layout=model.tree.layout, may_split=False)
 
     def _reset(self, layout: Layout) -> None:
         super()._reset(layout)

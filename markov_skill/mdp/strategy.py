@@ -15,20 +15,20 @@ from markov_skill.rules import Setup, Then
 def policy(setup: Setup, effort: Effort | None = None) -> Callable[[Then, tuple[int, ...], tuple[Hashable, ...]], int]:
     """Optimal play for the simulator: from a step, its stored variables and its events so far, the option to take."""
     model = model_of(setup, "optimal", effort or Effort())
-    taken = model.retrying(lambda: _leaves_taken(model))
+    best = model.retrying(lambda: _best_policy(model))
     tree = model.tree
     places = {_step_key(place.then): place for place in reversed(tree.places)}
 
     def choose(step: Then, values: tuple[int, ...], events: tuple[Any, ...]) -> int:
-        return Follower(tree, taken, lambda _: {}, values, events).next_choice(places[_step_key(step)])
+        return Follower(tree, best.leaves, best.inside, values, events).next_choice(places[_step_key(step)])
 
     return choose
 
 
-def _leaves_taken(model: Model) -> Policy:
+def _best_policy(model: Model) -> Policy:
     codes = model.codes()
     if not model.has_choices(codes):
-        return lambda _: []
+        return Policy(lambda _: [])
     from markov_skill.mdp.planning import Planning
 
     (found,) = Planning(model).ask(lambda planner, own: [planner.policy(own)], codes)

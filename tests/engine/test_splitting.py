@@ -55,7 +55,7 @@ class BestPlay:
 
     def __init__(self, setup):
         with heuristics(split_runs=0):
-            self.model = model = Model([start_of(setup)], True, Effort(), subgames=True)
+            self.model = model = Model([start_of(setup)], True, Effort())
             (start,) = model.retrying(lambda: (model.explore(), model.codes())[1])
         self.taken, self.inside = {}, {}
         self.worth = cache(self._worth)

@@ -91,6 +91,7 @@ class Summary:
 
     def grow(self, route: Sequence[Any], guide: Guide) -> None:
         """Runs the rules, with these answers to their first questions, and on to one exit."""
+        self._outer.tree.runs += 1
         run = SummaryRun(self._outer, self.root, route, guide)
         check = self._check_for(run)
         scene = self._scene

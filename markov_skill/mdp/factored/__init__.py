@@ -26,6 +26,9 @@ The method
    elimination). `symmetry` drops those that repeat another. What is left is a small, explicit MDP.
 4. `solver.policy` solves that by policy iteration in fractions, one objective after another. `policy` joins the steps.
 
+The choices that follow a roll, such as whether to reroll, are no states. They are a small game inside one option, whose
+value `subgames` works out with a few matrix products. `unfolding` does step 3 for them.
+
 The arrays
 ----------
     graph.domains       (vertices, axes)                      the number of each domain

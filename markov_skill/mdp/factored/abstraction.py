@@ -20,6 +20,7 @@ from markov_skill.arrays import Array, distinct, pair_keys, ranges, run_lengths,
 from markov_skill.engine.model import RULE_FAULTS, Model
 from markov_skill.engine.numbering import Numbering
 from markov_skill.engine.tree import DEAD_END, TEST, UNSEEN
+from markov_skill.mdp.budget import WORK_A_RUN, Budget
 from markov_skill.mdp.factored.axes import ADD, EMPTY, GUARD, NO_EFFECT, SET, TableAxis, for_distinct_pairs
 
 CHUNK = 4096
@@ -60,7 +61,8 @@ class AbstractEdges(NamedTuple):
 class Abstraction:
     """A search that `advance` takes on until it `is_complete`."""
 
-    def __init__(self, model: Model, codes: Sequence[int], axes: Sequence[TableAxis]) -> None:
+    def __init__(self, model: Model, codes: Sequence[int], axes: Sequence[TableAxis], budget: Budget) -> None:
+        self._budget = budget
         self.tree = model.tree
         self.tracer = model.tracer
         self.axes = axes
@@ -215,12 +217,14 @@ class Abstraction:
         return owner[possible], node[possible], transition[possible]
 
     def _run_rules(self, node: int, code: int) -> None:
+        runs_before = self.tree.runs
         try:
             self.tracer.grow(node, code)
         except RULE_FAULTS:
             if not self.axes or self.tree.leaf_numbers[self.tracer.last_node] != UNSEEN:
                 raise
             self.faults.add(self.tracer.last_node)
+        self._budget.spend(WORK_A_RUN * (self.tree.runs - runs_before))
 
     # Transitions
 

@@ -17,7 +17,7 @@ from markov_skill.engine.model import Model
 from markov_skill.engine.reductions import count_distinct
 from markov_skill.engine.tree import Leaf, Tree
 from markov_skill.limits import Effort
-from markov_skill.mdp.budget import WORK_AN_EDGE, Budget, OverBudget
+from markov_skill.mdp.budget import WORK_A_RUN, WORK_AN_EDGE, Budget, OverBudget
 from markov_skill.mdp.factored.abstraction import Abstraction
 from markov_skill.mdp.factored.axes import MOST_BITS, TableAxis
 from markov_skill.rules import Count, Flag
@@ -28,8 +28,8 @@ MOST_EXPANSIONS = 20
 """Of an abstract state, on average. Domains that grow for longer are taken to grow for ever."""
 LEAST_COUNT_GAIN = 1.2
 """A count of the party's goes on an axis only if that divides the number of abstract states by more than this."""
-WORK_A_STEP, WORK_A_LEAF, WORK_A_VALUE = 100_000, 20_000, 10
-"""In multiply-adds: one `advance` of the search, running the rules once, and remembering one value of an axis."""
+WORK_A_STEP, WORK_A_VALUE = 100_000, 10
+"""In multiply-adds: one `advance` of the search, and remembering one value of an axis."""
 NUMBERS_AN_EDGE = 12
 
 
@@ -37,7 +37,8 @@ def abstraction_of(model: Model, codes: Sequence[int], budget: Budget, constant:
     """All that these states lead to. The variables named in `constant` never change, and so need no axis."""
     heuristics = Effort.heuristics
     everyone = model.starts[0].system.everyone
-    abstraction = Abstraction(model, codes, [])
+    budget.spend(WORK_A_RUN * model.wasted_runs)
+    abstraction = Abstraction(model, codes, [], budget)
     on_axes: set[str] = set()
 
     def finishes(most_edges: float) -> bool:
@@ -48,7 +49,7 @@ def abstraction_of(model: Model, codes: Sequence[int], budget: Budget, constant:
         new_names = names - on_axes - constant
         if new_names:
             on_axes.update(new_names)
-            abstraction = Abstraction(model, codes, _axes(model, on_axes))
+            abstraction = Abstraction(model, codes, _axes(model, on_axes), budget)
         return bool(new_names)
 
     if not finishes(heuristics.edges_without_axes):
@@ -58,7 +59,7 @@ def abstraction_of(model: Model, codes: Sequence[int], budget: Budget, constant:
     while not finishes(heuristics.edges_without_any) and starts_again_with(_most_multiplying(abstraction)):
         pass
     if not finishes(inf):  # some domain grows for ever, through combinations that play cannot reach
-        abstraction = Abstraction(model, codes, [])
+        abstraction = Abstraction(model, codes, [], budget)
         finishes(inf)
     return abstraction
 
@@ -76,7 +77,7 @@ def _finishes(abstraction: Abstraction, most_edges: float, model: Model, budget:
     def work_so_far() -> float:
         values = sum(axis.values_held for axis in abstraction.axes)
         budget.hold(NUMBERS_AN_EDGE * abstraction.edges_found + values)
-        return WORK_AN_EDGE * abstraction.edges_found + WORK_A_LEAF * len(model.tree.leaves) + WORK_A_VALUE * values
+        return WORK_AN_EDGE * abstraction.edges_found + WORK_A_VALUE * values
 
     while not abstraction.is_complete:
         most_expansions = MOST_EXPANSIONS * abstraction.count + Effort.heuristics.edges_without_axes

@@ -23,10 +23,9 @@ from markov_skill.limits import Effort
 from markov_skill.mdp.factored.axes import TableAxis, for_distinct_pairs
 from markov_skill.mdp.factored.hashing import classes_of, scrambled
 from markov_skill.mdp.factored.merging import MergedTable
-from markov_skill.mdp.factored.q_values import Batch, Readers, RoundingUp
+from markov_skill.mdp.factored.q_values import GUARD_FAILS, Batch, Readers, RoundingUp
+from markov_skill.mdp.factored.subgames import Game
 
-GUARD_FAILS = -(2**30)
-"""An offset that takes any index under 0, where it is clipped to the cell that is 0. No store is so large."""
 MOSTLY = 0.8
 """An axis whose guards pass this often is not worth making rows of."""
 
@@ -41,6 +40,10 @@ class BlockEdges(NamedTuple):
     weight: Array
     costs: Array
     """By objective and edge, what it takes off the value."""
+    game: Array
+    """The game of which it is an exit, or NO_GAME. The weight of an exit is not used."""
+    node: Array
+    """Its node in that game."""
     start: Array
     """Where the target's table begins in the store."""
     in_sweep: Array
@@ -65,7 +68,15 @@ class ClassMap(NamedTuple):
 
 
 class Backup:
-    def __init__(self, axes: Sequence[TableAxis], domains: Sequence[int], vertices: Array, edges: BlockEdges) -> None:
+    def __init__(
+        self,
+        axes: Sequence[TableAxis],
+        domains: Sequence[int],
+        vertices: Array,
+        edges: BlockEdges,
+        games: Sequence[Game],
+    ) -> None:
+        self._games = games
         self.vertices = vertices
         self._domains = domains
         self._edges = edges
@@ -164,6 +175,9 @@ class Backup:
             edges.weight[usable],
             edges.costs[:, usable],
             edges.in_sweep[usable],
+            edges.game[usable],
+            edges.node[usable],
+            self._games,
             column_kind,
             column_offsets,
         )

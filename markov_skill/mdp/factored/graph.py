@@ -21,6 +21,7 @@ from markov_skill.engine.tree import Tree
 from markov_skill.limits import Effort
 from markov_skill.mdp.factored.abstraction import FAULT, AbstractEdges, Abstraction
 from markov_skill.mdp.factored.hashing import classes_of, hashed, scrambled
+from markov_skill.mdp.factored.subgames import NO_GAME, Games
 from markov_skill.mdp.phases import phases_of
 from markov_skill.rules import WIN
 from markov_skill.solver.order import order_of
@@ -62,7 +63,13 @@ class Graph:
         label = np.append(transitions.label, -1)
         is_leaf = label >= 0
         self.effects = np.concatenate([transitions.effects, np.zeros((1, len(self.axes)), np.int32)])
+        self._label = label
         self.choices = np.append(transitions.option, 0)
+        """A number for the choices that it makes. The exits of each subgame count as an option by themselves."""
+        fork = np.full(len(tree.leaves) + 1, -1)
+        for node, subgame in tree.subgames.items():
+            fork[list(subgame.leaves)] = node
+        self.choices = np.where(fork[label] < 0, self.choices, ~fork[label])
         self.tallies = np.where(is_leaf[:, None], self.labels.tallies[label.clip(0)], 0)
         acyclic = is_leaf & self.labels.acyclic[label.clip(0)]
 
@@ -84,6 +91,7 @@ class Graph:
 
         self.size = 4 * (abstraction.edges_found + len(self.transition))
         """About how many numbers the graph and the abstraction hold."""
+        self._games: dict[int, Games] = {}
         self.longest_option = _longest_option(tree)
         self.levels = self._levels(edges, acyclic, kind)
         """From the last to the first."""
@@ -98,6 +106,16 @@ class Graph:
         """By transition, the chances of its leaves."""
         by_transition = (*self.abstraction.chances, [1])
         return [[chance[lane] if isinstance(chance, ByLane) else chance for chance in own] for own in by_transition]
+
+    def games_in(self, lane: int) -> Games:
+        if lane not in self._games:
+            self._games = {lane: Games.of(self.tree, lane)}
+        return self._games[lane]
+
+    def exits_in(self, lane: int) -> tuple[Array, Array]:
+        """By transition, the game of which it is an exit, or NO_GAME; and its node there."""
+        games = self.games_in(lane)
+        return np.append(games.game, NO_GAME)[self._label], np.append(games.node, 0)[self._label]
 
     def signatures(self, hashes: Array) -> Array:
         """By transition and axis, a hash of the transition's own hash and of its effects on the other axes."""

@@ -30,6 +30,7 @@ from markov_skill.mdp.factored.graph import Graph
 from markov_skill.mdp.factored.pruning import Pruner
 from markov_skill.mdp.factored.symmetry import Symmetry
 from markov_skill.mdp.factored.tables import Tables
+from markov_skill.mdp.factored.unfolding import Unfolding
 from markov_skill.mdp.objectives import objectives_of
 from markov_skill.mdp.planner import Planner, Policy
 from markov_skill.number import Number
@@ -51,6 +52,7 @@ class Plan(NamedTuple):
 
     chain: Chain
     proof: Proof
+    unfolding: Unfolding
 
 
 class FactoredPlanner(Planner):
@@ -71,17 +73,18 @@ class FactoredPlanner(Planner):
 
     def wins(self, codes: Sequence[int]) -> list[Number]:
         """Fractions, unless ties are too many to settle, or the figures will only be shown rounded."""
-        bounds = self._win_tables.wins(codes)
-        bounds_will_do = all(_is_narrow(win) and not may_be_round(win) for win in bounds)
-        if bounds_will_do and self._model.effort.hurried:
-            return bounds
+        wins = dict(zip(codes, self._win_tables.wins(codes), strict=True))
+        doubtful = [code for code, win in wins.items() if not _is_narrow(win) or may_be_round(win)]
+        wanted = doubtful if self._model.effort.hurried else list(wins)
         try:
-            return self._wins_along(self._best_of_ties(codes, self._win_tables, self._objectives[:1]))
+            if wanted:
+                plan = self._best_of_ties(wanted, self._win_tables, self._objectives[:1])
+                wins.update(zip(wanted, self._wins_along(plan.chain), strict=True))
         except TooLong:
-            if bounds_will_do:
-                return bounds
-        floors = self._wins_along(self._nearly_best(codes, with_costs=False).chain)
-        return [Number(floor.low, bound.high) for floor, bound in zip(floors, bounds, strict=True)]
+            if doubtful:
+                floors = self._wins_along(self._nearly_best(doubtful, with_costs=False).chain)
+                wins |= {code: Number(floor.low, wins[code].high) for code, floor in zip(doubtful, floors, strict=True)}
+        return [wins[code] for code in codes]
 
     def solutions(self, codes: Sequence[int]) -> list[Solution]:
         return self._solutions_of(self.plan(codes), codes)
@@ -96,16 +99,23 @@ class FactoredPlanner(Planner):
         return [tuple(map(solution.figure, names)) for solution in self._solutions_of(plan, codes)]
 
     def policy(self, codes: Sequence[int]) -> Policy:
-        chain = self.plan(codes).chain
+        chain, _, unfolding = self.plan(codes)
         layout = self._model.tree.layout
         live = _live_bits(self._model)
-        states = chain.codes & live[layout.places(chain.codes)]
-        leaf_taken = dict(zip(states[chain.source].tolist(), chain.label.tolist(), strict=True))
-        return lambda code: [leaf_taken[code & int(live[code & layout.place_mask])]]
+
+        def live_parts(codes: Array) -> Array:
+            return np.asarray(codes & live[layout.places(codes)])
+
+        def live_part(code: int) -> int:
+            return code & int(live[code & layout.place_mask])
+
+        leaf_taken = dict(zip(live_parts(chain.codes)[chain.source].tolist(), chain.label.tolist(), strict=True))
+        decisions = unfolding.decisions_in(chain, live_parts)
+        return Policy(lambda code: [leaf_taken[live_part(code)]], lambda code: decisions(live_part(code)))
 
     def plan(self, codes: Sequence[int]) -> Plan:
         with suppress(TooLong):
-            return Plan(self._best_of_ties(codes, self._win_tables, self._objectives), Proof.PROVEN)
+            return self._best_of_ties(codes, self._win_tables, self._objectives)
         return self._nearly_best(codes, with_costs=True)
 
     # Evaluating a play
@@ -133,7 +143,7 @@ class FactoredPlanner(Planner):
 
     # Finding a play
 
-    def _best_of_ties(self, codes: Sequence[int], tables: Tables, objectives: Sequence[Objective]) -> Chain:
+    def _best_of_ties(self, codes: Sequence[int], tables: Tables, objectives: Sequence[Objective]) -> Plan:
         """The best play of the options that the tables leave, in fractions however few digits the answer may have.
 
         Raises `TooLong` if those options lead to too many states.
@@ -151,7 +161,10 @@ class FactoredPlanner(Planner):
             pruner = Pruner(tables, self._live, self._symmetry)
             chain = self._followed(codes, pruner, most_states)
         limits = replace(effort.limits, digits=max(effort.limits.digits, Limits.digits))
-        return best_play(chain, objectives, np.concatenate(pruner.seem_best), replace(effort, limits=limits))
+        unfolding = Unfolding(chain, tables)
+        guess = np.append(np.concatenate(pruner.seem_best), True)[unfolding.given_edge]
+        chain = best_play(unfolding.chain, objectives, guess, replace(effort, limits=limits))
+        return Plan(chain, Proof.PROVEN if tables is self._win_tables else Proof.NEARLY_BEST, unfolding)
 
     def _tie_limits(self, tables: Tables) -> tuple[float, float]:
         """To how many states ties may lead before symmetry is looked for, and before they are given up.
@@ -172,10 +185,11 @@ class FactoredPlanner(Planner):
         if with_costs or self._graph.has_cycles:  # the costs keep play from stalling
             with suppress(OverBudget, TooLong):
                 tables = self._tables_with_costs(codes)
-                return Plan(self._best_of_ties(codes, tables, self._objectives), Proof.NEARLY_BEST)
+                return self._best_of_ties(codes, tables, self._objectives)
         pruner = Pruner(tables, self._live, self._symmetry, first=True)
-        chain = first_play(self._followed(codes, pruner, inf))
-        return Plan(chain, Proof.WIN_ONLY if tables is self._win_tables else Proof.NEARLY_BEST)
+        unfolding = Unfolding(self._followed(codes, pruner, inf), tables, first=not self._graph.has_cycles)
+        proof = Proof.WIN_ONLY if tables is self._win_tables else Proof.NEARLY_BEST
+        return Plan(first_play(unfolding.chain), proof, unfolding)
 
     def _tables_with_costs(self, codes: Sequence[int]) -> Tables:
         """With those of the costs that can be incurred. If a win seems sure, only for the states from which it is."""

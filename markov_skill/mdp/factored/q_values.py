@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markov_skill.arrays import Array, run_lengths, run_starts
+from markov_skill.arrays import Array, run_lengths, run_starts, stable_order
+from markov_skill.mdp.factored.subgames import NO_GAME, RULED_OUT, Game
 from markov_skill.mdp.runs import Runs
 
-RULED_OUT = -1
-"""In place of the Q-value of an option that an earlier objective has beaten."""
+GUARD_FAILS = -(2**30)
+"""An offset that takes any index under 0, where it is clipped to the cell that is 0. No store is so large."""
 
 
 class Readers(NamedTuple):
@@ -26,6 +27,9 @@ class Readers(NamedTuple):
     costs: Array
     """By objective and edge."""
     in_sweep: Array
+    game: Array
+    node: Array
+    games: Sequence[Game]
     kind: Array
     column_offsets: Array
     """By kind and column, how far past its start a term reads."""
@@ -70,14 +74,64 @@ class Terms:
         indices = self._readers.column_offsets.take(self._kind, axis=0)
         indices += self._start
         for own_cells, costs in zip(cells, self._readers.costs, strict=False):
-            values = own_cells.take(indices, mode="clip")
-            if costs.any():
-                values -= costs[self._edge, None]
-                np.maximum(values, 0, out=values)
+            values = _read(own_cells, indices, costs, self._edge)
             largest = self._runs.folded(np.maximum, values, overwrite=False) if with_largest else None
             values *= self._weight
             sums = self._runs.folded(np.add, values)
             yield PartialSums(sums, sums if largest is None else largest)
+
+
+class Exits:
+    """The edges of options that are games. For each game in turn they make a matrix, by node and option."""
+
+    def __init__(self, option: Array, edge: Array, start: Array, readers: Readers) -> None:
+        """The edges of one option must stand together."""
+        self._readers = readers
+        option_starts = run_starts(option)
+        game_of_option = readers.game[edge[option_starts]]
+        order = stable_order(game_of_option)
+        self.options = option[option_starts[order]]
+        """In the order of their values."""
+        game_starts = run_starts(game_of_option[order])
+        counts = run_lengths(game_starts, len(order))
+        games = [readers.games[number] for number in game_of_option[order[game_starts]].tolist()]
+        sizes = counts * [game.exits for game in games]
+        ends = sizes.cumsum()
+        self._matrices = list(zip(games, (ends - sizes).tolist(), ends.tolist(), strict=True))
+
+        first_index = np.empty(len(order), np.intp)  # by option, where its first node lies among all the matrices
+        first_index[order] = (ends - sizes - game_starts).repeat(counts) + np.arange(len(order))
+        stride = np.empty(len(order), np.intp)
+        stride[order] = counts.repeat(counts)
+        lengths = run_lengths(option_starts, len(option))
+        index = first_index.repeat(lengths) + stride.repeat(lengths) * readers.node[edge]
+        self._edge = np.zeros(ends[-1], np.intp)
+        self._edge[index] = edge
+        self._start = np.full((ends[-1], 1), GUARD_FAILS)  # an exit that cannot be taken is worth 0
+        self._start[index, 0] = start
+
+    def values(self, cells: Sequence[Array], slack: float, with_largest: bool) -> Iterator[PartialSums]:
+        """For each objective, each option's value, and with `with_largest` that of its best exit."""
+        indices = self._readers.column_offsets.take(self._readers.kind[self._edge], axis=0)
+        indices += self._start
+        columns = indices.shape[1]
+        beaten: list[list[Array]] = [[] for _ in self._matrices]
+        for objective, own_cells in enumerate(cells):
+            values = _read(own_cells, indices, self._readers.costs[objective], self._edge)
+            own_slack = None if objective == len(cells) - 1 else slack
+            by_game = [(game, values[first:end].reshape(game.exits, -1)) for game, first, end in self._matrices]
+            found = [game.values(exits, own, own_slack) for (game, exits), own in zip(by_game, beaten, strict=True)]
+            largest = [exits.max(axis=0) for _, exits in by_game] if with_largest else found
+            yield PartialSums(np.concatenate(found).reshape(-1, columns), np.concatenate(largest).reshape(-1, columns))
+
+
+def _read(cells: Array, indices: Array, costs: Array, edge: Array) -> Array:
+    """The values at these indices, which are by term and column, less the costs of the terms' edges."""
+    values = cells.take(indices, mode="clip")
+    if costs.any():
+        values -= costs[edge, None]
+        np.maximum(values, 0, out=values)
+    return values
 
 
 class Batch:
@@ -100,16 +154,22 @@ class Batch:
             return Terms(option[marked], edge[marked], start[marked], readers) if marked.any() else None
 
         in_sweep = readers.in_sweep[edge]
-        self._changing = terms(in_sweep)
-        self._fixed = terms(~in_sweep)
+        is_exit = readers.game[edge] != NO_GAME
+        self._changing = terms(in_sweep & ~is_exit)
+        self._fixed = terms(~in_sweep & ~is_exit)
+        self._exits = Exits(option[is_exit], edge[is_exit], start[is_exit], readers) if is_exit.any() else None
         self._fixed_parts: list[tuple[Array, PartialSums]] = []
         """By objective: all Q-values by their fixed terms, and those terms' sums for options with changing ones."""
 
     def write_best(self, cells: Sequence[Array], slack: float, rounding: RoundingUp | None, values: Array) -> None:
         """Fills in its rows of the values, which are by objective, row and column."""
         by_objective = self._rounded_q_values(cells, rounding) if rounding else self._q_values(cells)
+        of_games = self._exits.values(cells, slack, with_largest=bool(rounding)) if self._exits else iter(())
         beaten: Array | None = None
         for objective, q_values in enumerate(by_objective):
+            if self._exits:
+                sums, largest = next(of_games)
+                q_values[self._exits.options] = rounding.of(sums, largest) if rounding else sums
             if beaten is not None:
                 np.putmask(q_values, beaten, RULED_OUT)
             is_last = objective == len(cells) - 1
@@ -120,11 +180,12 @@ class Batch:
 
     def _q_values(self, cells: Sequence[Array]) -> Iterator[Array]:
         """For each objective, by option and column, where all terms are fixed."""
-        assert self._fixed
-        sum_of_option = np.empty_like(self._fixed.options)
-        sum_of_option[self._fixed.options] = np.arange(len(sum_of_option))
-        for sums, _ in self._fixed.sums(cells, with_largest=False):
-            yield sums.take(sum_of_option, axis=0)
+        sums = self._fixed.sums(cells, with_largest=False) if self._fixed else iter(())
+        for _ in cells:
+            q_values = np.empty(self._shape)
+            if self._fixed:
+                q_values[self._fixed.options] = next(sums).sums
+            yield q_values
 
     def _rounded_q_values(self, cells: Sequence[Array], rounding: RoundingUp) -> Iterator[Array]:
         """For each objective, by option and column, in one sweep."""

@@ -30,7 +30,7 @@ class Symmetry:
         numbers: dict[Any, int] = {}
         chance = np.array([numbers.setdefault(sum(chances), len(numbers)) for chances in graph.chances_in(lane)])
         ending = np.append(np.minimum(graph.abstraction.transitions.added, 0).astype(np.int64), 0)
-        signatures = graph.signatures(hashed(chance, ending, *graph.tallies.T))
+        signatures = graph.signatures(hashed(chance, ending, *graph.exits_in(lane), *graph.tallies.T))
         self._futures = {
             number: Futures(graph, number, hashed(signatures[:, number]), budget)
             for number, axis in enumerate(graph.axes)

@@ -26,6 +26,7 @@ from markov_skill.mdp.factored.hashing import hashed, scrambled
 from markov_skill.mdp.factored.merging import MergedTable, merged
 from markov_skill.mdp.factored.q_values import RoundingUp
 from markov_skill.mdp.factored.store import FIXED_CELLS, Store
+from markov_skill.mdp.factored.subgames import NO_GAME
 from markov_skill.number import Number
 from markov_skill.solver.floats import ROUNDING
 
@@ -73,10 +74,12 @@ class Tables:
         # By transition:
         self._weight = np.array([sum(map(float, chances)) for chances in graph.chances_in(lane)])
         self._costs = self.costs_of(graph.tallies)
-        own_hashes = hashed(graph.choices, self._weight.view(np.int64), *self._costs.view(np.int64))
+        self.games = graph.games_in(lane)
+        self._game, self._node = graph.exits_in(lane)
+        own_hashes = hashed(graph.choices, self._node, self._weight.view(np.int64), *self._costs.view(np.int64))
         self._signatures = graph.signatures(own_hashes)
 
-        self._rounding = (graph.longest_option + 3) * ROUNDING
+        self._rounding = max([graph.longest_option + 3, *(game.terms for game in self.games.games)]) * ROUNDING
         self._rounding_up = RoundingUp(margin=self._rounding + 2.0 ** (1 - bits), scale=2.0 ** (52 - bits))
         self.over = 0.0
         """By how much a chance to win in the tables may be over the true one."""
@@ -130,7 +133,8 @@ class Tables:
         graph = self.graph
         least_value = 1 - 2 * self.slack
         weight = self._weight[graph.transition] * (self._store.highest[graph.target] >= least_value)
-        edges = (weight > 0) & (np.bincount(graph.option, weight)[graph.option] >= least_value)
+        is_exit = self._game[graph.transition] != NO_GAME  # which exits are taken is up to the players
+        edges = (weight > 0) & (is_exit | (np.bincount(graph.option, weight)[graph.option] >= least_value))
         source = np.arange(graph.count).repeat(graph.leaving.counts)
         starts = graph.vertices_of(np.array(codes, graph.tree.layout.dtype))
         vertices = reachable(source[edges], graph.target[edges], starts, graph.count + 2)
@@ -257,7 +261,7 @@ class Tables:
                 return
             by_axis = zip(self.graph.axes, self.graph.domains[vertices].T.tolist(), strict=True)
             united_domains = [axis.union(*sorted(set(domains))) for axis, domains in by_axis]
-            backup = Backup(self.graph.axes, united_domains, vertices, edges)
+            backup = Backup(self.graph.axes, united_domains, vertices, edges, self.games.games)
             self._budget.spend(backup.setup_work)
             work = max(backup.work, backup.size)
             if work <= 1.5 * block_work or len(vertices) == 1:
@@ -285,6 +289,8 @@ class Tables:
             option=graph.option[edges],
             weight=self._weight[transition],
             costs=self._costs[:, transition],
+            game=self._game[transition],
+            node=self._node[transition],
             start=store.start[target],
             in_sweep=store.start[target] >= swept_from,
             effects=graph.effects[transition],

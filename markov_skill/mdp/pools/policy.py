@@ -65,7 +65,7 @@ class PoolPlanner(Planner):
             best = graph.options.edges(states)[self._with_choices.best(states)[:, cell[0], cell[1]]]
             return list(graph.label[graph.terms.edges(best)])
 
-        return leaves_taken
+        return Policy(leaves_taken)
 
     @cached_property
     def _values(self) -> PoolValues:
