@@ -144,7 +144,7 @@ class _Cell(NamedTuple):
             fields = [value for name, value in vars(slot.variable).items() if name not in ("start", "limit", "each")]
             reset_to = slot.stored_start if slot.variable.per_round else None
             declared.append((slot.name, slot.key, type(slot.variable), reset_to, *fields))
-        # Parties that compare equal may still differ in what a rule can read, such as a character's level.
+        # Parties that compare equal may still differ in what a rule can read, such as a character's unread cells.
         shape = setup.system, setup.rules, id(setup.party), *tallies, *declared
         return cls(number, setup, shift, tuple(slot.stored_start for slot in slots), shape)
 

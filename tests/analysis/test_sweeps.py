@@ -39,9 +39,10 @@ def alone(cells, names=NAMES, play="typical"):
 
 
 def groups_solved(cells):
+    """A group's model may be traced several times, so it is the models that are counted."""
     with patch.object(sweeps, "figures_by_start", side_effect=sweeps.figures_by_start) as solver:
         analysis.sweep(cells)
-    return solver.call_count
+    return len({call.args[0] for call in solver.call_args_list})
 
 
 class Race(System):
@@ -203,11 +204,11 @@ def test_a_declared_range_is_held_in_every_cell():
 
 
 def test_parties_that_compare_equal_are_told_apart():
-    class ByLevel(Race):
+    class ByNote(Race):
         def bonus(self, scene):
-            return self.party[0].level
+            return len(self.party[0].unread["note"])
 
-    cells = [Setup(ByLevel, party=Party([replace(PAIR[0], level=level)])) for level in (1, 5)]
+    cells = [Setup(ByNote, party=Party([replace(PAIR[0], unread={"note": note})])) for note in ("x", "xxxxx")]
     low, high = (win for (win,) in alone(cells, ["win"]))
     assert cells[0] == cells[1] and low < high
     assert (

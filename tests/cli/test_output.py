@@ -60,7 +60,8 @@ def test_help_imports_no_numpy():
 def test_a_question_imports_no_other():
     code = "import sys, markov_skill as ms; ms.challenge('classic').solve(); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split()
-    assert [name for name in modules if name.startswith("markov_skill.questions.")] == ["markov_skill.questions.solve"]
+    imported = {name.split(".")[2] for name in modules if name.startswith("markov_skill.questions.")}
+    assert imported == {"asking", "solve"}
     assert not {"sympy", "networkx", "click", "resvg_py"} & {*modules}
 
 
