@@ -13,8 +13,8 @@ from markov_skill.searches.axis import DC_DIALS, Axis
 from markov_skill.searches.idle import Sameness
 
 PLAYS = {
-    "typical": "Play: typical, by fixed habits.",
-    "optimal": "Play: optimal, each choice made for the best chance to win.",
+    "typical": "Play: typical.",
+    "optimal": "Play: optimal.",
 }
 
 
@@ -26,11 +26,15 @@ def footer(context: Context, varied: Collection[str] = (), with_play: bool = Tru
     """Where parameters are `varied`, what may follow from them is left out."""
     beyond = set(varied) - context.parameters.keys()  # the party or the play
     party = f"Party: {party_text(context.party, context.skills)}{_party_caveat(context, varied)}."
-    lines = [] if "party" in beyond or not context.has_party else [party]
-    if lines and context.not_counted:
-        lines.append(not_counted_text(context))
+    names_party = context.has_party and "party" not in beyond
+    asked = [party] if names_party else []
     if settings := {name: value for name, value in _shown_settings(context).items() if name not in varied}:
-        lines.append(f"Settings: {settings_text(settings)}.")
+        asked.append(f"Settings: {settings_text(settings)}.")
+    if with_play and "play" not in beyond:
+        asked.append(PLAYS[context.play])
+    lines = [" ".join(asked)] if asked else []
+    if names_party and context.not_counted:
+        lines.append(not_counted_text(context))
     levels = {character.level for character in context.party}
     if (
         {"level", "party"}.isdisjoint(varied)
@@ -44,8 +48,6 @@ def footer(context: Context, varied: Collection[str] = (), with_play: bool = Tru
         lines += context.help_notes
     if with_rules and not varied:
         lines += _rules_lines(context)
-    if with_play and "play" not in beyond:
-        lines.append(PLAYS[context.play])
     return [*(Paragraph(notice, "bad") for notice in context.notices), *(Paragraph(line, "note") for line in lines)]
 
 
@@ -64,10 +66,9 @@ def _rules_lines(context: Context) -> list[str]:
         listed = system.dcs()
         dcs = tuple(dc for dc in dcs if dc.name not in listed or dc.usual != listed[dc.name] + system.dc_shift)
         reading = tuple(users_reading(system))
-    lines = [f"{rolled_dcs_text(dcs)}."] if dcs else []
-    if facts := ", ".join(f"{words(name)} {value}" for name, value in context.facts.items()):
-        lines.append(f"Facts: {facts}.")
-    return [*lines, f"Reading: {' '.join(reading)}"] if reading else lines
+    facts = [f"{'XP' if name == 'xp' else words(name)} {value}." for name, value in context.facts.items()]
+    sentences = [*([f"{rolled_dcs_text(dcs)}."] if dcs else []), *reading, *facts]
+    return [f"Rules: {' '.join(sentences)}"] if sentences else []
 
 
 def not_counted_text(context: Context) -> str:

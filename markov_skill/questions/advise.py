@@ -155,7 +155,7 @@ def document(answer: Advice) -> Document:
     moment = [*answer.situation, f"{answer.turn} is next" if answer.turn else "a round is about to begin"]
     blocks: Document = [heading(answer.context), Paragraph(lead, "lead"), Paragraph(f"Situation: {'; '.join(moment)}.")]
     if answer.options:
-        blocks += [_grid(answer), Paragraph(f"After each option, play goes on as {answer.context.play}.")]
+        blocks += [_grid(answer), Paragraph(f"Each chance supposes {answer.context.play} play from then on.")]
     else:
         blocks.append(Paragraph("There is nothing to choose before the next roll."))
     if answer.then:

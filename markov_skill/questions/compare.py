@@ -49,7 +49,7 @@ from markov_skill.searches.standings import Flip, Standing, flips_along, standin
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
-WORTH = "In DC: the shift in the first variant's DCs with the same effect, on a straight line between whole DCs."
+WORTH = "In DC: about how far the first one's DCs would have to move to do as much."
 
 
 @dataclass(frozen=True, repr=False)

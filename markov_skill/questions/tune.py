@@ -94,7 +94,7 @@ class Tuning(Answer):
 
     @property
     def settings(self) -> list[Tuned]:
-        """All that meet every want, the most central first; or if none does, the nearest few."""
+        """All that meet every want, the safest first; or if none does, the nearest few."""
         return self.meeting or self.tried[:FEW]
 
     @property
@@ -124,7 +124,7 @@ def tune(
     play: str | None = None,
     executor: Executor | None = None,
 ) -> Tuning:
-    """Every setting of some dials that meets all your wants, the most central first; or else the nearest.
+    """Every setting of some dials that meets all your wants, the safest first; or else the nearest.
 
     >>> import markov_skill as ms
     >>> ms.challenge("classic").tune("dc=10..20", {"win": "70%..80%", "checks": (7, 11)}).settings[0].set
@@ -242,7 +242,7 @@ def headline(tuning: Tuning) -> str:
     if count == 1:
         return f"Of {len(tuning.tried):,} tried, one setting gives {wanted}: {first}."
     if count:
-        return f"Of {len(tuning.tried):,} tried, {count:,} settings give {wanted}. The most central is {first}."
+        return f"Of {len(tuning.tried):,} tried, {count:,} settings give {wanted}. The safest is {first}."
     gives = "is proven to give" if tuning.undecided else "gives"
     return f"No setting with {listing(list(map(_tried, tuning.dials)))} {gives} {wanted}. The nearest is {first}."
 
@@ -313,7 +313,7 @@ def _trade_off(tuning: Tuning, setting: Tuned) -> str:
             return f"misses {listing(missed)}"
         return f"{listing([name for name, verdict in verdicts.items() if verdict is None])} undecided"
     if setting is tuning.tried[0]:
-        return "most central"
+        return "most room to spare"
     changes = []
     for want in tuning.wants:
         pairs = list(zip(_by_case(setting, want), _by_case(tuning.tried[0], want), strict=True))
@@ -356,9 +356,11 @@ def document(tuning: Tuning) -> Document:
     blocks: Document = [heading(tuning.context), Paragraph(headline(tuning), "bad" if tuning.failed else "lead")]
     blocks += [grid(tuning), *map(Paragraph, _notes(tuning))]
     if len(tuning.meeting) > FEW:
-        blocks.append(Paragraph(f"These are the {FEW} most central. The JSON and the CSV have them all.", "note"))
+        blocks.append(
+            Paragraph(f"These {FEW} have the most room to spare. The JSON and the CSV have them all.", "note")
+        )
     if tuning.claims:
-        advice = "To hold it in place, add this to your challenge file, and verify it"
+        advice = "To be told if a later change spoils this, add these lines to your file, and run verify"
         advice += " with the house rules that it cannot name." if None in tuning.additions.rules else "."
         blocks += [Paragraph(advice), Verbatim(tuning.claims.rstrip())]
     return [*blocks, *footer(tuning.context, [axis.name for axis in (*tuning.dials, *tuning.across)])]

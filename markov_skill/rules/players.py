@@ -31,12 +31,14 @@ class Players(Progress):
     """The part of a `Course` that says what is allowed. What they typically do with it is in `habits`."""
 
     order = OneOf(
-        "fixed", ("fixed", "free", "anyone"), "each acts once a round, as listed or freely; or anyone, however often"
+        "fixed",
+        ("fixed", "free", "anyone"),
+        "fixed: each acts once a round, as listed; free: in an order that they choose; anyone: one may act again",
     )
     skill_limit = OneOf(
         "none",
         ("none", *ONCE_ONLY, NOT_TWICE),
-        "each skill may be tried once by each character, once in all, or by nobody twice running",
+        "character: each may try a skill once; party: it may be tried once in all; or not twice running",
     )
 
     def variables(self) -> dict[str, AnyVariable]:

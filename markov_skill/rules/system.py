@@ -47,10 +47,15 @@ class System(Configured):
     """False if nobody takes turns, so that answers say nothing of a party."""
     has_obstacles: ClassVar[bool] = False
 
-    skills = Names((), "the skills allowed where the challenge names none; each character takes his best")
+    skills = Names((), "the skills that may be rolled, if the challenge names none; each character takes his best")
     dc_shift = Whole(0, -100, 100, "added to every DC")
     party_bonus = Whole(0, -100, 100, "added to every character's modifiers")
-    party_size = Whole(lambda system: len(system.listed_party), 1, MOST_CHARACTERS, "the party cut short, or repeated")
+    party_size = Whole(
+        lambda system: len(system.listed_party),
+        1,
+        MOST_CHARACTERS,
+        "how many play: the last characters are left out, or the first are copied",
+    )
 
     def __init__(
         self, settings: Mapping[str, object], party: Party | None = None, rules: Sequence[type[HouseRule]] = ()
