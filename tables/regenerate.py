@@ -42,7 +42,7 @@ PAGES = [
     Page("pf2e-chase", "dc_shift=-4..6", "lead=1..3", "level=1,5,10,20", ("win", "rounds")),
     Page("pf2e-influence", "dc_shift=-4..4", "max_rounds=2..5", BY_SIZE, ("win", "rounds")),
     Page("pf2e-research", "dc_shift=-4..4", "max_rounds=3..5", BY_SIZE, ("win", "rounds")),
-    Page("pf2e-infiltration", "dc_shift=-2..4", "failures=10..20 by 5", BY_SIZE, ("win", "rounds")),
+    Page("pf2e-infiltration", "dc_shift=-2..4", "failures=10..20 by 5", None, ("win", "rounds")),
     Page("classic", "dc=8..25", "complexity=1..5", LEVELS, settings={"edition": "dmg"}),
     Page("classic", "dc=8..25", "complexity=1..5", LEVELS, settings={"edition": "errata"}),
     Page("classic", "dc_shift=-5..8", "complexity=1..5", LEVELS, settings={"edition": "compendium"}),
