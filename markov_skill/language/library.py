@@ -46,7 +46,8 @@ def shipped() -> Shipped:
 
 def starter(model: str | None = None) -> str:
     """A commented file to begin with, or the text of a shipped one."""
-    files = {path.stem: path for path in sorted(LIBRARY.glob("*/*.toml")) if path.parent.name in Shipped._fields}
+    folders = (*Shipped._fields, "examples")
+    files = {path.stem: path for path in sorted(LIBRARY.glob("*/*.toml")) if path.parent.name in folders}
     if model is not None and as_name(model) not in files:
         advice = f'Build on it with extends = "{model}".' if model in SYSTEMS else suggest(model, files)
         raise InputError(f"No file {model[:60]!r} ships. {advice}")

@@ -106,7 +106,7 @@ VARIANTS = {
 
 
 class Bookkeeper(HouseRule):
-    """Tallies the checks that call themselves counted, and those that are."""
+    """Tallies the checks that call themselves counted, and those that are. A group's result is never rolled."""
 
     def tallies(self):
         return ("announced", "booked")
@@ -115,7 +115,7 @@ class Bookkeeper(HouseRule):
         scene.tally("announced", int(check.counted))
 
     def counted(self, scene, check):
-        scene.tally("booked")
+        scene.tally("booked", int(not check.is_group_result))
 
 
 class Whimsical(Game):

@@ -11,7 +11,7 @@ from markov_skill.language.compiler.arithmetic import TESTS, Value, compared, mi
 from markov_skill.language.compiler.counters import Moment
 from markov_skill.language.compiler.dcs import is_margin
 from markov_skill.language.compiler.lookup import named_term
-from markov_skill.language.compiler.names import is_dc
+from markov_skill.language.compiler.names import game_name, is_dc
 from markov_skill.language.compiler.scope import Scope, expanded, with_character, within_limits
 from markov_skill.language.compiler.syntax import Node
 from markov_skill.language.compiler.terms import (
@@ -91,6 +91,8 @@ def compiled(node: Node, scope: Scope) -> Term:
 
 
 def _named(name: str, scope: Scope) -> Term:
+    if scope.place.text.shipped:
+        name = game_name(scope.words.system, name)
     if name in scope.names or name not in scope.words.values:
         term = scope.names.get(name) or named_term(name, scope)
         if isinstance(term, single_dice.NamedRoll):

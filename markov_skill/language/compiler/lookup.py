@@ -5,7 +5,7 @@ from __future__ import annotations
 from markov_skill.errors import InputError, suggest
 from markov_skill.language.compiler.arithmetic import plus
 from markov_skill.language.compiler.counters import Counter, Moment
-from markov_skill.language.compiler.names import OF_OBSTACLES, OF_THE_ROLL, OF_THROWS, TRUTHS, USUAL, game_name, is_dc
+from markov_skill.language.compiler.names import OF_OBSTACLES, OF_THE_ROLL, OF_THROWS, TRUTHS, USUAL, is_dc
 from markov_skill.language.compiler.overwriting import reading_check, reading_counter
 from markov_skill.language.compiler.scope import Scope
 from markov_skill.language.compiler.terms import Term
@@ -15,8 +15,6 @@ from markov_skill.language.compiler.vocabulary import CHOSEN, COUNTS, OWN_CHECKS
 def named_term(name: str, scope: Scope) -> Term:
     """What a name stands for, unless it is a value or was given by `let`."""
     words = scope.words
-    if scope.place.text.shipped:
-        name = game_name(words.system, name)
     scope.used.add(name)
     words.used.add(name)
     if name in TRUTHS:
