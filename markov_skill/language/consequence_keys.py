@@ -95,24 +95,24 @@ class ConsequenceShape(TableShape):
 CONSEQUENCE = ConsequenceShape("a consequence", {
     "text": (TEXT, "what happens, in your own words"),
     "chance": (ChanceShape(), 'it happens only with this chance, such as "25%"'),
-    "who": (Word([ROLLER, EVERYONE, RANDOM]), "who is hit: the roller if left out, everyone, or one at random"),
-    "save": (Named(Amount(), "con = 13"), "each who is hit rolls the best of these, and a pass spares him"),
-    "half": (TRUTH, "true if a save that passes still takes half the damage, rounded down"),
+    "who": (Word([ROLLER, EVERYONE, RANDOM]), "who is hit: the roller (if left out), everyone, or one at random"),
+    "save": (Named(Amount(), "con = 13"), "a saving throw and its DC. If you list several, he rolls his best"),
+    "half": (TRUTH, "one who makes the save still takes half the damage, rounded down"),
     "damage": (QuantityShape(), "a number or dice, rolled for each who is hit"),
     "exhaustion": (Bounded(0, 6), "levels of exhaustion for each who is hit"),
-    "lose_turn": (TRUTH, "true if each who is hit loses his next turn"),
-    "costs": (Named(QuantityShape(), 'gold = "2d10", hours = 1'), "totals of your own, each paid once"),
+    "lose_turn": (TRUTH, "each who is hit loses his next turn"),
+    "costs": (Named(QuantityShape(), 'gold = "2d10", hours = 1'), "what the party pays, such as gold or hours"),
     "raise_dcs": (Bounded(-MOST_RAISE, MOST_RAISE), "added to the DC of every later check"),
-    "counts_as": (Bounded(0, 100), "the check counts as so many failures, or successes, in place of one"),
-    "progress": (Bounded(-1000, 1000), "added to the obstacle's progress"),
-    "move_on": (TRUTH, "true if the party leaves the obstacle behind, uncleared"),
+    "counts_as": (Bounded(0, 100), "the check counts as this many failures, or successes, in place of one"),
+    "progress": (Bounded(-1000, 1000), "successes that the party gains at this obstacle; -1 takes one away"),
+    "move_on": (TRUTH, "the party goes on to the next obstacle without clearing this one"),
 })  # fmt: skip
 CONSEQUENCE.wanted = 'a table in braces, such as { damage = "2d6" }'
 
 THRESHOLD_COUNTS: dict[str, tuple[Shape, str]] = {
-    "successes": (Amount(), "it happens once, when the party first has so many successes"),
-    "failures": (Amount(), "or so many failures"),
-    "reaches": (Named(Amount(), "alarm = 5"), "or so much of a cost, or of any other total or counter"),
+    "successes": (Amount(), "it happens when the party first has this many successes"),
+    "failures": (Amount(), "it happens when the party first has this many failures"),
+    "reaches": (Named(Amount(), "alarm = 5"), "it happens when a cost or a counter first reaches this amount"),
 }
 THRESHOLD = ConsequenceShape(
     "a threshold", THRESHOLD_COUNTS | {key: each for key, each in CONSEQUENCE.keys.items() if key != "counts_as"}
@@ -121,11 +121,11 @@ THRESHOLD = ConsequenceShape(
 _TABLE = Many(CONSEQUENCE, MOST_ROWS, "rows. Make the table shorter.")
 OBSTACLE_KEYS: dict[str, tuple[Shape, str]] = {
     "text": (TEXT, "what to read aloud"),
-    "on_miss": (_TABLE, "the consequence of a miss, or a list of them to roll on"),
-    "on_pass": (_TABLE, "the same for a check that passes"),
-    "on_clear": (_TABLE, "the same as it is cleared"),
+    "on_miss": (_TABLE, "what a miss costs. A list is a random table"),
+    "on_pass": (_TABLE, "what happens when a check passes"),
+    "on_clear": (_TABLE, "what happens when it is cleared"),
 }
 FILE_KEYS: dict[str, tuple[Shape, str]] = {
     **{key: (_TABLE, f"the {key} of each obstacle that has none") for key in OCCASIONS},
-    "threshold": (Many(THRESHOLD), "what happens once, at so many successes or failures"),
+    "threshold": (Many(THRESHOLD), "turning points, each of which happens once"),
 }

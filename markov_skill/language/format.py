@@ -42,7 +42,7 @@ EVENTS = {
     "skill choice": "for each skill that he might use on his turn",
     "before roll": "before any check's dice are rolled",
     "after roll": "after any check's dice are rolled, and again after a reroll",
-    "result": "when a counted check is final, rerolls and recoveries done",
+    "result": "when a check that will earn a success or a failure is final, after any reroll",
     "success": "next, if that check passed",
     "failure": "next, if that check missed",
     "after check": "once that check has been counted",
@@ -87,7 +87,7 @@ COUNTER = TableShape("a counter", {
 
 CHARACTER = TableShape("a character", {
     "name": (TEXT, "his name"),
-    "level": (WHOLE, "his level, for Assurance"),
+    "level": (WHOLE, "his level"),
     "modifier": (WHOLE, "his modifier in every skill that is not listed"),
     "skills": (Named(WHOLE, "arcana = 11"), "his modifier in each skill"),
     "abilities": (Named(WHOLE, "str = 4"), "his ability modifiers"),
@@ -97,8 +97,8 @@ CHARACTER = TableShape("a character", {
     "hero_points": (WHOLE, "his hero points"),
     "advantage": (Many(TEXT), "the skills in which he always has advantage"),
     "disadvantage": (Many(TEXT), "the skills in which he always has disadvantage"),
-    "proficient": (Many(TEXT), "the skills in which he is proficient, for Reliable Talent"),
-    "counts": (Named(WHOLE, "healing_surges = 9"), "anything else that he has so many of"),
+    "proficient": (Many(TEXT), "the skills in which he is proficient"),
+    "counts": (Named(WHOLE, "healing_surges = 9"), "his uses of any other feature"),
     "lists": (Named(Many(TEXT), 'favoured = ["nature"]'), "any other lists of his skills"),
 }, needs=["name"])  # fmt: skip
 
@@ -121,8 +121,8 @@ RULE = TableShape("a rule", {
     "do": (EFFECTS, "what happens"),
     "else": (EFFECTS, "what happens if the condition fails or the players say no"),
     "order": (Many(Word(["first", "early", "late"])),
-              "before the game's rules, before other house rules, or after all; only a house rule can come before"),
-    "limit": (CHECK_LIMIT, "how often it may apply; after that it is gone"),
+              "in a house rule, first is before the game's rules and early before other house rules; late is last"),
+    "limit": (CHECK_LIMIT, "how often it may apply"),
 }, needs=["when", "do"])  # fmt: skip
 
 ACTION_LIMIT = TableShape("an action's limit", {
@@ -143,7 +143,7 @@ ACTION = TableShape("an action", {
     "if": (FORMULA, "it is open only while this holds"),
     "unlocked_by": (Many(TEXT), "it is open only once one of these actions has succeeded"),
     "limit": (ACTION_LIMIT, "how often it may be used"),
-    "discovers": (FORMULA, "it rolls an obstacle's discovery, and a pass reveals so many secrets"),
+    "discovers": (FORMULA, "it rolls an obstacle's discovery, and a pass reveals this many secrets"),
     "counts": (TRUTH, "false if its check is neither a success nor a failure"),
     "roll": (TRUTH, "false if it needs no check at all"),
     "damage": (FORMULA, "in pools: what a pass deals to the obstacle; 1d6 plus the skill's ability, if left out"),
@@ -151,8 +151,8 @@ ACTION = TableShape("an action", {
     "success": (EFFECTS, "what happens if its check passes"),
     "failure": (EFFECTS, "what happens if its check misses"),
     "typical": (FORMULA, "typical play takes it whenever this holds, and otherwise only as a last resort"),
-    "helps": (FORMULA, "with obstacles, it is the game's Help, in the skills for which this holds. Typical play then "
-                       "takes it by the habit of the order, and only while typical holds"),
+    "helps": (FORMULA, "it is the game's Help, for the skills of which this holds. Typical play takes it  "
+                       "when a character would Help and typical holds"),
 })  # fmt: skip
 
 ATTACK = TableShape("an attack", {
@@ -172,18 +172,18 @@ NUMBER = Amount()
 WAY = TableShape("a way", {
     "name": (TEXT, "its name"),
     "skills": (Named(NUMBER, "athletics = 13, stealth = 15"), "the skills that may be rolled, each with its DC"),
-    "needs": (NUMBER, "the successes that clear it; 1, or the game's own number, if left out"),
+    "needs": (NUMBER, "the successes that clear it; if left out, 1 or the game's own number"),
     **consequence_keys.OBSTACLE_KEYS,
     "least_rank": (Named(Word(list(RANKS)), 'thievery = "trained"'), "the rank that a character needs to roll a skill"),
     "discovery": (Named(NUMBER, "perception = 18"), "the skills and DCs by which a character can learn its secrets"),
-    "hidden": (Many(TEXT), "those of its skills that nobody tries until they are discovered"),
-    "weakness": (Named(WHOLE, "performance = 2"), "once it is discovered, the DC of these skills is so much lower"),
+    "hidden": (Many(TEXT), "skills that nobody tries until they are discovered"),
+    "weakness": (Named(WHOLE, "performance = 2"), "once it is discovered, these skills' DCs are this much lower"),
 }, needs=["name", "skills"])  # fmt: skip
 
 OBSTACLE = TableShape("an obstacle", {
     **WAY.keys,
-    "group": (TRUTH, "true for a group check: everyone rolls, and it is a success if at least half pass"),
-    "each": (TRUTH, "true if each character must earn the successes that it needs by himself"),
+    "group": (TRUTH, "everyone rolls, and it is one success if at least half pass"),
+    "each": (TRUTH, "every character must clear it by himself"),
     "way": (Many(WAY, MOST_WAYS, "ways. Merge some."), "several ways past it, in place of its own skills and needs"),
     "ways_needed": (Shape("integer string", 'a whole number, or "all"'), 'how many ways clear it: 1, more, or "all"'),
 }, needs=["name"])  # fmt: skip
@@ -193,9 +193,9 @@ FOR_OBSTACLES = TableShape("a game's way with obstacles", {
     "ways_needed": (Word(["all"]), "every way of an obstacle must be cleared unless it says otherwise"),
     "order": (Word(["fixed", "free", "anyone"]), "the order of play unless the setting says otherwise"),
     "may_roll": (FORMULA, "a character can use only the skills for which this holds"),
-    "edge_bonus": (FORMULA, "added to his modifier less the DC, where habits compare skills or characters"),
-    "help_gap": (FORMULA, "typically he helps only one whose edge is so much higher than his own; 2 if left out"),
-    "ease": (FORMULA, "what the name ease stands for. Without an edge_bonus, the habits compare this instead"),
+    "edge_bonus": (FORMULA, "added to his edge, by which habits compare skills and characters"),
+    "help_gap": (FORMULA, "typically he Helps only an ally whose edge is this much higher; 2 if left out"),
+    "ease": (FORMULA, "how easy a skill is for him. Habits compare this if there is no edge_bonus"),
 })  # fmt: skip
 
 READING = TableShape("a sentence of the reading", {
@@ -210,11 +210,11 @@ SPEND = TableShape("a spend", {
     "text": (TEXT, "what it is, in your own words"),
     "gives": (WordOrDice(list(MEANINGS)),
               '"success", "advantage", "reroll", "new roll", "pass", or dice or a number to add to a miss'),
-    "who": (Many(TEXT), 'who has it, each with his own uses, or "everyone"; the party shares it, if left out'),
+    "who": (Many(TEXT), 'those who have it, each with his own uses, or "everyone". If left out, it is shared'),
     "uses": (FORMULA, "how often it can be spent; 1 if left out"),
     "at": (Many(TEXT), "the obstacles or ways at which it can be used; anywhere, if left out"),
     "for": (Word(["owner", "others", "anyone"]), "whose rolls it is for; its owner's, if left out"),
-    "kept_on_miss": (TRUTH, "true if what is added is used up only when it turns the miss"),
+    "kept_on_miss": (TRUTH, "if he misses even with the added die, he keeps it"),
     "if": (FORMULA, "it can be used only while this holds"),
     "ask": (TEXT, "the question that offers it in play"),
     "typical": (FORMULA, "when typical play spends it, in place of the usual habit"),
@@ -229,12 +229,12 @@ ENDING = TableShape("an ending", {
 OUTCOME = TableShape("an outcome", {
     "name": (TEXT, "what it is called, in answers and in the setting aim"),
     "text": (TEXT, "what happens, in your own words"),
-    "won": (TRUTH, "it fits only if the challenge was won, or with false only if it was not, whatever the aim"),
-    "min_successes": (WHOLE, "it fits only with at least so many successes in all"),
-    "max_failures": (WHOLE, "it fits only with at most so many failures in all"),
-    "max_rounds": (WHOLE, "it fits only if at most so many rounds were begun"),
-    "ways": (Named(WHOLE, '"The masons" = 2'), "it fits only with so many successes on each of these ways"),
-    "if": (FORMULA, "it fits only if this holds at the end"),
+    "won": (TRUTH, "yes if the party must have won, and no if it must have lost"),
+    "min_successes": (WHOLE, "the party earned at least this many successes"),
+    "max_failures": (WHOLE, "the party had at most this many failures"),
+    "max_rounds": (WHOLE, "it took at most this many rounds"),
+    "ways": (Named(WHOLE, '"The masons" = 2'), "the party earned at least this many successes on each of these ways"),
+    "if": (FORMULA, "a formula that holds at the end"),
 }, needs=["name"])  # fmt: skip
 
 VARIANT_KEYS: dict[str, tuple[Shape, str]] = {
@@ -275,20 +275,20 @@ FILE = TableShape("a challenge file", {
     "title": (TEXT, "its title"),
     "author": (TEXT, "whose rules these are"),
     "about": (TEXT, "the rules in brief; {name} stands for a parameter's value"),
-    "reading": (Many(READING), "sentences for the foot of an answer; {name} stands for a parameter's value"),
+    "reading": (Many(READING), "sentences for the foot of an answer, and for the players' handout"),
     "extends": (TEXT, "what it builds on: a shipped name, basic, or another file; a house rule leaves it out"),
     "with": (Many(TEXT), "house rules to add: shipped names or files"),
-    "without": (Many(TEXT), "what to leave out of the challenge that it builds on, by name, as in a claim"),
-    "needs": (Many(TEXT), "what a house rule needs of the game, such as costly_misses; it is refused without"),
+    "without": (Many(TEXT), "house rules, or named rules, actions, spends and endings, to leave out"),
+    "needs": (Many(TEXT), "what a house rule needs of the game"),
     "lacks": (Named(TEXT, 'd20 = "it rolls pools of d6s"'), "what the game has no place for, each with the reason"),
-    "has": (Many(TEXT), "what it has that a game can have only once, such as criticals; a second is refused"),
+    "has": (Many(TEXT), "what a game can have only once, such as criticals"),
     "set": (SETTINGS, "values for parameters"),
     "play": (PLAY, "how choices are made, unless a question says otherwise; typical, if left out"),
     "party": (PARTY, "modifiers, or party files"),
-    "party_level": (WHOLE, "the party's own level, if it is to keep pace with the parameter level"),
-    "party_growth": (FORMULA, "that pace: what level adds to a modifier, in a skill that is proficient or not"),
-    "dials": (DIALS, "the parameters that dc-for and table turn"),
-    "tallies": (Many(TEXT), "costs to report, the gravest first; optimal play keeps them low where that loses nothing"),
+    "party_level": (WHOLE, "the party's level, if it is to grow with the parameter level"),
+    "party_growth": (FORMULA, "what level adds to a modifier; it may read level, rank and proficient"),
+    "dials": (DIALS, "the parameters that dc-for and table turn, under the keys difficulty and size"),
+    "tallies": (Many(TEXT), "costs to report, the gravest first; optimal play keeps them low, but winning comes first"),
     "gains": (Many(TEXT), "totals to report that are no cost, such as allies rescued"),
     "parameters": (Named(PARAMETER, "goal = 8"), "new parameters, which can then be set like any other"),
     "counters": (Named(COUNTER, "tokens = 2"), "numbers that rules remember"),
@@ -304,7 +304,7 @@ FILE = TableShape("a challenge file", {
     "rule": (Many(RULE), "what happens at an event"),
     "ending": (Many(ENDING), "how the challenge ends"),
     "outcome": (Many(OUTCOME, MOST_OUTCOMES, "outcomes. Merge some."),
-                "how well it went, the best first; the first that fits is the outcome"),
+                "grades of how it went, the best first. The first whose conditions all hold is the outcome"),
     "claim": (Many(CLAIM), "what verify decides"),
 }, needs=["format"])  # fmt: skip
 

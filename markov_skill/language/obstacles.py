@@ -38,7 +38,7 @@ class FileCourse(Course):
     """The `values` of the files that it is made of."""
 
     order = Course.order.defaulting(lambda system: system.habits.get("order", "fixed"))
-    extra_needs = Whole(0, -10, 30, "added to what every obstacle needs, which stays at least 1")
+    extra_needs = Whole(0, -10, 30, "each obstacle takes this many more successes to clear")
 
     @cached_property
     def obstacles(self) -> Sequence[Obstacle]:
@@ -171,7 +171,7 @@ def obstacle_parameters(base: type[System], entries: Sequence[Entry]) -> dict[st
     parameters: dict[str, Whole | None] = dict.fromkeys(_dials(getattr(base, "entries", ())))
     goal = "game_goal" if "goal" in getattr(base, "users_names", ()) else "goal"
     if goal not in base.parameters():
-        parameters[goal] = Whole(0, 0, MOST_NEEDS, "so many successes in all win; 0 to win by the last obstacle")
+        parameters[goal] = Whole(0, 0, MOST_NEEDS, "the party wins once it has this many successes; 0 for no goal")
     return parameters | _dials(entries)
 
 

@@ -16,29 +16,29 @@ from markov_skill.language.compiler.functions import FUNCTIONS
 from markov_skill.language.compiler.names import NAMES, OF_OBSTACLES
 from markov_skill.language.compiler.syntax import GROUPS, VERBS
 from markov_skill.language.shapes import TableShape
+from markov_skill.output.document import listing
 from tests.language.helpers import figures
 from tests.test_docs import ROOT
 
 PAGE, SCHEMA = ROOT / "docs" / "file-reference.md", ROOT / "docs" / "challenge.schema.json"
 TABLES = {
     "The file": format.FILE,
-    "`[parameters]`": format.PARAMETER,
-    "`[counters]`": format.COUNTER,
-    "`[[character]]`": format.CHARACTER,
     "`[[obstacle]]`": format.OBSTACLE,
-    "`[[obstacle.way]]`": format.WAY,
     "`on_miss`, `on_pass` and `on_clear`": consequence_keys.CONSEQUENCE,
     "`[[threshold]]`, beside those keys": TableShape("a threshold", consequence_keys.THRESHOLD_COUNTS),
-    "`[for_obstacles]`": format.FOR_OBSTACLES,
-    "A sentence of `reading`": format.READING,
+    "`[[outcome]]`": format.OUTCOME,
     "`[[spend]]`": format.SPEND,
+    "`[[character]]`": format.CHARACTER,
+    "`[parameters]`": format.PARAMETER,
+    "`[counters]`": format.COUNTER,
     "`[[rule]]`": format.RULE,
     "A rule's `limit`": format.CHECK_LIMIT,
     "`[[action]]`": format.ACTION,
     "An action's `limit`": format.ACTION_LIMIT,
+    "`[[attack]]`": format.ATTACK,
     "`[[ending]]`": format.ENDING,
-    "`[[claim]]`": format.CLAIM,
-    "`dials`": format.DIALS,
+    "`[for_obstacles]`": format.FOR_OBSTACLES,
+    "A sentence of `reading`": format.READING,
 }
 
 
@@ -49,8 +49,11 @@ def true_page():
             f"| `{key}`{' (needed)' * (key in table.needs)} | {meaning[0].upper()}{meaning[1:]} |"
             for key, (_, meaning) in table.keys.items()
         ]
-        short = f"A bare value stands for `{table.short}`.\n\n" if table.short else ""
-        parts.append(f"### {heading}\n\n{short}| Key | Meaning |\n| --- | --- |\n" + "\n".join(rows))
+        note = f"A bare value stands for `{table.short}`.\n\n" if table.short else ""
+        if table is format.OBSTACLE:
+            own = [f"`{key}`" for key in table.keys if key not in format.WAY.keys]
+            note = f"An `[[obstacle.way]]` takes the same keys, but for {listing(own)}.\n\n"
+        parts.append(f"### {heading}\n\n{note}| Key | Meaning |\n| --- | --- |\n" + "\n".join(rows))
     events = "\n".join(f'| `"{event}"` | {meaning.capitalize()} |' for event, meaning in format.EVENTS.items())
     parts.append(f"### Events\n\n| `when` | It comes |\n| --- | --- |\n{events}")
     keys = "<!-- keys -->\n" + "\n\n".join(parts) + "\n<!-- end of keys -->"
@@ -60,6 +63,11 @@ def true_page():
 def test_the_manual_is_up_to_date():
     assert PAGE.read_text("utf-8") == true_page()
     assert json.loads(SCHEMA.read_text("utf-8")) == format.json_schema()
+
+
+def test_the_page_on_claims_has_every_key():
+    page = (ROOT / "docs" / "claims.md").read_text("utf-8")
+    assert [key for key in format.CLAIM.keys if not re.search(f"`{key}[` ]", page)] == []
 
 
 def test_the_reference_has_every_word():
