@@ -77,13 +77,11 @@ class KeptWins:
             if states.count > MOST_BETWEEN or len(parts) > LONGEST_BETWEEN:
                 return None
             frontier = states.codes[done:]
-            outto_states, onward = self._successors.of(frontier)
+            edges, onward = self._successors.of(frontier)
             kept = self._kept_values(onward)
             target = np.zeros(len(onward), np.intp)
             target[np.isnan(kept)] = states.number(onward[np.isnan(kept)])
-            parts.append(
-                (outto_states.row + done, target, np.array(self._successors.weights, float)[outto_states.weight], kept)
-            )
+            parts.append((edges.row + done, target, np.array(self._successors.weights, float)[edges.weight], kept))
             done += len(frontier)
         return [np.concatenate(column) for column in zip(*parts, strict=True)]
 

@@ -18,9 +18,8 @@ from functools import partial
 from math import ceil
 from typing import TYPE_CHECKING, NamedTuple
 
-from markov_skill.analysis.backward import figures_by_start
 from markov_skill.analysis.parallel import run_tasks
-from markov_skill.analysis.solving import solved
+from markov_skill.analysis.solving import figures_by_start, solved
 from markov_skill.engine.model import RULE_FAULTS, Model, model_of, start_of
 from markov_skill.errors import LimitError
 from markov_skill.evaluation.precision import Figures, may_be_round

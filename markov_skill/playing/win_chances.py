@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from markov_skill.analysis.backward import figures_by_start
+from markov_skill.analysis.solving import figures_by_start
 from markov_skill.analysis.typical_wins import TypicalWins
 from markov_skill.diagnostics.branching import Position
 from markov_skill.engine.layout import Overflow

@@ -8,11 +8,11 @@ as they are. A counter or a `let` that was given a DC is a DC in turn.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from markov_skill.language.compiler.functions import function_of
 from markov_skill.language.compiler.names import is_dc
-from markov_skill.language.compiler.syntax import Node
+from markov_skill.language.compiler.syntax import Node, summands_of
 from markov_skill.language.shapes import Written
 
 MOST_VALUES = 100
@@ -53,13 +53,5 @@ def is_margin(node: Node) -> bool:
     """Whether it is a difference of which one side holds the check's total, and no DC."""
     if node.kind != "-":
         return False
-    sides = [{part.value for part in _summands(side) if part.kind == "name"} for side in node.parts]
+    sides = [{part.value for _, part in summands_of(side) if part.kind == "name"} for side in node.parts]
     return any("total" in names and not any(map(is_dc, names)) for names in sides)
-
-
-def _summands(node: Node) -> Iterator[Node]:
-    if node.kind in ("+", "-"):
-        for part in node.parts:
-            yield from _summands(part)
-    else:
-        yield node

@@ -6,7 +6,7 @@ tells apart the values of the sum, and not those of its parts.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, reduce
 
 from markov_skill.errors import InputError, suggest
@@ -17,7 +17,7 @@ from markov_skill.language.compiler.lookup import note_roll_read
 from markov_skill.language.compiler.overwriting import reading_check
 from markov_skill.language.compiler.rolls import symbols_in, to_roll
 from markov_skill.language.compiler.scope import Numeric, Scope
-from markov_skill.language.compiler.syntax import Node
+from markov_skill.language.compiler.syntax import Node, Summand, summands_of
 from markov_skill.language.compiler.terms import Term
 from markov_skill.rules import Dice
 from markov_skill.rules.dice import faces
@@ -27,8 +27,6 @@ from markov_skill.rules.dice.roll import Roll
 from markov_skill.rules.dice.scores import TOTAL, Faces, Score, combined, showing, tabulated
 
 QUESTIONS = {"highest_die": faces.highest_die, "lowest_die": faces.lowest_die, "matching": faces.matching}
-Summand = tuple[int, Node]
-"""With 1 if it is added, and -1 if it is taken away."""
 
 
 class NamedRoll(Term):
@@ -152,17 +150,9 @@ def _of_check(word: str, score: Callable[[Moment], Score], scope: Scope, nonnega
     return note_roll_read("showing", Term(reading_check("showing", run), nonnegative=nonnegative), scope)
 
 
-def _summands(node: Node, sign: int = 1) -> Iterator[Summand]:
-    if node.kind in ("+", "-"):
-        yield from _summands(node.parts[0], sign)
-        yield from _summands(node.parts[1], sign if node.kind == "+" else -sign)
-    else:
-        yield sign, node
-
-
 def _sum(node: Node, scope: Scope, numeric: Numeric) -> Term | None:
     """None unless two or more of its parts can be asked as one number."""
-    summands = list(_summands(node))
+    summands = list(summands_of(node))
     roll_names = [_roll_shown(part) for _, part in summands]
     dice = [_one_die_in(part, scope) for _, part in summands]
     roll_name = next(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeVar
 
@@ -76,6 +76,18 @@ def number(value: int | Fraction) -> Node:
     if not -LARGEST <= value <= LARGEST:
         raise LimitError(f"A number is past the limit of {LARGEST:,}. Use a smaller one.")
     return Node("number", int(value) if value.denominator == 1 else value)
+
+
+Summand = tuple[int, Node]
+"""With 1 if it is added, and -1 if it is taken away."""
+
+
+def summands_of(node: Node, sign: int = 1) -> Iterator[Summand]:
+    if node.kind in ("+", "-"):
+        yield from summands_of(node.parts[0], sign)
+        yield from summands_of(node.parts[1], sign if node.kind == "+" else -sign)
+    else:
+        yield sign, node
 
 
 def parse_formula(text: str) -> Node:
