@@ -170,6 +170,10 @@ class Character:
             raise InputError(f"{self.name}'s Assurance needs his level. Add a column named level to the party.")
         return 10 + self.level + 2 * max(self.rank(skill), 1)  # only the trained can take the feat
 
+    def has_least_roll(self) -> bool:
+        """In any skill."""
+        return self.has("reliable_talent") or self.has("silver_tongue") or any(map(LEAST_ROLL.fullmatch, self.lists))
+
     def least_roll(self, skill: str) -> int:
         """The least that his d20 counts as in this skill.
 

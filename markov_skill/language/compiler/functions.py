@@ -214,6 +214,15 @@ def _in_skill(read: Callable[[Character, str], int | None], otherwise: int, call
     return Term(run, nonnegative=True)
 
 
+def _least_roll(call: Call) -> Term:
+    """The skill is not read for one who has no least roll in any, so that all his checks share their work."""
+    in_skill = _in_skill(Character.least_roll, 1, call).run
+    return Term(
+        lambda moment: in_skill(moment) if moment.scene.system.party[moment.who].has_least_roll() else 1,
+        nonnegative=True,
+    )
+
+
 def _left(call: Call) -> Term:
     call.scope.require("left", "play")
     limited, name = (
@@ -263,7 +272,7 @@ FUNCTIONS = {
     "count": Function(partial(_personal, Character.count), 1, 1, "'hero_points'"),
     "listed": Function(partial(_listed, False), 1, 1, "'advantage'"),
     "must_list": Function(partial(_listed, True), 1, 1, "'proficient'"),
-    "least_roll": Function(partial(_in_skill, Character.least_roll, 1), 0, 0, ""),
+    "least_roll": Function(_least_roll, 0, 0, ""),
     "assured": Function(partial(_in_skill, Character.assured, 0), 0, 0, ""),
     "tagged": Function(lambda call: tagged_term(_word(call.parts[0]), call.scope), 1, 1, "'social'"),
     "left": Function(_left, 1, 1, "successes"),
