@@ -61,6 +61,12 @@ class Number:
     def value(self) -> float:
         return float(self.low if self.low == self.high else (self.low + self.high) / 2)
 
+    def as_chance(self) -> Number:
+        """An interval for a chance, without any part of it that lies under 0 or over 1."""
+        if self.low >= 0 and self.high <= 1:
+            return self
+        return Number(max(self.low, Fraction(0)), min(self.high, Fraction(1)))
+
     def __float__(self) -> float:
         return self.value
 

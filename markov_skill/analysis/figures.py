@@ -63,5 +63,4 @@ def ratio(part: Number, whole: Number) -> Number:
 
 def share(part: Number, whole: Number) -> Number:
     """The ratio of a part that is known not to exceed the whole."""
-    found = part if whole.exact == 1 else ratio(part, whole)
-    return found if found.high <= 1 else Number(found.low, Fraction(1))
+    return (part if whole.exact == 1 else ratio(part, whole)).as_chance()

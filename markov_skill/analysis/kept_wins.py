@@ -62,8 +62,8 @@ class KeptWins:
                 error = ROUNDING * steps * (most_terms + 1)
                 low = 1 - error
                 high = (1 + error) * (1 + Fraction(self._shortfall))
-                found = [between(value * low, value * high) for value in map(Fraction, values[starts].tolist())]
-                return [Number(win.low, min(win.high, Fraction(1))) for win in found]
+                found = map(Fraction, values[starts].tolist())
+                return [between(value * low, value * high).as_chance() for value in found]
         return None
 
     def _edges_between(self, states: Numbering) -> list[Array] | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import NamedTuple
 
 from markov_skill.evaluation.solution import Solution
@@ -24,5 +23,5 @@ def outcome_odds(outcomes: Sequence[Outcome], solution: Solution) -> tuple[Outco
     for outcome in outcomes:
         chance = solution.chance(outcome.figure)
         so_far = so_far + chance
-        ladder.append(OutcomeOdds(outcome.name, chance, Number(so_far.low, min(so_far.high, Fraction(1)))))
+        ladder.append(OutcomeOdds(outcome.name, chance, so_far.as_chance()))
     return tuple(ladder)

@@ -13,7 +13,6 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from functools import partial
 from math import ceil
 from typing import TYPE_CHECKING, NamedTuple
@@ -72,10 +71,7 @@ def sweep_variants(
 
 def added(figures: Sequence[Number | None]) -> Number | None:
     """One figure, or the chance of any of several endings."""
-    if len(figures) == 1:
-        return figures[0]
-    chance = sum(filter(None, figures), Number.of(0))
-    return Number(chance.low, min(chance.high, Fraction(1)))
+    return figures[0] if len(figures) == 1 else sum(filter(None, figures), Number.of(0)).as_chance()
 
 
 def sweep_all(

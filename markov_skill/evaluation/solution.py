@@ -127,5 +127,5 @@ def widened(found: Solution, proof: Proof, ceiling: Fraction, possible: Collecti
 def _moved_by(gain: Fraction, ending: Ending, chance: Number) -> Number:
     """Any winning ending may have all of the gain, and any other ending may lose it."""
     if ending.name == WIN.name:
-        return Number(chance.low, min(chance.high + gain, Fraction(1)))
-    return Number(max(chance.low - gain, Fraction(0)), min(chance.high, Fraction(1)))
+        return Number(chance.low, chance.high + gain).as_chance()
+    return Number(chance.low - gain, chance.high).as_chance()

@@ -47,7 +47,7 @@ def read_name(text: str) -> str:
     return plain(text).replace("-", "_").replace(" ", "_")
 
 
-def read_chance(given: object, name: str = "The target") -> Fraction:
+def read_chance(given: object) -> Fraction:
     """A chance, exactly as it is written. A bare 75 is refused, not taken for 75%.
 
     >>> read_chance("75%") == read_chance(0.75) == read_chance("3/4")
@@ -58,7 +58,7 @@ def read_chance(given: object, name: str = "The target") -> Fraction:
     if isinstance(given, Fraction) and 0 <= given <= 1:
         return given
     chance = Chance(Fraction(0), "")
-    chance.name = name
+    chance.name = "The target"
     return chance.read(_without_exponent(given))
 
 

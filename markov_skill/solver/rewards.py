@@ -11,7 +11,6 @@ it finds what each state is worth, which gives one reward for every start, in ev
 from __future__ import annotations
 
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -76,8 +75,8 @@ def outcome(solver: Solver[Number], start: int) -> Outcome:
     chances, (never, *tallies) = found[: len(groups)], found[len(groups) :]
     endings = {~int(chain.target[group[0]]): chance for group, chance in zip(groups, chances, strict=True)}
     return Outcome(
-        {ending: _at_most_1(chance) for ending, chance in endings.items() if chance != 0},
-        _at_most_1(never) if _is_positive(never) else None,
+        {ending: chance.as_chance() for ending, chance in endings.items() if chance != 0},
+        never.as_chance() if _is_positive(never) else None,
         [*map(_finite, tallies[::2], tallies[1::2])],
     )
 
@@ -91,7 +90,7 @@ def by_start(solver: Solver[Number], wanted: Wanted) -> Sequence[Number | None]:
     """One figure, for each start of the chain. None is an infinite total."""
     found = solver.backwards(reward_of(solver.flow, wanted))
     if wanted.tally is None:
-        return [*map(_at_most_1, found)]
+        return [chance.as_chance() for chance in found]
     return [*map(_finite, found, solver.backwards(_endless(solver.flow, wanted.tally)))]
 
 
@@ -134,7 +133,3 @@ def _is_positive(chance: object) -> bool:
     if isinstance(chance, Number) and chance.low == 0 < chance.high:
         raise Imprecise
     return chance != 0
-
-
-def _at_most_1(chance: Number) -> Number:
-    return chance if chance.high <= 1 else Number(chance.low, Fraction(1))

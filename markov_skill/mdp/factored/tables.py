@@ -111,7 +111,7 @@ class Tables:
         under = Fraction(self.under)
         values, _ = self.values(np.array(codes, self.graph.tree.layout.dtype))
         wins = map(Fraction, values[0].tolist())
-        return [Number(max(win - over, Fraction(0)), min(win + under, Fraction(1))) for win in wins]
+        return [Number(win - over, win + under).as_chance() for win in wins]
 
     def values(self, codes: Array) -> tuple[Array, Array]:
         """By objective and by state or `~ending`. Also gives the indices of the states whose tables were freed."""

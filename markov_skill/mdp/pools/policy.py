@@ -93,7 +93,7 @@ class PoolPlanner(Planner):
             return Number.of(0)
         value = Fraction(values.of_starts[self._starts[code]])
         error = Fraction(values.error)
-        return Number(max(value - error, Fraction(0)), min(value + error, Fraction(1)))
+        return Number(value - error, value + error).as_chance()
 
     def _solution(self, code: int) -> Solution:
         """The figures of the play that was found, with room in its win for the very best."""
