@@ -118,9 +118,8 @@ def _label(svg: Element, arc: Arc, label: str, taken: list[tuple[complex, comple
     """Goes where it covers no box or label. An arrow with no such place tells its chance when pointed at."""
     size = complex(len(label) * LETTER, 14)
     for at in (_along(*arc, share) for share in (0.45, 0.3, 0.6, 0.2, 0.1)):
-        if not any(
-            2 * abs((at - c).real) < (size + s).real and 2 * abs((at - c).imag) < (size + s).imag for c, s in taken
-        ):
+        apart = ((at - centre, (size + other_size) / 2) for centre, other_size in taken)
+        if not any(abs(gap.real) < least.real and abs(gap.imag) < least.imag for gap, least in apart):
             corner = at - size / 2
             add(svg, "rect", x=corner.real, y=corner.imag, width=size.real, height=size.imag, rx=3, fill="white")
             add(svg, "text", label, x=at.real, y=at.imag + 4, font_size=11)

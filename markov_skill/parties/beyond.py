@@ -22,18 +22,8 @@ from markov_skill.rules.party import ABILITY_NAMES, UNKNOWN
 from markov_skill.rules.text import name_key
 
 STATS = dict(enumerate(("str", "dex", "con", "int", "wis", "cha"), 1))
-SKILL_IDS = {
-    str(number): skill
-    for number, skill in enumerate(
-        (
-            skill
-            for ability in STATS.values()
-            for skill in ABILITY_OF
-            if ABILITY_OF[skill] == ability and skill != TOOLS
-        ),
-        2,
-    )
-}
+_BY_ABILITY = sorted(ABILITY_OF.keys() - {TOOLS}, key=lambda skill: ([*STATS.values()].index(ABILITY_OF[skill]), skill))
+SKILL_IDS = {str(number): skill for number, skill in enumerate(_BY_ABILITY, 2)}
 """Skills are numbered from 2, by ability and then by name."""
 OVERRIDE, MISC_BONUS, MAGIC_BONUS, PROFICIENCY, ABILITY = 23, 24, 25, 26, 27
 """The kinds of value that a player can set for a skill. Those for a saving throw follow."""
@@ -79,12 +69,10 @@ def read(document: Json) -> ExportedCharacter:
         if condition["id"] in CONDITIONS:
             touched = [key for key in export.ability_of if key not in SAVES or condition["id"] == EXHAUSTION]
             export.doubt(touched, CONDITIONS[condition["id"]])
+    worn = (item for item in data.get("inventory") or () if item["equipped"])
     if any(modifier.target == "stealth_disadvantage" for modifier in modifiers):  # such as mithral, which removes it
         export.lists["disadvantage"].discard("stealth")
-    elif any(
-        item["equipped"] and item["definition"].get("stealthCheck") == NOISY_ARMOUR
-        for item in data.get("inventory") or ()
-    ):
+    elif any(item["definition"].get("stealthCheck") == NOISY_ARMOUR for item in worn):
         export.lists["disadvantage"].add("stealth")
     add_features(export, build, bool(data.get("inspiration")))
     return export

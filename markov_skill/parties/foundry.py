@@ -232,9 +232,8 @@ def _add_proficiencies(export: ExportedCharacter, values: dict[str, Any], build:
 def _add_items(export: ExportedCharacter, items: list[Json]) -> None:
     for item in filter(is_in_use, items):
         system = system_of(item)
-        if item["type"] == "equipment" and (
-            system.get("stealth") or "stealthDisadvantage" in (system.get("properties") or ())
-        ):
+        is_noisy = system.get("stealth") or "stealthDisadvantage" in (system.get("properties") or ())
+        if item["type"] == "equipment" and is_noisy:
             export.lists["disadvantage"].add("stealth")
         if name_key(item["name"]) == TOOLS and str(system.get("bonus") or 0) != "0":
             export.doubt([TOOLS], f"the bonus of his {item['name']} ({system['bonus']})")

@@ -63,7 +63,9 @@ def _fields(name: str, data: bytes) -> Fields:
     fields: dict[str, str] = {}
     try:
         reader = PdfReader(io.BytesIO(data))
-        for page in () if reader.is_encrypted and not reader.decrypt("") else reader.pages:
+        if reader.is_encrypted and not reader.decrypt(""):
+            return {}
+        for page in reader.pages:
             for annotation in page.annotations or ():
                 widget = annotation.get_object()
                 field = widget if "/T" in widget or "/Parent" not in widget else widget["/Parent"]
@@ -89,9 +91,8 @@ def _ability(name: str, fields: Fields, ability: str) -> int | None:
 
 def _build(fields: Fields) -> Build:
     boxes = [text.replace("\r", "\n") for key, text in fields.items() if key.startswith(("feat", "actions"))]
-    if _is_of_beyond(
-        fields
-    ):  # it marks each name, follows it with rules that mention others, and runs on between boxes
+    if _is_of_beyond(fields):
+        # It marks each name, follows it with rules that mention others, and runs on between boxes.
         text = " ".join(boxes)
         lines = re.findall(r"[*|] ([^\n*|=]+)", text)
     else:

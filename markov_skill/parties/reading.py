@@ -78,9 +78,8 @@ def _parts(source: PartySource) -> Sequence[Character | Amendment]:
         return [amendment]
     if is_json(text) and not os.path.exists(text):
         return _pasted(text)
-    if isinstance(source, str) and (
-        os.path.exists(os.path.expanduser(text)) or re.search(r"[/\\]|\.[^\W\d]\w*$", text)
-    ):
+    is_like_a_path = re.search(r"[/\\]|\.[^\W\d]\w*$", text)
+    if isinstance(source, str) and (is_like_a_path or os.path.exists(os.path.expanduser(text))):
         return _from_path(text)
     raise InputError(f"The party {text[:60]!r} is neither a file nor a list of whole numbers. {ACCEPTED}")
 

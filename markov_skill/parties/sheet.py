@@ -87,9 +87,8 @@ def _table(name: str, rows: Sheet) -> Sheet:
         return _headed(name, rows)
     top = max(words, key=lambda place: _header_rank(words[place]))
     known = any(key_of(cell) in KNOWN or key_of(cell) in NAME for cell in rows[top])
-    if not known and any(
-        any(map(is_numeric, row)) and sum(map(bool, row)) >= sum(map(bool, rows[top])) for row in rows[:top]
-    ):
+    as_full_above = [row for row in rows[:top] if sum(map(bool, row)) >= sum(map(bool, rows[top]))]
+    if not known and any(is_numeric(cell) for row in as_full_above for cell in row):
         raise _no_header(name)
     return _trimmed([rows[top], *(row for row in rows[top + 1 :] if row != rows[top])])
 

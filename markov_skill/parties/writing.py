@@ -70,10 +70,8 @@ def _cells(character: Character, flat_heading: str, ability_suffix: str) -> Iter
     if character.not_counted:
         yield NOT_COUNTED, SheetCell(str(len(character.not_counted)), "; ".join(character.not_counted))
     for key, cell in character.unread.items():
-        yield (
-            key + ability_suffix if key in ABILITIES else key,
-            SheetCell("?" if cell.startswith(UNKNOWN) else cell, cell),
-        )
+        heading = key + ability_suffix if key in ABILITIES else key
+        yield heading, SheetCell("?" if cell.startswith(UNKNOWN) else cell, cell)
 
 
 def _place(heading: str, traits: set[str]) -> int:

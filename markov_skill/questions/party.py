@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from markov_skill.output.answer import Answer, View
@@ -37,37 +37,32 @@ def document(roster: Roster) -> Document:
     party = roster.party
     blocks: Document = [party_grid(party)]
     for character in party:
-        for name, skills in character.lists.items():
-            if len(skills) > 1:
-                blocks.append(Paragraph(f"{character.name}, {name}: {listing([*skills])}."))
-        if character.not_counted:
-            blocks.append(Paragraph(f"Not counted for {character.name}: {'; '.join(character.not_counted)}.", "note"))
-        if blank := [column for column, cell in character.unread.items() if not cell]:
-            blocks.append(
-                Paragraph(f"Blank for {character.name}: {listing(blank)}. A challenge that needs one stops.", "note")
-            )
-        causes: dict[str, list[str]] = {}
-        for column, cell in character.unread.items():
-            if cell.startswith(UNKNOWN):
-                causes.setdefault(cell.removeprefix(UNKNOWN), []).append(column)
-        if causes:
-            unknown = "; ".join(f"{listing(columns)} ({cause})" for cause, columns in causes.items())
-            way_out = f"Add a line such as '{character.name}: {next(iter(causes.values()))[0]}=5' to the party."
-            blocks.append(
-                Paragraph(
-                    f"Not known for {character.name}: {unknown}. A challenge that needs one stops. {way_out}", "note"
-                )
-            )
+        lists = {name: skills for name, skills in character.lists.items() if len(skills) > 1}
+        blocks += [Paragraph(f"{character.name}, {name}: {listing(skills)}.") for name, skills in lists.items()]
+        blocks += [Paragraph(note, "note") for note in _gaps(character)]
+    notes = []
     texts = (column for one in party for column, cell in one.unread.items() if cell and not cell.startswith(UNKNOWN))
     if ignored := [*dict.fromkeys(texts)]:
-        blocks.append(
-            Paragraph(f"Ignored, being no number, yes, no or list of skills: text under {listing(ignored)}.", "note")
-        )
+        notes.append(f"Ignored, being no number, yes, no or list of skills: text under {listing(ignored)}.")
     if any(character.level is not None for character in party):
-        blocks.append(
-            Paragraph("A character's level changes no modifier. A challenge has its own setting for the level.", "note")
-        )
-    return blocks
+        notes.append("A character's level changes no modifier. A challenge has its own setting for the level.")
+    return [*blocks, *(Paragraph(note, "note") for note in notes)]
+
+
+def _gaps(character: Character) -> Iterator[str]:
+    """What the odds will lack of one character's sheet."""
+    if character.not_counted:
+        yield f"Not counted for {character.name}: {'; '.join(character.not_counted)}."
+    if blank := [column for column, cell in character.unread.items() if not cell]:
+        yield f"Blank for {character.name}: {listing(blank)}. A challenge that needs one stops."
+    causes: dict[str, list[str]] = {}
+    for column, cell in character.unread.items():
+        if cell.startswith(UNKNOWN):
+            causes.setdefault(cell.removeprefix(UNKNOWN), []).append(column)
+    if causes:
+        unknown = "; ".join(f"{listing(columns)} ({cause})" for cause, columns in causes.items())
+        way_out = f"Add a line such as '{character.name}: {next(iter(causes.values()))[0]}=5' to the party."
+        yield f"Not known for {character.name}: {unknown}. A challenge that needs one stops. {way_out}"
 
 
 def data(roster: Roster) -> dict[str, object]:

@@ -225,14 +225,10 @@ def _least_roll(call: Call) -> Term:
 
 def _left(call: Call) -> Term:
     call.scope.require("left", "play")
-    limited, name = (
-        [name for name, counter in call.scope.words.borrowed.items() if counter.toward],
-        str(call.parts[0].value),
-    )
+    words, name = call.scope.words, str(call.parts[0].value)
+    limited = [each for each, counter in words.borrowed.items() if counter.toward]
     if call.parts[0].kind != "name" or name not in limited:
-        raise InputError(
-            f"left takes a count whose limit ends {call.scope.words.system.name}. {suggest(name, limited)}"
-        )
+        raise InputError(f"left takes a count whose limit ends {words.system.name}. {suggest(name, limited)}")
     call.scope.used.add(name)
     return Term(lambda moment: moment.scene.left(name))
 

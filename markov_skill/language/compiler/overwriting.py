@@ -44,8 +44,9 @@ def reading_check(name: str, run: Callable[[Moment], Value]) -> Callable[[Moment
     parts = PARTS_READ.get(name, ())
 
     def read(moment: Moment) -> Value:
-        for part in parts if moment.check is not None else ():
-            _unread(moment, part).pop(part, None)
+        if moment.check is not None:
+            for part in parts:
+                _unread(moment, part).pop(part, None)
         return run(moment)
 
     return read if parts else run

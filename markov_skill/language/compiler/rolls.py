@@ -86,10 +86,8 @@ def handful(node: Node, scope: Scope, numeric: Numeric) -> Handful:
         sides = [handful(part, scope, numeric) for part in node.parts]
         return _made(Dice.__add__ if node.kind == "+" else Dice.__sub__, sides)
     if node.kind == "if":
-        holds, (chosen, other) = (
-            tested(numeric(node.parts[0], scope)),
-            (handful(p, scope, numeric) for p in node.parts[1:]),
-        )
+        holds = tested(numeric(node.parts[0], scope))
+        chosen, other = (handful(part, scope, numeric) for part in node.parts[1:])
         return Handful(lambda moment: (chosen if holds(moment) else other).run(moment))
     function = function_of(node)
     if function and function.of_dice and node.parts:

@@ -155,9 +155,7 @@ def _sum(node: Node, scope: Scope, numeric: Numeric) -> Term | None:
     summands = list(summands_of(node))
     roll_names = [_roll_shown(part) for _, part in summands]
     dice = [_one_die_in(part, scope) for _, part in summands]
-    roll_name = next(
-        (roll_name for roll_name in roll_names if roll_name is not None and roll_names.count(roll_name) > 1), None
-    )
+    roll_name = next((name for name in roll_names if name is not None and roll_names.count(name) > 1), None)
     if roll_name is not None:
         is_joined = [each == roll_name for each in roll_names]
     elif len(set(filter(None, dice))) > 1:
