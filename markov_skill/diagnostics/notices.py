@@ -11,6 +11,7 @@ from markov_skill.diagnostics.idle_settings import Solve, idle_setting
 from markov_skill.diagnostics.survey import Surveyor
 from markov_skill.diagnostics.traps import why_endless
 from markov_skill.errors import MarkovSkillError
+from markov_skill.language.classes import FileRule
 from markov_skill.language.notices import Unused
 from markov_skill.limits import Effort
 from markov_skill.rules import NEVER, Play, Setup
@@ -21,7 +22,7 @@ CELLS_FOR_SETTINGS = 7
 def noticing_context(setup: Setup, play: Play, effort: Effort, solution: Solution | None = None) -> Context:
     """The context with all its notices. Without the `solution`, that takes a solve where there are house rules."""
     context, solve = context_of(setup, play), _solver(play, effort, (setup, solution))
-    if solution is None and setup.build().rules:
+    if solution is None and _has_rules_to_judge(setup):
         solution = solve(setup)
     notices = [*_confirmed(solution.notices if solution else (), setup, play), *_idle_settings(context, [setup], solve)]
     if (solution is None or NEVER in solution.endings) and (endless := why_endless(setup, play, bool(solution))):
@@ -44,6 +45,12 @@ def noticed(context: Context, cells: Sequence[Setup], effort: Effort) -> Context
         *_idle_settings(context, [cells[place] for place in sampled], solve),
     ]
     return context._replace(notices=tuple(f"At the settings checked: {notice}" for notice in notices))
+
+
+def _has_rules_to_judge(setup: Setup) -> bool:
+    """Before any play, a file's notices name every part that could stay idle."""
+    system = setup.build()
+    return bool(setup.rules or system.notices()) or not all(isinstance(rule, FileRule) for rule in system.rules)
 
 
 def _solver(play: Play, effort: Effort, known: tuple[Setup, Solution | None] | None = None) -> Solve:
@@ -80,7 +87,7 @@ def _confirmed(notices: Sequence[str], setup: Setup, play: Play) -> list[str]:
 
 def _idle_rules(setups: Sequence[Setup], play: Play, solve: Solve) -> list[str]:
     first, *others = setups
-    solution = solve(first) if first.build().rules else None
+    solution = solve(first) if _has_rules_to_judge(first) else None
     notices = _confirmed(solution.notices if solution else (), first, play)
     if notices and others:
         elsewhere = _idle_rules(others, play, solve)

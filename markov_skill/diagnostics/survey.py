@@ -2,7 +2,7 @@
 
 It takes next the state with the value that it has met least often, and of those the newest. So it follows every count
 to its end, such as the last success or the fortieth round, without going through the counts' combinations. It stops
-once nothing has been new for a while.
+once nothing has been new for a while. Of a step that has very many ways, it takes a sample.
 """
 
 from __future__ import annotations
@@ -11,8 +11,10 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from heapq import heappop, heappush
+from itertools import islice
+from random import Random
 
-from markov_skill.diagnostics.branching import Branching, Position, first_position
+from markov_skill.diagnostics.branching import Branching, Position, T, first_position
 from markov_skill.errors import MarkovSkillError
 from markov_skill.rules import Ending, System
 from markov_skill.rules.variables import Slot
@@ -20,16 +22,21 @@ from markov_skill.rules.variables import Slot
 PATIENCE = 1_000
 """Runs of a step, since the last new value, after which a survey stops."""
 MOST_RUNS = 50_000
+MANY_WAYS = 250
 
 
 class Surveyor(Branching):
     """`complete` says, once a survey is over, whether it went every way through every state."""
 
-    __slots__ = ("_thorough", "complete")
+    __slots__ = ("_is_sampling", "_luck", "_most_ways", "_thorough", "complete")
+    late_ways = MANY_WAYS
+    """So many ways through a step are taken in order, and as many at random, once the survey cannot be complete."""
 
     def __init__(self, system: System, slots: Sequence[Slot]) -> None:
         super().__init__(system, slots)
         self._thorough = self.complete = True
+        self._most_ways: int | None = None
+        self._luck, self._is_sampling = Random(0), False
 
     def survey(self, patience: int = PATIENCE) -> Iterator[tuple[Position, list[Position | Ending]]]:
         """Each state that is visited, with where it leads."""
@@ -48,6 +55,8 @@ class Surveyor(Branching):
                 continue
             met.update(features)
             self._thorough = self.runs < patience or met[step] == 1
+            may_be_complete = self.complete and self.runs + len(waiting) < patience
+            self._most_ways = MANY_WAYS if may_be_complete else self.late_ways
             onward = self._onward(position)
             if now == 0:
                 last_new = self.runs
@@ -63,6 +72,20 @@ class Surveyor(Branching):
             return list(dict.fromkeys(self.ways(position)))
         self.complete = False
         return []
+
+    def _runs(self) -> Iterator[None]:
+        self._is_sampling = False
+        in_order = super()._runs()
+        yield from islice(in_order, self._most_ways)
+        if self._most_ways and next(in_order, "no more") is None:
+            self.complete, self._is_sampling = False, True
+            for _ in range(self._most_ways):
+                yield next(super()._runs())
+
+    def fork(self, branches: Sequence[T]) -> T:
+        if self._is_sampling and branches:
+            self._path.append(self._luck.randrange(len(branches)))
+        return super().fork(branches)
 
     def totals_to_try(self, totals: Sequence[int]) -> Sequence[int]:
         """In a long survey, the ends of a roll and its second lowest total stand for the rest."""

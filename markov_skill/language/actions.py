@@ -207,8 +207,8 @@ class Actions:
                 action.unlocked_by.append(words.counters[key])
             _check_skills(action, words.system)
         self.skills = [None, *dict.fromkeys((*words.system.skills, *(s for a in self.actions for s in a.skills)))]
-        words.counters[CHOSEN] = Counter(CHOSEN, None)
-        words.counters["chosen skill"] = Counter("chosen skill", None)
+        words.counters[CHOSEN] = Counter(CHOSEN, None, low=0, high=len(self.actions))
+        words.counters["chosen skill"] = Counter("chosen skill", None, low=0, high=len(self.skills))
 
     def help_action(self) -> Help | None:
         """The first action that `helps`, as the players' habits need to know it."""

@@ -120,8 +120,8 @@ _PARTS = attrgetter(*Check.__match_args__)
 
 def _as_read(check: Check, part: str, reads: Sequence[Reads]) -> int:
     """One value for all those that the rules cannot tell from this part's."""
-    value, asked = getattr(check, part), [read[part] for read in reads if part in read]
+    asked = [read[part] for read in reads if part in read]
     if None in asked:
-        return int(value)
+        return int(getattr(check, part))
     cuts = sorted({cut for each in asked for cut in each or ()}, reverse=True)
-    return next((cut for cut in cuts if value >= cut), cuts[-1] - 1) if cuts else 0
+    return next((cut for cut in cuts if getattr(check, part) >= cut), cuts[-1] - 1) if cuts else 0

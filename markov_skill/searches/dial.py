@@ -26,6 +26,7 @@ from markov_skill.searches.measure import Meter, Want, totals_of
 from markov_skill.searches.search import Search, Steps, run
 
 REACH = 30
+BLOCK = 9
 WINNABLE = Fraction(1, 20)
 """A length is not worth having at a lower win chance than this, unless the challenge is as hard already."""
 CONVERGING, CONVERGED = Fraction(1, 10**3), Fraction(1, 10**9)
@@ -90,8 +91,19 @@ class DialSearch(Search[int]):
 
     def trying(self, settings: Iterable[int]) -> Steps:
         on_dial = [setting for setting in settings if setting in self.dial.settings]
+        if shared := self._sharing_a_chain_with(on_dial):
+            yield shared
         yield from super().trying(on_dial)
         self.seen |= {setting: self.found[setting][0][0].figure for setting in on_dial if setting in self.found}
+
+    def _sharing_a_chain_with(self, settings: Sequence[int]) -> list[Variant]:
+        """The blocks in which these lie, where a block costs little more than one: a scene's DCs in typical play."""
+        is_cheap = self.dial.name == "dc_shift" and self.variant.play == "typical" and not self.dial.try_all
+        if not (is_cheap and self.variant.setup.system.has_obstacles and isinstance(self.present, int)):
+            return []
+        firsts = {setting - (setting - self.present + BLOCK // 2) % BLOCK for setting in settings}
+        near = (setting for first in sorted(firsts) for setting in range(first, first + BLOCK))
+        return [self.at(setting) for setting in near if setting in self.dial.settings]
 
     def meets(self, setting: int) -> bool:
         """Where it goes exact, only a wide range stays undecided, and that does not meet the target."""

@@ -89,6 +89,11 @@ class SplittingTrace(Trace):
         path.dice_stay_lazy = self._plan.keeps_bonus_lazy
         return super().check(*parts, **named)
 
+    def reroll(self, check: Check, **how: Any) -> Check:
+        if isinstance(check, ThrownCheck):  # a join does not know the number needed
+            raise CannotSplit(self._path.place.name)
+        return super().reroll(check, **how)
+
     def _throw(self, check: Check, tallied: bool = True) -> Check:
         if not self._check_call:
             return super()._throw(check, tallied)
