@@ -8,7 +8,7 @@ from inspect import cleandoc, signature
 from typing import TYPE_CHECKING, Any
 
 from markov_skill.errors import InputError
-from markov_skill.limits import Effort, Progress, quiet
+from markov_skill.limits import Effort, ProgressListener, quiet
 from markov_skill.parsing.values import read_limits
 from markov_skill.questions.asking.keywords import meant_for
 from markov_skill.questions.asking.subject import ChallengeSource, RuleSource, Subject, named_or_written, subject_of
@@ -96,7 +96,7 @@ def challenge(
     play: str | None = None,
     exact: bool = False,
     limits: Mapping[str, object] | None = None,
-    progress: Progress | int = quiet,
+    progress: ProgressListener | int = quiet,
     **settings: object,
 ) -> Challenge:
     """A challenge from a shipped name, a file, its TOML or a `System` class. Any other keyword sets a parameter.

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from markov_skill.heuristics import Heuristics
 
-Progress = Callable[[str, int, int | None], None]
+ProgressListener = Callable[[str, int, int | None], None]
 """Hears what is being done, how much of it is done, and of how much (None if unknown). It may raise to cancel."""
 RESERVE = 200 * 2**20
 """Bytes of the limit on memory that are kept for the interpreter, work arrays, and what is freed but not given back."""
@@ -44,7 +44,7 @@ class Effort:
 
     exact: bool = False
     limits: Limits = Limits()
-    progress: Progress = quiet
+    progress: ProgressListener = quiet
     rounded: bool = False
     processes: int = 1
     """How many processes share the limit on memory."""

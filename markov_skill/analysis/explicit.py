@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from markov_skill.analysis.results import ExplicitModel, Move, State
+from markov_skill.analysis.results import ExplicitModel, State, Transition
 from markov_skill.chain import Chain
 from markov_skill.engine.model import Model, model_of
 from markov_skill.limits import Effort
@@ -52,9 +52,9 @@ def _states(model: Model, chain: Chain) -> list[State]:
     return states
 
 
-def _moves(model: Model, chain: Chain) -> list[Move]:
+def _moves(model: Model, chain: Chain) -> list[Transition]:
     endings = list(model.tree.endings)
-    moves: list[Move] = []
+    moves: list[Transition] = []
     options: dict[int, int] = {}
     edges = (column.tolist() for column in (chain.source, chain.target, chain.label, chain.weight))
     for source, target, label, weight in zip(*edges, strict=True):
@@ -63,5 +63,5 @@ def _moves(model: Model, chain: Chain) -> list[Move]:
         leaf = model.tree.leaves[label]
         option = options.setdefault(leaf.option, len(options))
         chance = chain.weights[weight]
-        moves.append(Move(source, option, target if target >= 0 else endings[~target], chance, leaf.tallies))
+        moves.append(Transition(source, option, target if target >= 0 else endings[~target], chance, leaf.tallies))
     return moves

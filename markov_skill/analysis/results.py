@@ -30,7 +30,7 @@ class State:
     values: dict[tuple[str, Hashable], int]
 
 
-class Move(NamedTuple):
+class Transition(NamedTuple):
     """`option` tells apart the ways to choose in one state; the chances of one option's moves add up to 1."""
 
     source: int
@@ -45,4 +45,4 @@ class ExplicitModel:
     """A chain, or a decision process, one state at a time. Play starts in state 0."""
 
     states: list[State]
-    moves: list[Move]
+    moves: list[Transition]

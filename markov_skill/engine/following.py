@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from markov_skill.arrays import Array
-from markov_skill.engine.splitting.summary import BARRED, EXIT, READ, Node
+from markov_skill.engine.splitting.summary import BARRED, EXIT, READ, ThrowNode
 from markov_skill.engine.splitting.throws import Throw
 from markov_skill.engine.tree import CHOICE, CUT, FACE, PAUSE, TEST, THROW, Join, StepPlace, Tree
 from markov_skill.rules.dice.scores import sides_shown
@@ -107,7 +107,7 @@ class Follower:
             node, row = self._settled(throw, node, row)
         return chances.exits.index(node.exit), None
 
-    def _settled(self, throw: Throw, node: Node, row: int) -> tuple[Node, int]:
+    def _settled(self, throw: Throw, node: ThrowNode, row: int) -> tuple[ThrowNode, int]:
         """Goes down a summary as far as no new roll or choice is needed."""
         while True:
             question = node.question
@@ -121,7 +121,7 @@ class Follower:
             else:
                 node = node.children[int(self._answer(*question))]
 
-    def _option_at(self, fork: int, throw: Throw, node: Node, row: int) -> int:
+    def _option_at(self, fork: int, throw: Throw, node: ThrowNode, row: int) -> int:
         chances = self._tree.thrown[fork][1]
         decision = chances.stages(0).decisions.get(node) if chances.has_choices else None
         if decision is None:  # only one is allowed

@@ -24,7 +24,7 @@ from markov_skill.engine.reductions import Reduction, count_distinct, live_field
 from markov_skill.engine.splitting.plan import Plan, Retrace
 from markov_skill.engine.splitting.scene import SplittingTrace
 from markov_skill.engine.successors import ReductionFailed
-from markov_skill.engine.symmetry import Symmetry
+from markov_skill.engine.symmetry import PartySymmetry
 from markov_skill.engine.trace import Trace, Tracer
 from markov_skill.engine.tree import Leaf, StepPlace, Tree
 from markov_skill.engine.unbounded import follow_open_counts
@@ -264,7 +264,7 @@ class Model:
                 return None
             return [prover.tree.leaves[label] for label in labels.tolist()]
 
-        symmetry, codes = Symmetry(layout, self.starts[0].system.party, leaves_at), pilot.numbering.codes
+        symmetry, codes = PartySymmetry(layout, self.starts[0].system.party, leaves_at), pilot.numbering.codes
         if count_distinct(symmetry.sorted(codes)) * self.effort.heuristics.least_symmetry_gain >= len(codes):
             return None
         explorer = self.explorer(pilot.start_codes, Reduction(symmetry=symmetry))

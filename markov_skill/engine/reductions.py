@@ -19,7 +19,7 @@ import numpy as np
 from markov_skill.arrays import Array, run_starts
 from markov_skill.chain import PoolAxes
 from markov_skill.engine.layout import Layout
-from markov_skill.engine.symmetry import Symmetry
+from markov_skill.engine.symmetry import PartySymmetry
 from markov_skill.engine.tree import Leaf, Tree
 from markov_skill.limits import Effort
 from markov_skill.rules.variables import Pool, Track
@@ -33,7 +33,7 @@ class Reduction(NamedTuple):
     """By place, the mask of the fields that are not dead; empty if all are kept."""
     bundled: bool = False
     """Whether leaves that differ only on the axes make one edge, whose weight is their labels with their chances."""
-    symmetry: Symmetry | None = None
+    symmetry: PartySymmetry | None = None
 
 
 def count_distinct(codes: Array) -> int:

@@ -26,9 +26,9 @@ from markov_skill.rules import Party
 
 Peers = tuple[tuple[int, ...], ...]
 """For each of some characters who are alike, the addresses of his variables."""
-Box = tuple[tuple[int, int], ...]
+Extents = tuple[tuple[int, int], ...]
 """For each of the characters' variables, the least and the most value."""
-Sum = frozenset[tuple[Box, Any]]
+Sum = frozenset[tuple[Extents, Any]]
 """Different boxes, each with a weight that is not 0."""
 LeavesAt = Callable[[int, frozenset[int]], list[Leaf] | None]
 """The leaves of a state, whatever values these variables have. None if they cannot be listed."""
@@ -56,7 +56,7 @@ def _addresses_of(layout: Layout, who: int) -> tuple[int, ...]:
     return tuple(address for address, slot in enumerate(layout.slots) if type(slot.key) is int and slot.key == who)
 
 
-class Symmetry:
+class PartySymmetry:
     def __init__(self, layout: Layout, party: Party, leaves_at: LeavesAt) -> None:
         self._layout, self._leaves_at = layout, leaves_at
         self._groups = _alike_characters(layout, party)
@@ -100,7 +100,7 @@ class Symmetry:
                 yield {old: new for one, other in pairs for old, new in zip(one, other, strict=True)}
 
     def _is_kept_by(self, exchange: Mapping[int, int], leaves: Sequence[Leaf]) -> bool:
-        differences: dict[Hashable, Counter[Box]] = {}
+        differences: dict[Hashable, Counter[Extents]] = {}
         """By lane and effect, the weighted boxes of the leaves less those of their images."""
         for leaf in leaves:
             for moves, sign in (({}, 1), (exchange, -1)):
@@ -117,7 +117,7 @@ def _moved(by_address: Mapping[int, Any], moves: Mapping[int, int]) -> dict[int,
     return {moves.get(address, address): value for address, value in by_address.items()}
 
 
-def _nonzero(boxes: Mapping[Box, Any]) -> Sum:
+def _nonzero(boxes: Mapping[Extents, Any]) -> Sum:
     return frozenset((box, weight) for box, weight in boxes.items() if weight)
 
 
@@ -126,7 +126,7 @@ def _is_zero(boxes: Sum, known_zero: set[Sum]) -> bool:
     if len(boxes) <= 1 or boxes in known_zero:
         return len(boxes) != 1
     for value in {edge for box, _ in boxes for edge in (box[0][0], box[0][1] + 1)}:
-        rest: Counter[Box] = Counter()
+        rest: Counter[Extents] = Counter()
         for box, weight in boxes:
             if box[0][0] <= value <= box[0][1]:
                 rest[box[1:]] += weight

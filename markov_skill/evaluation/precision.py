@@ -21,7 +21,7 @@ from markov_skill.solver.exact import Exact
 from markov_skill.solver.field import TooLong
 from markov_skill.solver.floats import Floats, LongFloats
 from markov_skill.solver.flow import Flow, SplitLanes
-from markov_skill.solver.rewards import Imprecise, Outcome, Solver, by_start, outcome, reward_of
+from markov_skill.solver.rewards import Absorption, Imprecise, Solver, by_start, outcome, reward_of
 from markov_skill.solver.rewards import Wanted as Wanted
 
 T = TypeVar("T")
@@ -47,10 +47,10 @@ def endings_called(model: Model, name: str) -> list[int]:
     return [number for ending, number in model.tree.endings.items() if ending.is_called(name)]
 
 
-def outcome_of(chain: Chain, start: int, effort: Effort) -> Outcome | None:
+def outcome_of(chain: Chain, start: int, effort: Effort) -> Absorption | None:
     """Every ending and total from one state. None if the chain has axes, and cannot be bounded closely with them."""
 
-    def narrow_outcome(solver: Solver[Number]) -> Outcome:
+    def narrow_outcome(solver: Solver[Number]) -> Absorption:
         endings, never, totals = found = outcome(solver, start)
         chances = [*endings.values(), never or Number.of(0)]
         doubt = sum(chance.high - chance.low for chance in chances if chance.exact is None)

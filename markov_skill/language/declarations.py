@@ -14,7 +14,7 @@ from markov_skill.language.compiler.formulas import compiled, constant
 from markov_skill.language.compiler.names import RESERVED
 from markov_skill.language.compiler.rolls import symbols_in
 from markov_skill.language.compiler.scope import Scope
-from markov_skill.language.compiler.sheets import Range, SheetCounter, number_from_sheet
+from markov_skill.language.compiler.sheets import CounterRange, SheetCounter, number_from_sheet
 from markov_skill.language.compiler.syntax import KEYWORDS, TOKEN, VERBS, Node
 from markov_skill.language.compiler.texts import text_counter, texts_held
 from markov_skill.language.compiler.vocabulary import COUNTS, Vocabulary
@@ -223,11 +223,11 @@ def _counter(name: str, entry: Entry, words: Vocabulary, texts: Sequence[str]) -
     return counter.kept_per(per, words.skills if "skill" in per else ())
 
 
-def _range(name: str, entry: Entry, words: Vocabulary, who: int | None) -> Range:
+def _range(name: str, entry: Entry, words: Vocabulary, who: int | None) -> CounterRange:
     """Of one character's counter, or with None of the party's."""
     keys = ("start", "min", "max")
     start, low, high = (number_from_sheet(entry[key], words, who) if key in entry else None for key in keys)
     start = start or 0
     if (low is not None and start < low) or (high is not None and start > high):
         raise entry.place.error(f"{name} starts at {start}, outside its min and max. Give it a start between them.")
-    return Range(start, low, high)
+    return CounterRange(start, low, high)

@@ -16,7 +16,7 @@ from markov_skill.mdp.planner import Planner
 from markov_skill.mdp.pools.policy import pool_planner
 
 T = TypeVar("T")
-Question = Callable[[Planner, Sequence[int]], list[T]]
+PlannerQuery = Callable[[Planner, Sequence[int]], list[T]]
 """What to ask a planner about some states."""
 
 
@@ -30,7 +30,7 @@ class Planning:
         self._or_range = or_range and not model.effort.exact and self._lanes == 1
         self._kept: Planner | None = None
 
-    def ask(self, question: Question[T], codes: Sequence[int]) -> list[T]:
+    def ask(self, question: PlannerQuery[T], codes: Sequence[int]) -> list[T]:
         """The answers of all lanes, in turn. With several lanes, the codes must be those of the model's starts."""
         try:
             return [answer for planner, own in self._planners(codes) for answer in question(planner, own)]

@@ -40,7 +40,7 @@ KEYWORDS = {
 }  # fmt: skip
 
 
-class Row(NamedTuple):
+class ExportedRow(NamedTuple):
     """One way to go on from a state: where it leads, by state or ending, and what it adds to each tally on average."""
 
     state: int
@@ -67,7 +67,7 @@ class Export(Answer):
     """By state, then by variable. One that can no longer matter need not have its true value."""
     endings: list[str]
     tallies: tuple[str, ...]
-    rows: list[Row]
+    rows: list[ExportedRow]
     every_option: bool
 
     def matrices(self) -> Matrices:
@@ -160,7 +160,7 @@ def step_text(system: System, state: State) -> str:
     return words(state.step) + (f" ({', '.join(shown)})" if shown else "")
 
 
-def _rows(model: ExplicitModel) -> list[Row]:
+def _rows(model: ExplicitModel) -> list[ExportedRow]:
     rows = []
     for key, of_option in groupby(model.moves, attrgetter("source", "option")):
         chances: dict[int | str, Fraction] = {}
@@ -170,7 +170,7 @@ def _rows(model: ExplicitModel) -> list[Row]:
             chances[target] = chances[target] + chance if target in chances else chance
             for name, amount in tallies.items():
                 gains.setdefault(name, []).append((chance.numerator * amount, chance.denominator))
-        rows.append(Row(*key, chances, {name: _sum_of(*ratios) for name, ratios in gains.items()}))
+        rows.append(ExportedRow(*key, chances, {name: _sum_of(*ratios) for name, ratios in gains.items()}))
     return rows
 
 

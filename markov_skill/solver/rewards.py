@@ -54,7 +54,7 @@ class Wanted(NamedTuple):
     endings: Sequence[int] | None = None
 
 
-class Outcome(NamedTuple):
+class Absorption(NamedTuple):
     """The chance of each ending; that of never ending, if it can happen; and each tally's total, None if infinite."""
 
     endings: dict[int, Number]
@@ -62,7 +62,7 @@ class Outcome(NamedTuple):
     totals: list[Number | None]
 
 
-def outcome(solver: Solver[Number], start: int) -> Outcome:
+def outcome(solver: Solver[Number], start: int) -> Absorption:
     """Every ending and tally, from one state."""
     flow, chain = solver.flow, solver.flow.chain
     edges = (chain.target < 0).nonzero()[0]
@@ -74,7 +74,7 @@ def outcome(solver: Solver[Number], start: int) -> Outcome:
     found = solver.forwards(start, rewards)
     chances, (never, *tallies) = found[: len(groups)], found[len(groups) :]
     endings = {~int(chain.target[group[0]]): chance for group, chance in zip(groups, chances, strict=True)}
-    return Outcome(
+    return Absorption(
         {ending: chance.as_chance() for ending, chance in endings.items() if chance != 0},
         never.as_chance() if _is_positive(never) else None,
         [*map(_finite, tallies[::2], tallies[1::2])],

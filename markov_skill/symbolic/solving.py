@@ -16,7 +16,7 @@ from markov_skill.rules import Setup
 from markov_skill.solver.exact import Exact
 from markov_skill.solver.flow import Flow
 from markov_skill.solver.rewards import from_start
-from markov_skill.symbolic.symbols import Throw
+from markov_skill.symbolic.symbols import ThresholdThrow
 from markov_skill.symbolic.thresholds import NewSymbol, Symbols, symbolic_trace
 
 MOST_STATES = 20_000
@@ -32,7 +32,7 @@ class Derived(NamedTuple):
     """Play can go round in circles. At the end of a range a way out may close, and the formula then fails."""
 
 
-def formula(setup: Setup, of: str, name_of: Callable[[Throw], str], effort: Effort | None = None) -> Derived:
+def formula(setup: Setup, of: str, name_of: Callable[[ThresholdThrow], str], effort: Effort | None = None) -> Derived:
     """An ending's chance or a tally's total under typical play, whose habits stay as they are at these settings.
 
     `name_of` names the chance that a throw passes. The work starts again whenever it gives a new name.
@@ -47,7 +47,9 @@ def formula(setup: Setup, of: str, name_of: Callable[[Throw], str], effort: Effo
                 raise LimitError(f"The formula passes the limit of {MOST_SYMBOLS} symbols. Use fewer.") from None
 
 
-def _formula(setup: Setup, of: str, name_of: Callable[[Throw], str], names: list[str], effort: Effort) -> Derived:
+def _formula(
+    setup: Setup, of: str, name_of: Callable[[ThresholdThrow], str], names: list[str], effort: Effort
+) -> Derived:
     import sympy
 
     from markov_skill.solver.functions import Functions

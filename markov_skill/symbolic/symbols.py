@@ -16,7 +16,7 @@ LETTERS = "pqrstuvwxyzabcdfghjkmn"
 MOST_DEGREE = 6
 
 
-class Throw(NamedTuple):
+class ThresholdThrow(NamedTuple):
     """A check as its die is thrown, with whatever bonus makes it just pass at the threshold in question."""
 
     who: int
@@ -79,7 +79,7 @@ class Namer:
         self._chances: dict[str, set[Fraction]] = {}
         self._modifiers: dict[tuple[Kind, int], dict[int, int]] = {}
 
-    def __call__(self, check: Throw) -> str:
+    def __call__(self, check: ThresholdThrow) -> str:
         skill = None if check.skill in self.system.skills else check.skill
         kind = Kind(check.kind, skill, check.dc, check.bonus, check.dice, check.modifier if check.replaced else None)
         if self.way == "character":

@@ -20,7 +20,7 @@ from markov_skill.engine.trace import Trace
 from markov_skill.engine.tree import CUT
 from markov_skill.errors import InputError
 from markov_skill.rules import Check, Dice
-from markov_skill.symbolic.symbols import Throw, passing
+from markov_skill.symbolic.symbols import ThresholdThrow, passing
 
 FAR = 10**6
 """Stands for no bound on a modifier."""
@@ -33,14 +33,14 @@ class NewSymbol(Exception):
 class Symbols:
     """`chances` has the polynomial for each name that `name_of` has given so far."""
 
-    def __init__(self, name_of: Callable[[Throw], str], chances: dict[str, Any]) -> None:
+    def __init__(self, name_of: Callable[[ThresholdThrow], str], chances: dict[str, Any]) -> None:
         self.name_of, self.chances = name_of, chances
         self.ranges: dict[str, tuple[Fraction, Fraction]] = {}
         """The least and the most chance, for the symbols that cannot have every one."""
         self.modifier_varies = self.modifier_assumed = False
         """Some symbol moves with a character's modifier; some rule read one that it then replaced."""
 
-    def chance(self, throw: Throw) -> Any:
+    def chance(self, throw: ThresholdThrow) -> Any:
         if (name := self.name_of(throw)) not in self.chances:
             raise NewSymbol(name)
         self.modifier_varies |= not throw.replaced
@@ -51,7 +51,7 @@ class Symbols:
         if self.modifier_varies and self.modifier_assumed:
             _refuse("the character's modifier itself")
 
-    def narrow(self, throw: Throw, low: Fraction = Fraction(0), high: Fraction = Fraction(1)) -> None:
+    def narrow(self, throw: ThresholdThrow, low: Fraction = Fraction(0), high: Fraction = Fraction(1)) -> None:
         self.chance(throw)
         lowest, highest = self.ranges.get(name := self.name_of(throw), (low, high))
         low, high = self.ranges[name] = max(low, lowest), min(high, highest)
@@ -79,7 +79,7 @@ class Handicap(LazySource):
     def __init__(self, symbols: Symbols, modifier: int) -> None:
         self.symbols, self.modifier, self.low, self.high = symbols, modifier, -FAR, FAR
         self.check: Check | None = None
-        self.throw: Throw | None = None
+        self.throw: ThresholdThrow | None = None
 
     def under(self, cut: int) -> bool:
         if cut > 0:
@@ -112,7 +112,7 @@ class DieCut(NamedTuple):
 
     at: int
     weight_under: Any
-    throw: Throw | None = None
+    throw: ThresholdThrow | None = None
 
 
 class CutDie(Die):
@@ -233,7 +233,7 @@ def symbolic_trace(symbols: Symbols) -> type[Trace]:
             bonus = check.bonus + modifier.offset - handicap.modifier
             replaced = replaced or bool(handicap.throw and handicap.throw.replaced)
             handicap.check = check
-            handicap.throw = Throw(
+            handicap.throw = ThresholdThrow(
                 check.who, check.kind, check.skill, check.dc, handicap.modifier, bonus, check.dice, replaced
             )
             handicap.narrow()

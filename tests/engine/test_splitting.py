@@ -13,7 +13,7 @@ import markov_skill as ms
 from markov_skill import analysis
 from markov_skill.engine.following import Follower
 from markov_skill.engine.model import Model, model_of, start_of
-from markov_skill.engine.splitting.subgame import Exit, Mix
+from markov_skill.engine.splitting.subgame import ExitStage, Mix
 from markov_skill.language.source import Text
 from markov_skill.limits import Effort
 from markov_skill.simulator.game import Game
@@ -81,7 +81,7 @@ class BestPlay:
     def _subgame_worth(self, code, subgame, onward):
         values, self.inside[code] = [], {}
         for number, stage in enumerate(subgame.stages(0)):
-            if isinstance(stage, Exit):
+            if isinstance(stage, ExitStage):
                 values.append(np.array([onward[subgame.leaves[stage.number]]]))
             elif isinstance(stage, Mix):
                 weights = stage.weights.astype(object)

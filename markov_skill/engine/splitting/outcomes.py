@@ -34,7 +34,7 @@ class TooManyOutcomes(Exception):
     """The sample space is infinite, or too large for arrays."""
 
 
-class Rolled(NamedTuple):
+class RolledRows(NamedTuple):
     """By row after a roll: the row before it that it comes from, the total, and the weight."""
 
     parents: Array
@@ -66,7 +66,7 @@ class SampleSpace:
         differing = np.count_nonzero(values) % len(values) if values.dtype == bool else (values != first).any()
         return self.fork(values) if differing else first
 
-    def outcomes_of(self, pmfs: Sequence[Pmf], which: Array | None = None) -> Rolled:
+    def outcomes_of(self, pmfs: Sequence[Pmf], which: Array | None = None) -> RolledRows:
         """The rows after a roll. With several distributions, `which` says by row which one is rolled."""
         totals = sorted({total for pmf in pmfs for total in pmf.totals})
         weights = self.weights.now()
@@ -76,7 +76,7 @@ class SampleSpace:
         if which is None:
             parents = np.arange(len(weights)).repeat(len(totals))
             by_row = np.tile(np.array(totals, np.int64), len(weights))
-            return Rolled(parents, by_row, np.outer(weights, pmfs[0].weights).ravel(), self.denominator * sums[0])
+            return RolledRows(parents, by_row, np.outer(weights, pmfs[0].weights).ravel(), self.denominator * sums[0])
         table = np.zeros((len(pmfs), len(totals)), np.int64)
         for row, pmf in zip(table, pmfs, strict=True):
             row[np.searchsorted(totals, pmf.totals)] = pmf.weights
@@ -88,9 +88,9 @@ class SampleSpace:
         by_face = table[which]
         parents, faces = by_face.nonzero()
         by_row = np.array(totals, np.int64)[faces]
-        return Rolled(parents, by_row, weights[parents] * by_face[parents, faces], self.denominator * scale)
+        return RolledRows(parents, by_row, weights[parents] * by_face[parents, faces], self.denominator * scale)
 
-    def go_on_with(self, rolled: Rolled) -> ByOutcome:
+    def go_on_with(self, rolled: RolledRows) -> ByOutcome:
         """Makes these the rows, and gives the roll's total."""
         if rolled.denominator > LARGEST:
             raise TooManyOutcomes

@@ -26,13 +26,13 @@ import numpy as np
 
 from markov_skill.arrays import Array
 from markov_skill.engine.splitting.outcomes import LARGEST, TooManyOutcomes
-from markov_skill.engine.splitting.summary import Node
+from markov_skill.engine.splitting.summary import ThrowNode
 
 MOST_CELLS = 5_000_000
 """Of a matrix before its rows are lumped."""
 
 
-class Exit(NamedTuple):
+class ExitStage(NamedTuple):
     """One class, worth what this one of the subgame's leaves leads to."""
 
     number: int
@@ -48,7 +48,7 @@ class Mix(NamedTuple):
     weights: Array
 
 
-class Choice(NamedTuple):
+class ChoiceStage(NamedTuple):
     """The best of some stages that have the same classes, in the rules' order.
 
     Where an option is not allowed, its row repeats that of the first that is.
@@ -57,7 +57,7 @@ class Choice(NamedTuple):
     options: tuple[int, ...]
 
 
-Stage = Exit | Mix | Choice
+Stage = ExitStage | Mix | ChoiceStage
 
 
 class Subgame(NamedTuple):
@@ -80,15 +80,15 @@ class Decision(NamedTuple):
 class Reached(NamedTuple):
     """A choice that a throw can come to. For each option that is ever allowed, its index and what follows it."""
 
-    node: Node
+    node: ThrowNode
     options: tuple[tuple[int, Frontier], ...]
 
 
-Frontier = tuple[Node | Reached, ...]
+Frontier = tuple[ThrowNode | Reached, ...]
 """The exits and the choices that come next, whatever the dice show."""
 
 
-class Lumped(NamedTuple):
+class LumpedChoice(NamedTuple):
     """A choice with its rows lumped into classes."""
 
     classes: Array
@@ -109,7 +109,7 @@ class Lumper:
     """Lumps the rows of one summary's choices, for all numbers needed at once."""
 
     def __init__(self) -> None:
-        self._known: dict[Reached, Lumped] = {}
+        self._known: dict[Reached, LumpedChoice] = {}
 
     def matrix(self, frontier: Frontier, depth: int, rows: int) -> Matrix:
         """From the rows of the root (at depth 0), or of the choice at that depth, to the frontier's classes."""
@@ -133,12 +133,12 @@ class Lumper:
         summed = np.bincount(np.concatenate(cells), weights, rows * columns)
         return Matrix(list(widths), list(widths.values()), summed.astype(np.int64).reshape(rows, columns))
 
-    def lumped(self, choice: Reached) -> Lumped:
+    def lumped(self, choice: Reached) -> LumpedChoice:
         if choice not in self._known:
             self._known[choice] = self._lump(choice)
         return self._known[choice]
 
-    def _lump(self, choice: Reached) -> Lumped:
+    def _lump(self, choice: Reached) -> LumpedChoice:
         node = choice.node
         matrices = [self.matrix(frontier, len(node.origins), len(node.weights)) for _, frontier in choice.options]
         reduced = [_in_lowest_terms(matrix.weights) for matrix in matrices]
@@ -151,7 +151,7 @@ class Lumper:
         taken = np.where(allowed, np.arange(len(matrices)), first_allowed)
         if not allowed.all():
             matrices = [_with_rows_of(matrices, column) for column in taken.T]
-        return Lumped(classes, matrices, np.array([answer for answer, _ in choice.options])[taken])
+        return LumpedChoice(classes, matrices, np.array([answer for answer, _ in choice.options])[taken])
 
 
 def _in_lowest_terms(weights: Array) -> Array:
@@ -167,19 +167,19 @@ def _with_rows_of(matrices: Sequence[Matrix], which: Array) -> Matrix:
     )
 
 
-class Stages:
+class StageLister:
     """Lists the stages below a root of one row, with only the classes that it can lead to."""
 
     def __init__(self, root: Matrix, lumper: Lumper, exits: dict[Hashable, int]) -> None:
         self._lumper, self._exits = lumper, exits
         self._listed: list[Stage] = []
         self._exit_stages: dict[Hashable, int] = {}
-        self._kept: dict[Node, tuple[int, Lumped, Array]] = {}
+        self._kept: dict[ThrowNode, tuple[int, LumpedChoice, Array]] = {}
         self._add_mix(root, np.zeros(1, np.intp))
         self.stages = tuple(self._listed)
 
     @cached_property
-    def decisions(self) -> dict[Node, Decision]:
+    def decisions(self) -> dict[ThrowNode, Decision]:
         """By node of the summary."""
         return {
             node: Decision(stage, kept.searchsorted(lumped.classes), lumped.answers[kept])
@@ -204,11 +204,11 @@ class Stages:
 
     def _exit(self, exit: Hashable) -> int:
         if exit not in self._exit_stages:
-            self._exit_stages[exit] = self._add(Exit(self._exits[exit]))
+            self._exit_stages[exit] = self._add(ExitStage(self._exits[exit]))
         return self._exit_stages[exit]
 
     def _add_choice(self, choice: Reached, classes: Array) -> int:
         lumped = self._lumper.lumped(choice)
-        stage = self._add(Choice(tuple(self._add_mix(matrix, classes) for matrix in lumped.matrices)))
+        stage = self._add(ChoiceStage(tuple(self._add_mix(matrix, classes) for matrix in lumped.matrices)))
         self._kept[choice.node] = stage, lumped, classes
         return stage

@@ -16,7 +16,7 @@ import numpy as np
 from markov_skill.arrays import Array
 from markov_skill.engine.lazy import plain
 from markov_skill.engine.path import DeadEnd, Path
-from markov_skill.engine.splitting.outcomes import ByOutcome, Column, Rolled, SampleSpace, TooManyOutcomes
+from markov_skill.engine.splitting.outcomes import ByOutcome, Column, RolledRows, SampleSpace, TooManyOutcomes
 from markov_skill.engine.splitting.plan import FAR, Identity, Plan, Result
 from markov_skill.engine.trace import Trace
 from markov_skill.engine.tree import CHOICE, CUT, FACE, NodeQuestion
@@ -52,7 +52,7 @@ class Exit(NamedTuple):
     result: Result
 
 
-class Node:
+class ThrowNode:
     """`needs` are the numbers needed, as indices into the summary's range, with which some row comes here."""
 
     __slots__ = ("children", "denominator", "exit", "needs", "origins", "question", "roll", "rows", "weights")
@@ -60,10 +60,10 @@ class Node:
     def __init__(self, needs: frozenset[int]) -> None:
         self.needs = needs
         self.question: NodeQuestion | None = None
-        self.children: dict[Any, Node] = {}
+        self.children: dict[Any, ThrowNode] = {}
         self.rows: Array
         """Below a cut: by row, the row above that it comes from."""
-        self.roll: Rolled | None = None
+        self.roll: RolledRows | None = None
         """Below a roll: its rows."""
         # At a choice or an exit:
         self.origins: list[Array]
@@ -85,7 +85,7 @@ class Guide(Protocol):
 class Summary:
     def __init__(self, shared: Sequence[Hashable], needs: range, scene: ThrowScene, plan: Plan, outer: Path) -> None:
         self.needs = needs
-        self.root = Node(frozenset(range(len(needs))))
+        self.root = ThrowNode(frozenset(range(len(needs))))
         self._shared = dict(zip(SHARED_FIELDS, shared, strict=True))
         self._scene, self._plan, self._outer = scene, plan, outer
 
@@ -171,7 +171,7 @@ class HiddenCheck(Check):
 class SummaryRun(Path, SampleSpace):
     """One run of a throw's rules. Variables are lazy as on any path, and dice are arrays."""
 
-    def __init__(self, outer: Path, root: Node, route: Sequence[Any], guide: Guide) -> None:
+    def __init__(self, outer: Path, root: ThrowNode, route: Sequence[Any], guide: Guide) -> None:
         Path.__init__(self, outer.tree, {}, outer.ratio, outer.dc_shift)
         SampleSpace.__init__(self, len(root.needs))
         self.place = outer.place
@@ -191,7 +191,7 @@ class SummaryRun(Path, SampleSpace):
         node.question = question
         answer = self._answers.pop() if self._answers else new_answer()
         if answer not in node.children:
-            node.children[answer] = Node(node.needs)
+            node.children[answer] = ThrowNode(node.needs)
         self.at = node.children[answer]
         return answer
 
@@ -209,7 +209,7 @@ class SummaryRun(Path, SampleSpace):
             needs = self._origins[0].now()
             for answer in (False, True) if answers.dtype == bool else np.unique(answers).tolist():
                 rows = (answers == answer).nonzero()[0]
-                node.children[answer] = Node(frozenset(np.bincount(needs[rows]).nonzero()[0].tolist()))
+                node.children[answer] = ThrowNode(frozenset(np.bincount(needs[rows]).nonzero()[0].tolist()))
                 node.children[answer].rows = rows
         answer = self._descend((CUT,), lambda: sides_for(node, self._guide.needs)[0])
         self.selections.append(self.at.rows)
@@ -246,7 +246,7 @@ class SummaryRun(Path, SampleSpace):
         self.at.denominator = self.denominator
 
 
-def sides_for(node: Node, needs: frozenset[int]) -> list[Any]:
+def sides_for(node: ThrowNode, needs: frozenset[int]) -> list[Any]:
     """The answers at a cut that some row with one of these numbers needed gives."""
     return [answer for answer, child in node.children.items() if not child.needs.isdisjoint(needs)]
 

@@ -13,8 +13,8 @@ from markov_skill.arrays import Array
 from markov_skill.engine.path import CannotSplit, Path
 from markov_skill.engine.splitting.outcomes import LARGEST, TooManyOutcomes
 from markov_skill.engine.splitting.plan import Identity, Plan
-from markov_skill.engine.splitting.subgame import Frontier, Lumper, Reached, Stages, Subgame
-from markov_skill.engine.splitting.summary import BARRED, EXIT, Exit, Node, Summary, ThrowScene, sides_for
+from markov_skill.engine.splitting.subgame import Frontier, Lumper, Reached, StageLister, Subgame
+from markov_skill.engine.splitting.summary import BARRED, EXIT, Exit, Summary, ThrowNode, ThrowScene, sides_for
 from markov_skill.engine.trace import RULE_BUGS
 from markov_skill.engine.tree import CHOICE, CUT, FACE, TEST, Call, Join, NodeQuestion
 from markov_skill.errors import MarkovSkillError
@@ -71,9 +71,9 @@ class Chances:
         self.has_choices = table.has_choices
         self.chances = [path.chance_by_lane(each, denominators) for each in numerators.tolist()]
         """By exit. Where the players decide, all that can happen in a lane are given the same."""
-        self._stages: dict[int, Stages] = {}
+        self._stages: dict[int, StageLister] = {}
 
-    def stages(self, lane: int) -> Stages:
+    def stages(self, lane: int) -> StageLister:
         if lane not in self._stages:
             self._stages[lane] = self._table.stages(self._rows[lane], self._weights)
         return self._stages[lane]
@@ -100,13 +100,13 @@ class ExitTable:
     def _numbers(self) -> dict[Hashable, int]:
         return {exit: number for number, exit in enumerate(self.exits)}
 
-    def stages(self, rows: Array, weights: Array) -> Stages:
+    def stages(self, rows: Array, weights: Array) -> StageLister:
         assert self._root
         root = self._root._replace(weights=(weights @ self._root.weights[rows])[None])
-        return Stages(root, self._lumper, self._numbers)
+        return StageLister(root, self._lumper, self._numbers)
 
 
-def _exit_nodes(frontier: Frontier) -> Iterator[Node]:
+def _exit_nodes(frontier: Frontier) -> Iterator[ThrowNode]:
     for each in frontier:
         if isinstance(each, Reached):
             for _, following in each.options:
@@ -188,7 +188,7 @@ class Walk:
             self._plan.roll_bonus_first()
         return self.throw.part(name)
 
-    def frontier(self, node: Node, route: tuple[Any, ...]) -> Frontier:
+    def frontier(self, node: ThrowNode, route: tuple[Any, ...]) -> Frontier:
         """The exits and choices that come next below the node, to which these answers lead."""
         if node.question is None:
             self.summary.grow(route, self)
@@ -208,9 +208,9 @@ class Walk:
             return tuple(each for side in sides_for(node, self.needs) for each in self._below(node, side, route))
         return self._below(node, None if kind == FACE else self.answer(node.question), route)
 
-    def _below(self, node: Node, answer: Any, route: Sequence[Any]) -> Frontier:
+    def _below(self, node: ThrowNode, answer: Any, route: Sequence[Any]) -> Frontier:
         if answer not in node.children:
-            node.children[answer] = Node(node.needs)
+            node.children[answer] = ThrowNode(node.needs)
         return self.frontier(node.children[answer], (*route, answer))
 
     def join_after(self, exit: Exit) -> int:

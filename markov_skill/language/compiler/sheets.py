@@ -17,7 +17,7 @@ from markov_skill.language.source import Place, placed
 from markov_skill.rules import AnyVariable, Count, Dice, Scene, System
 
 
-class Range(NamedTuple):
+class CounterRange(NamedTuple):
     """Where a counter starts and stops."""
 
     start: int
@@ -28,7 +28,7 @@ class Range(NamedTuple):
 class SheetCounter(Counter):
     """One whose range differs from one character to the next. Its own `low` and `high` are the widest of them."""
 
-    def __init__(self, name: str, place: Place, ranges: Sequence[Range]) -> None:
+    def __init__(self, name: str, place: Place, ranges: Sequence[CounterRange]) -> None:
         starts, lows, highs = zip(*ranges, strict=True)
         low, high = None if None in lows else min(lows), None if None in highs else max(highs)
         super().__init__(name, place, max(starts), low, high)

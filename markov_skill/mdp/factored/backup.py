@@ -24,7 +24,7 @@ from markov_skill.mdp.factored.axes import TableAxis, for_distinct_pairs
 from markov_skill.mdp.factored.hashing import classes_of, scrambled
 from markov_skill.mdp.factored.merging import MergedTable
 from markov_skill.mdp.factored.q_values import GUARD_FAILS, Batch, Readers, RoundingUp
-from markov_skill.mdp.factored.subgames import Game
+from markov_skill.mdp.factored.subgames import LayeredSubgame
 
 MOSTLY = 0.8
 """An axis whose guards pass this often is not worth making rows of."""
@@ -74,7 +74,7 @@ class Backup:
         domains: Sequence[int],
         vertices: Array,
         edges: BlockEdges,
-        games: Sequence[Game],
+        games: Sequence[LayeredSubgame],
     ) -> None:
         self._games = games
         self.vertices = vertices

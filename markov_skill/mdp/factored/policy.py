@@ -47,7 +47,7 @@ NOT_CHEAPEST = (
 )
 
 
-class Plan(NamedTuple):
+class PolicyChain(NamedTuple):
     """The chain of the play that was found."""
 
     chain: Chain
@@ -113,7 +113,7 @@ class FactoredPlanner(Planner):
         decisions = unfolding.decisions_in(chain, live_parts)
         return Policy(lambda code: [leaf_taken[live_part(code)]], lambda code: decisions(live_part(code)))
 
-    def plan(self, codes: Sequence[int]) -> Plan:
+    def plan(self, codes: Sequence[int]) -> PolicyChain:
         with suppress(TooLong):
             return self._best_of_ties(codes, self._win_tables, self._objectives)
         return self._nearly_best(codes, with_costs=True)
@@ -126,7 +126,7 @@ class FactoredPlanner(Planner):
     def _figures_along(self, chain: Chain, names: Sequence[str]) -> list[Figures]:
         return figures_of(chain, [wanted_of(self._model, name) for name in names], self._model.effort) or []
 
-    def _solutions_of(self, plan: Plan, codes: Sequence[int]) -> list[Solution]:
+    def _solutions_of(self, plan: PolicyChain, codes: Sequence[int]) -> list[Solution]:
         possible = [*self._model.tree.endings, *([NEVER] if self._graph.has_cycles else [])]
         solutions = []
         for start, bound in zip(plan.chain.starts, self._win_tables.wins(codes), strict=True):
@@ -143,7 +143,7 @@ class FactoredPlanner(Planner):
 
     # Finding a play
 
-    def _best_of_ties(self, codes: Sequence[int], tables: Tables, objectives: Sequence[Objective]) -> Plan:
+    def _best_of_ties(self, codes: Sequence[int], tables: Tables, objectives: Sequence[Objective]) -> PolicyChain:
         """The best play of the options that the tables leave, in fractions however few digits the answer may have.
 
         Raises `TooLong` if those options lead to too many states.
@@ -164,7 +164,7 @@ class FactoredPlanner(Planner):
         unfolding = Unfolding(chain, tables)
         guess = np.append(np.concatenate(pruner.seem_best), True)[unfolding.given_edge]
         chain = best_play(unfolding.chain, objectives, guess, replace(effort, limits=limits))
-        return Plan(chain, Proof.PROVEN if tables is self._win_tables else Proof.NEARLY_BEST, unfolding)
+        return PolicyChain(chain, Proof.PROVEN if tables is self._win_tables else Proof.NEARLY_BEST, unfolding)
 
     def _tie_limits(self, tables: Tables) -> tuple[float, float]:
         """To how many states ties may lead before symmetry is looked for, and before they are given up.
@@ -179,7 +179,7 @@ class FactoredPlanner(Planner):
         is_small = self._graph.most_states <= heuristics.small_mdp_states
         return few, max(heuristics.most_tied_states * (SMALL_FOLLOWS if is_small else 1), affordable)
 
-    def _nearly_best(self, codes: Sequence[int], with_costs: bool) -> Plan:
+    def _nearly_best(self, codes: Sequence[int], with_costs: bool) -> PolicyChain:
         """Lets the tables break the ties: by the costs if that fits the limits, or else by taking the first option."""
         tables = self._win_tables
         if with_costs or self._graph.has_cycles:  # the costs keep play from stalling
@@ -189,7 +189,7 @@ class FactoredPlanner(Planner):
         pruner = Pruner(tables, self._live, self._symmetry, first=True)
         unfolding = Unfolding(self._followed(codes, pruner, inf), tables, first=not self._graph.has_cycles)
         proof = Proof.WIN_ONLY if tables is self._win_tables else Proof.NEARLY_BEST
-        return Plan(first_play(unfolding.chain), proof, unfolding)
+        return PolicyChain(first_play(unfolding.chain), proof, unfolding)
 
     def _tables_with_costs(self, codes: Sequence[int]) -> Tables:
         """With those of the costs that can be incurred. If a win seems sure, only for the states from which it is."""

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from markov_skill.arrays import Array, run_lengths, run_starts, stable_order
-from markov_skill.mdp.factored.subgames import NO_GAME, RULED_OUT, Game
+from markov_skill.mdp.factored.subgames import NO_GAME, RULED_OUT, LayeredSubgame
 from markov_skill.mdp.runs import Runs
 
 GUARD_FAILS = -(2**30)
@@ -29,7 +29,7 @@ class Readers(NamedTuple):
     in_sweep: Array
     game: Array
     node: Array
-    games: Sequence[Game]
+    games: Sequence[LayeredSubgame]
     kind: Array
     column_offsets: Array
     """By kind and column, how far past its start a term reads."""

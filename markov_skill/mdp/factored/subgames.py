@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from markov_skill.arrays import Array
-from markov_skill.engine.splitting.subgame import Choice, Exit, Mix, Stage
+from markov_skill.engine.splitting.subgame import ChoiceStage, ExitStage, Mix, Stage
 from markov_skill.engine.tree import Tree
 
 NO_GAME = -1
@@ -54,7 +54,7 @@ class Layer:
         )
 
 
-class Game:
+class LayeredSubgame:
     """The stages of a throw as layers. The last is the `root`, with one option and one decision."""
 
     def __init__(self, stages: Sequence[Stage], node_of_exit: Sequence[int]) -> None:
@@ -63,7 +63,7 @@ class Game:
         choices_by_height: dict[int, list[int]] = {}
         heights: list[int] = []
         for number, stage in enumerate(stages):
-            if isinstance(stage, Exit):
+            if isinstance(stage, ExitStage):
                 heights.append(0)
                 self.nodes_of_stage[number] = slice(node_of_exit[stage.number], node_of_exit[stage.number] + 1)
             elif isinstance(stage, Mix):
@@ -100,7 +100,7 @@ class Game:
         return np.asarray(self.root.chances[0] @ values)
 
     def _add_layer(self, stages: Sequence[Stage], numbers: Sequence[int]) -> Layer:
-        choices = [stage for number in numbers if isinstance(stage := stages[number], Choice)]
+        choices = [stage for number in numbers if isinstance(stage := stages[number], ChoiceStage)]
         most_options = max(len(choice.options) for choice in choices)
         blocks = []
         for choice in choices:
@@ -127,7 +127,7 @@ class Game:
 class Games(NamedTuple):
     """Those of one lane, each listed once however many throws have it."""
 
-    games: list[Game]
+    games: list[LayeredSubgame]
     game: Array
     """By leaf, the number of the game of which it is an exit, or NO_GAME."""
     node: Array
@@ -142,7 +142,7 @@ class Games(NamedTuple):
             node_of_exit = _nodes_of_exits(tree, subgame.leaves)
             number = numbers.setdefault((node_of_exit, *map(_content, stages)), len(numbers))
             if number == len(found.games):
-                found.games.append(Game(stages, node_of_exit))
+                found.games.append(LayeredSubgame(stages, node_of_exit))
             found.game[list(subgame.leaves)] = number
             found.node[list(subgame.leaves)] = node_of_exit
         return found

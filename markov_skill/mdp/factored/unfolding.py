@@ -17,7 +17,7 @@ import numpy as np
 
 from markov_skill.arrays import Array, distinct, pair_keys, run_starts, stable_order
 from markov_skill.chain import Chain, Labels
-from markov_skill.mdp.factored.subgames import NO_GAME, Game
+from markov_skill.mdp.factored.subgames import NO_GAME, LayeredSubgame
 from markov_skill.mdp.factored.tables import Tables
 
 EXACT_IN_FLOATS = 2**53
@@ -36,7 +36,7 @@ class UnfoldedEdges(NamedTuple):
     option: Array
 
 
-class Options(NamedTuple):
+class UnfoldedOptions(NamedTuple):
     """Arrays by option of an unfolded state: first the one option of each throw, and then those of tied decisions."""
 
     column: Array
@@ -56,7 +56,7 @@ class Unfolding:
         self._weight_numbers: dict[tuple[int, int], int] = {}
         self._codes = [chain.codes]
         self._states = chain.states
-        self._solved: list[tuple[Game, Array, Array]] = []
+        self._solved: list[tuple[LayeredSubgame, Array, Array]] = []
         """Each game with the codes of its throws, and by node and throw the first option that was kept."""
         self._decisions = np.zeros((0, 2), np.intp)
         """By label that is added, its decision and its option."""
@@ -98,7 +98,7 @@ class Unfolding:
 
         return decisions
 
-    def _unfold(self, game: Game, edges: Array, nodes: Array, values: Array) -> UnfoldedEdges:
+    def _unfold(self, game: LayeredSubgame, edges: Array, nodes: Array, values: Array) -> UnfoldedEdges:
         """For the edges of all the throws that have this game, given each one's node and its values by objective."""
         chain = self._given
         throws, column = distinct(chain.source[edges])
@@ -126,7 +126,7 @@ class Unfolding:
         weight = self._numbered(numerators[node, index], denominator)
         return UnfoldedEdges(state_at[decision, column], state_at[node, column], weight, exit_label, decision, option)
 
-    def _kept_options(self, game: Game, exits: Array) -> list[Array]:
+    def _kept_options(self, game: LayeredSubgame, exits: Array) -> list[Array]:
         """For each layer, by option, decision and throw, whether the tables cannot rule the option out."""
         beaten: list[Array] = []
         for by_objective in exits:
@@ -176,7 +176,7 @@ class Unfolding:
         )
 
 
-def _tied_decisions(game: Game, kept: list[Array], throws: int) -> Array:
+def _tied_decisions(game: LayeredSubgame, kept: list[Array], throws: int) -> Array:
     """By node and throw, whether it is a decision that kept options lead to, and that has several of them left."""
     tied = np.zeros((game.size, throws), bool)
     for layer, own in zip(game.layers, kept, strict=True):
@@ -190,7 +190,7 @@ def _tied_decisions(game: Game, kept: list[Array], throws: int) -> Array:
     return np.asarray(tied & reached)
 
 
-def _multiplied_out(game: Game, kept: list[Array], tied: Array) -> tuple[Options, Array, int]:
+def _multiplied_out(game: LayeredSubgame, kept: list[Array], tied: Array) -> tuple[UnfoldedOptions, Array, int]:
     """Follows each option down through the decisions that are not tied, as far as the exits and those that are.
 
     Gives the options, by node and option the numerator of the chance to come there, and the denominator.
@@ -198,16 +198,16 @@ def _multiplied_out(game: Game, kept: list[Array], tied: Array) -> tuple[Options
     denominator = prod(layer.denominator for layer in (*game.layers, game.root))
     dtype = float if denominator < EXACT_IN_FLOATS else object
     throws = tied.shape[1]
-    parts = [Options(np.arange(throws), np.full(throws, ROOT), np.zeros(throws, np.intp))]
+    parts = [UnfoldedOptions(np.arange(throws), np.full(throws, ROOT), np.zeros(throws, np.intp))]
     starts = [np.repeat(game.root.numerators(dtype)[0] * (denominator // game.root.denominator), throws, axis=0)]
     for layer, own in zip(game.layers, kept, strict=True):
         option, decision, column = (own & tied[layer.nodes]).nonzero()
         if option.size:
-            parts.append(Options(column, layer.first + decision, option))
+            parts.append(UnfoldedOptions(column, layer.first + decision, option))
             start = np.zeros((len(option), game.size), dtype)
             start[:, : layer.first] = layer.numerators(dtype)[option, decision] * (denominator // layer.denominator)
             starts.append(start)
-    options = Options(*map(np.concatenate, zip(*parts, strict=True)))
+    options = UnfoldedOptions(*map(np.concatenate, zip(*parts, strict=True)))
     numerators = np.concatenate(starts).T.copy()
     for layer, own in zip(game.layers[::-1], kept[::-1], strict=True):
         passing = numerators[layer.nodes] * ~tied[layer.nodes, options.column]

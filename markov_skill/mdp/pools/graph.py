@@ -29,7 +29,7 @@ Bundle = Sequence[tuple[int, Fraction]]
 """Leaves that differ only in their damage, each with its chance."""
 DamageRoll = tuple[tuple[int, Fraction], ...]
 """The chance of each amount of damage."""
-Boxes = tuple[tuple[Fraction, tuple[int, ...]], ...]
+Rectangles = tuple[tuple[Fraction, tuple[int, ...]], ...]
 """Chances, each with the rectangle of cells in which it holds."""
 
 
@@ -66,7 +66,7 @@ class PoolGraph:
         self._tree = tree
         self._wins = set(tree.endings_named(WIN.name))
         self._matrix_numbers: list[dict[DamageRoll, int]] = [{}, {}]
-        self._ending_numbers: dict[tuple[bool, Boxes], int] = {}
+        self._ending_numbers: dict[tuple[bool, Rectangles], int] = {}
 
         # By kind of term:
         bundles, bundle = distinct(chain.weight)
@@ -155,7 +155,7 @@ class PoolGraph:
     def _matrix_number(self, axis: int, roll: DamageRoll) -> int:
         return self._matrix_numbers[axis].setdefault(roll, len(self._matrix_numbers[axis]))
 
-    def _ending_table(self, boxes: Boxes) -> Array:
+    def _ending_table(self, boxes: Rectangles) -> Array:
         table = np.zeros(self.sizes)
         for chance, (left, top, right, bottom) in boxes:
             table[left : max(0, right), top : max(0, bottom)] += float(chance)
