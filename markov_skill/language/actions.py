@@ -294,8 +294,9 @@ class Actions:
     def _begin(self, moment: Moment, chosen: ActionOption) -> bool:
         scene, who, (action, skill) = moment.scene, moment.who, chosen
         scene.system.fired.add(action.entry.place)
-        for hook in () if action.is_plain else scene.system.hooks["chose"]:
-            hook(scene, action.title)
+        if not action.is_plain:
+            for hook in scene.system.hooks["chose"]:
+                hook(scene, action.title)
         scene.put(CHOSEN, action.number)
         scene.put("chosen skill", self.skills.index(skill))
         moment.skill = skill
@@ -322,13 +323,10 @@ class Actions:
     ) -> ActionOption | None:
         """The first action whose `typical` holds; or else the counted one, without that key, that is likeliest."""
         for action in self.actions:
-            for option in (
-                self._best_first(moment, action, strongest)
-                if action.typical or action.helps or action.discovers
-                else ()
-            ):
-                if is_open(option) and action.is_habit(moment):
-                    return option
+            if action.typical or action.helps or action.discovers:
+                for option in self._best_first(moment, action, strongest):
+                    if is_open(option) and action.is_habit(moment):
+                        return option
         usual = [option for option in strongest if option.action.counts and not option.action.typical]
         if any(option.action.dc or option.action.bonus or option.action.then_dc for option in usual) and usual[1:]:
             usual = [option for option in options if option in usual]
@@ -354,7 +352,9 @@ def _check_skills(action: Action, system: System) -> None:
     """A character who lacks a skill is passed over, but one that they all lack is most likely a slip."""
     if action.entry.place.text.shipped or not action.can_be_taken:
         return
-    for skill in action.skills if action.has_dc_for_each_skill or not system.has_obstacles else ():
+    if system.has_obstacles and not action.has_dc_for_each_skill:
+        return
+    for skill in action.skills:
         if not any(character.knows(skill) for character in system.listed_party):
             raise action.entry.place.at("skills").error(nobody_has(skill, system.listed_party))
 
