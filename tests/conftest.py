@@ -12,7 +12,9 @@ providers._get_local_constants = lambda: providers._local_constants
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Every test that opens a browser is slow."""
+    """Every test that opens a browser is slow, and so are the cases that `slow_for` names."""
     for item in items:
-        if "browser" in item.fixturenames:
+        case = item.name.partition("[")[2]
+        words = [word for mark in item.iter_markers("slow_for") for word in mark.args]
+        if "browser" in item.fixturenames or any(word in case for word in words):
             item.add_marker(pytest.mark.slow)

@@ -44,6 +44,7 @@ def test_challenges_and_answers_pickle():
     assert pickle.loads(pickle.dumps(game)).solve() == pickle.loads(pickle.dumps(game.solve()))
 
 
+@pytest.mark.slow
 def test_every_challenge_can_be_sent_to_another_process():
     small = [name for name in shipped().challenges if name not in ("duke", "mountain")]
     games = [ms.challenge(name) for name in small] + [ms.challenge("5e", level=9)]

@@ -108,6 +108,7 @@ def work_through(page, folder):
         return BLOCK.sub(block, text), faults
 
 
+@pytest.mark.slow_for("docs/")
 @pytest.mark.parametrize("page", PAGES, ids=label)
 def test_examples_show_what_they_print(page, tmp_path):
     _, faults = work_through(page, tmp_path)

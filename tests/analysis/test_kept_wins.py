@@ -11,6 +11,7 @@ from markov_skill.playing.session import Session
 from tests.heuristics import heuristics
 
 
+@pytest.mark.slow_for("mountain")
 @pytest.mark.parametrize(
     ("name", "settings", "correction"),
     [

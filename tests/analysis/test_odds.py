@@ -43,6 +43,7 @@ def test_one_modifier_is_the_negative_binomial(successes, failures, dc):
     assert solution.chance("win") == negative_binomial(successes, failures, Fraction(min(20, max(0, 21 - dc)), 20))
 
 
+@pytest.mark.slow
 @SEEDED
 @given(st.lists(st.integers(-5, 25), min_size=1, max_size=3), st.integers(-3, 3))
 def test_laws(party, shift):
@@ -72,6 +73,7 @@ def test_exact_insists():
     assert analysis.solve(game("pools"), effort=replace(effort, exact=True)) == analysis.solve(game("pools"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("setup", "play"),
     [
@@ -171,6 +173,7 @@ def test_options_are_worth_what_play_makes_of_them(play):
     assert win == (typical.win if play == "typical" else max(option.win for option in options))
 
 
+@pytest.mark.slow
 def test_real_dice_under_the_optimal_policy():
     setup, plays = game("stalker0", [6, 2, 4], complexity=1), 6000
     table, best = (

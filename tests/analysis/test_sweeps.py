@@ -218,6 +218,7 @@ def test_parties_that_compare_equal_are_told_apart():
     )
 
 
+@pytest.mark.slow_for("optimal")
 @pytest.mark.parametrize("play", ["typical", "optimal"])
 @settings(SEEDED, max_examples=30)
 @given(setup=setups())

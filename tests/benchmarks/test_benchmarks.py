@@ -14,6 +14,7 @@ def test_a_workload_is_checked_against_its_stored_answer(capsys):
         peers.compare("classic-small", work | {"expected": {"win": 0.08}}, [], runs=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [0, len(sharing.TABLES)], ids=["table", "search"])
 def test_shared_work_is_checked_against_each_cell_alone(number, monkeypatch):
     assert sharing.costs(sharing.JOBS[number])["cells"] > 3

@@ -37,6 +37,7 @@ def test_solve_json():
     assert [character["modifier"] for character in answer["party"]] == [9, 9, 7, 2, 11]
 
 
+@pytest.mark.slow
 def test_json_and_many_places_get_fractions_where_text_takes_intervals():
     options = "stalker0 --play optimal --set complexity=1"
     ((cell,),) = data(f"table {options} --rows dc_shift=1")["cells"]
@@ -158,6 +159,7 @@ def test_every_format(line, figure, format):
     assert figure in run(f"{line} --format {format}").stdout
 
 
+@pytest.mark.slow
 def test_all_that_ships_is_listed_and_shown():
     listed = data("list")
     for kind in ("challenges", "rules"):

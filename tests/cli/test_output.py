@@ -80,6 +80,7 @@ def test_a_console_that_is_not_utf_8(format, shown):
     assert (done.returncode, done.stderr) == (0, b"") and shown in done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a pseudo-terminal")
 def test_a_terminal_gets_a_progress_bar_and_ctrl_c_is_clean():
     import termios
@@ -100,6 +101,7 @@ def test_a_terminal_gets_a_progress_bar_and_ctrl_c_is_clean():
     assert b" of 6,030" in screen and b"Stopped." in screen and b"Traceback" not in screen
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(os, "killpg") or loky.cpu_count() < 2, reason="needs process groups and two cores")
 @pytest.mark.parametrize("worker_seconds", [0.05, 0.6], ids=["starting", "working"])
 def test_ctrl_c_stops_the_processes_of_a_large_table_quietly(worker_seconds):

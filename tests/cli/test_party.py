@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from click.testing import CliRunner
 from hypothesis import given, reject, settings
 from hypothesis import strategies as st
@@ -39,6 +40,7 @@ def sheets(draw, name):
         reject()
 
 
+@pytest.mark.slow
 @settings(max_examples=150, deadline=None)
 @given(st.lists(st.sampled_from(NAMES), min_size=1, max_size=3, unique=True), st.data())
 def test_any_party_joined_from_several_sheets_reads_back_whole(names, data):

@@ -19,6 +19,7 @@ def shipped(name, **settings):
     return ms.challenge(name, **settings).setup
 
 
+@pytest.mark.slow_for("optimal")
 @pytest.mark.parametrize(
     ("setup", "idle"),
     [

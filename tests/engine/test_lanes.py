@@ -41,6 +41,7 @@ def assert_holds(found, truths, names):
             assert figure is None or figure.high - figure.low < Fraction(1, 10**9) * max(1, figure.high)
 
 
+@pytest.mark.slow_for("optimal")
 @pytest.mark.parametrize("play", ["typical", "optimal"])
 @settings(SEEDED, max_examples=50)
 @given(setup=setups())
@@ -164,6 +165,7 @@ def test_a_shift_that_an_exploding_die_cannot_follow_is_refused():
         analysis.sweep([game(Aces, dc_shift=shift) for shift in (0, 2)])
 
 
+@pytest.mark.slow_for("optimal")
 @pytest.mark.parametrize("play", ["typical", "optimal"])
 def test_shifts_share_the_runs_of_the_rules(play):
     def runs(shifts):

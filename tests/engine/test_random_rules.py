@@ -17,6 +17,7 @@ SEEDED = settings(max_examples=120, deadline=None, derandomize=True, suppress_he
 INTERVALS = Effort(limits=Limits(digits=0))
 
 
+@pytest.mark.slow_for("optimal")
 @pytest.mark.parametrize("play", ["typical", "optimal"])
 @SEEDED
 @given(setup=setups())
@@ -36,6 +37,7 @@ def test_every_way_of_solving_agrees_with_enumeration(play, setup):
         assert solution.chance("win").high - solution.chance("win").low < Fraction(1, 10**places)
 
 
+@pytest.mark.slow
 @SEEDED
 @given(setups())
 def test_backwards_agrees_with_forwards_and_optimal_is_at_least_typical(setup):

@@ -40,6 +40,7 @@ def test_typical_play_agrees_with_enumeration(setup):
         naive.assert_agrees(analysis.solve(setup), truth)
 
 
+@pytest.mark.slow
 @settings(SEEDED, max_examples=40, phases=[Phase.generate])
 @given(setups())
 def test_each_lane_gets_its_own_answer(setup):
@@ -98,6 +99,7 @@ class BestPlay:
         return Follower(self.model.tree, self.taken.get, self.inside.get, values, events).next_choice(place)
 
 
+@pytest.mark.slow
 @settings(SEEDED, max_examples=50, phases=[Phase.generate])
 @given(setups())
 def test_subgames_give_the_best_chance_and_real_dice_can_follow_them(setup):

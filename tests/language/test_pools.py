@@ -226,6 +226,7 @@ def test_play_takes_what_the_dice_showed(tmp_path):
         game.play([1, "6 6 1 3"])
 
 
+@pytest.mark.slow
 def test_a_table_along_the_dc_agrees_with_single_answers(tmp_path):
     rules = rule("before roll", "dice = 4d6") + rule("after roll", "reroll(1)", "missed and showing(6) == 0")
     rules += rule("result", "passed = false", "showing(1) > showing(6)")
@@ -235,6 +236,7 @@ def test_a_table_along_the_dc_agrees_with_single_answers(tmp_path):
     assert [row[0] for row in game.table("dc_shift=-2..2").cells] == alone and len(set(alone)) == 5
 
 
+@pytest.mark.slow
 def test_single_dice_outlast_a_check_that_is_counted_in_a_later_step():
     rules = rule("before roll", "dice = 2d10") + rule("after roll", "reroll(1)", "showing(1) > 0")
     setup = setup_of(rules + rule("success", "worth = 2", "matching == 2"), 'format = 1\nextends = "stalker0"\n')

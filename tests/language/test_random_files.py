@@ -203,6 +203,7 @@ def test_random_files_agree_with_the_simulator(setup):
         assert abs(fmean(seen) - exact[name]) <= 5 * pstdev(seen) / math.sqrt(plays) + 0.01
 
 
+@pytest.mark.slow
 @quick(25)
 @given(files(), pick("typical", "optimal"), pick(("dc", (3, 4)), ("dc_shift", (-1, 0, 2))))
 def test_a_table_of_a_file_is_its_cells(setup, play, side):

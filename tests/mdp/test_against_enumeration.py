@@ -43,6 +43,18 @@ def assert_every_way_agrees(setup):
 
 
 @pytest.mark.parametrize("kind", [random_rules, random_tables])
-@pytest.mark.parametrize("examples", [10, pytest.param(200, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("examples", [5, pytest.param(200, marks=pytest.mark.slow)])
 def test_random_challenges(kind, examples):
     settings(SEEDED, max_examples=examples)(given(kind.setups())(assert_every_way_agrees))()
+
+
+@pytest.mark.parametrize("kind", [random_rules, random_tables])
+def test_the_merged_tables_of_many_more(kind):
+    @settings(SEEDED, max_examples=60)
+    @given(kind.setups())
+    def agrees(setup):
+        with on_axes_from(1):
+            merged = analysis.solve(setup, "optimal")
+        naive.assert_agrees(merged, naive.solve(setup, "optimal", 2_000_000))
+
+    agrees()

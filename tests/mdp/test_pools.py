@@ -21,6 +21,7 @@ def holds(interval, truth):
     return interval.low <= truth <= interval.high < interval.low + NARROW * max(1, truth)
 
 
+@pytest.mark.slow
 def test_random_monsters():
     by_tables = []
 
@@ -67,6 +68,7 @@ def small_mountain(**settings):
     return ms.challenge("mountain", [9, 4], play="optimal", obstacle=12, resolve=5, actions=1, **settings)
 
 
+@pytest.mark.slow
 def test_the_simulator_follows_the_play_whose_totals_are_given():
     with by_pools():
         answer = small_mountain(dc_shift=3).simulate(plays=6_000, seed=1)
@@ -91,6 +93,7 @@ def test_each_lane_and_each_size_has_its_own_best_play():
         assert holds(length, truth.totals["rounds"].exact)
 
 
+@pytest.mark.slow
 def test_every_option_has_its_worth():
     setup = ms.challenge("mountain", [9], obstacle=6, resolve=3, actions=1).setup
     _, exact, _ = choices.options(setup, "optimal", Effort(exact=True))

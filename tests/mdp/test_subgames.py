@@ -57,6 +57,7 @@ def test_random_throws(examples):
     check()
 
 
+@pytest.mark.slow
 @settings(SEEDED, max_examples=10)
 @given(setups())
 def test_each_lane_has_its_own_games(setup):

@@ -18,6 +18,7 @@ def challenge(body, **settings):
     return replace(ms.challenge("classic"), setup=setup_of(body, HEAD, **settings))
 
 
+@pytest.mark.slow_for("pf2e-infiltration", "pf2e-influence", "pf2e-research")
 @pytest.mark.parametrize("rules", [(), ("round-limit",)])
 @pytest.mark.parametrize("name", sorted(set(shipped().challenges) - {"duke", "mountain"}))
 def test_the_first_turn_is_the_start(name, rules):

@@ -27,18 +27,21 @@ def test_a_chance_has_wilsons_interval():
     assert answer.win.interval == pytest.approx((wilson.low, wilson.high))
 
 
+@pytest.mark.slow
 def test_intervals_hold_the_truth_about_19_times_in_20():
     answers = [game(Persistence).simulate(400, seed) for seed in range(200)]
     held = sum(answer.expected["checks"].holds(answer.exact.totals["checks"]) for answer in answers)
     assert 180 <= held <= 198
 
 
+@pytest.mark.slow
 def test_optimal_play_is_simulated_as_optimal():
     answer = ms.challenge("stalker0", complexity=1).simulate(6000, 1, play="optimal")
     assert answer.win.value == pytest.approx(answer.exact.chance("win").value, abs=0.01)
     assert not answer.win.holds(ms.challenge("stalker0", complexity=1).solve().win)
 
 
+@pytest.mark.slow
 def test_plays_that_never_end_are_given_up_and_counted():
     answer = game(Trap).simulate(3000, 1)
     assert answer.counts["win"] + answer.counts["never"] == 3000

@@ -68,6 +68,7 @@ def test_a_table_of_targets_along_parties():
     assert found == {"party": "9,9,7", "dc": best.setting, "win": best.win.value} and math.isnan(lacking["dc"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "values"), [("party", list(PARTIES.values())), ("play", PLAYS)])
 def test_party_and_play_are_a_comparisons_axis(name, values):
     games = GAME, GAME.with_settings(dc=15)
@@ -78,6 +79,7 @@ def test_party_and_play_are_a_comparisons_axis(name, values):
     assert list(frame["in_dc"][1::2]) == [1, 1]
 
 
+@pytest.mark.slow
 def test_a_sum_of_endings_in_each_question():
     game = ms.challenge("classic", rules="criticals")
     assert game.table(dc=[14], show="win + loss").cells == [[1]]

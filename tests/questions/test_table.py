@@ -122,6 +122,7 @@ def test_progress_counts_the_cells_and_may_cancel():
         ms.challenge("classic", progress=cancel).table(dc="10..14", executor=threads)
 
 
+@pytest.mark.slow
 def test_on_a_real_dask_cluster():
     from distributed import Client, LocalCluster, get_task_stream
 

@@ -65,6 +65,7 @@ JOBS = [
 ]
 
 
+@pytest.mark.slow_for("classic")
 @pytest.mark.parametrize(("source", "rules", "vary", "want", "across"), JOBS)
 def test_it_finds_what_solving_every_setting_finds(source, rules, vary, want, across):
     game = ms.challenge(source, rules=rules)

@@ -167,6 +167,7 @@ def test_group_checks_under_any_rules_are_one_group_obstacle(seed):
     assert figures(plain) == figures(scene("classic", body + obstacle("Wall", 12, 2, "true"), "[4, 0, 2]", failures=2))
 
 
+@pytest.mark.slow
 def test_the_simulator_agrees():
     rules = rule("obstacle cleared", "progress += d2 - 1") + rule("failure", "progress += 1", "chance(1/3)")
     assert_agrees(scene("5e", WALL + obstacle("Hall", 11, 2, "true") + DOOR + rules, "[4, 0]"), "typical")

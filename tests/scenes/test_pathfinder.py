@@ -224,6 +224,7 @@ def test_a_slip_is_refused_at_its_line(game, body, message):
         scene(game, body + PAIR, None).checked()
 
 
+@pytest.mark.slow_for("research", "infiltration")
 @pytest.mark.parametrize("path", SCENES, ids=lambda path: path.stem)
 def test_a_published_scene_needs_no_rule(path):
     assert tomllib.loads(path.read_text("utf-8")).keys().isdisjoint({"rule", "counters", "values", "action", "ending"})

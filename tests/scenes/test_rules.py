@@ -169,6 +169,7 @@ def test_a_near_miss_that_clears_the_last_obstacle_wins():
     assert figures(scene("5e", rules=["success-at-a-cost"], failures=1))["win"] == F(11, 20)
 
 
+@pytest.mark.slow
 def test_the_simulator_agrees_with_everything_at_once():
     ann = character(more='inspiration = 1\ndisadvantage = "athletics"\ntraits = "halfling_luck"', modifier=8)
     bo = character("Bo", "counts = { bardic_inspiration = 1 }")

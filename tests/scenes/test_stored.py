@@ -17,6 +17,7 @@ NEW_NAMES = [("5e", name) for name in ("goal", "edition", "helpers", "proficient
 NEW_NAMES += [("pf2e-chase", "escape"), ("pf2e-chase", "goal"), ("classic", "goal")]
 
 
+@pytest.mark.slow_for("4", "5")
 @pytest.mark.parametrize("stored", STORED, ids=range(len(STORED)))
 def test_a_stored_game_is_replayed_as_it_was_played(stored):
     text = stored["file"]

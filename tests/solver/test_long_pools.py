@@ -1,10 +1,12 @@
 from fractions import Fraction
 
 import numpy as np
+import pytest
 
 import markov_skill as ms
 
 
+@pytest.mark.slow
 def test_long_pools_are_bounded_closely_without_extended_precision(monkeypatch):
     """The win chance was found in 128-bit floating point."""
     monkeypatch.setattr(np, "longdouble", np.float64)

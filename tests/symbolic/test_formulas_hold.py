@@ -94,6 +94,7 @@ RULES = [
 ]  # fmt: skip
 
 
+@pytest.mark.slow
 def test_random_rules():
     """Some rules have no formula, and are refused as that. Most must have one."""
     rng, checked = Random(1), 0
@@ -106,11 +107,14 @@ def test_random_rules():
     assert checked >= 50
 
 
+@pytest.mark.slow_for("pf2e-infiltration")
 @pytest.mark.parametrize("name", sorted({*language.shipped().challenges} - {"duke", "mountain"}))
 def test_every_shipped_challenge(name):
     """Near its own modifier, where the habits of typical play are the same."""
-    # From +8, a critical success in the chase would need no more than a natural 1, which is past its formula's range.
-    modifier = {"clocks": 2, "dramatic-task": 6, "death-saves": 0, "montage": 2, "pf2e-chase": 6}.get(name, 7)
+    # From +8, a degree of success in the chase and in research would depend on a natural 1 or 20 alone, which is past
+    # the formula's range.
+    modifiers = {"clocks": 2, "dramatic-task": 6, "death-saves": 0, "montage": 2, "pf2e-chase": 6, "pf2e-research": 6}
+    modifier = modifiers.get(name, 7)
     setup = ms.challenge(name, party=[modifier], **({"obstacle": 6, "resolve": 6} if name == "pools" else {})).setup
     if name in ("involved", "dramatic-task"):  # every point of margin counts
         with pytest.raises((InputError, LimitError), match="how much a check"):

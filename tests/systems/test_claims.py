@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+import pytest
+
 import markov_skill as ms
 from markov_skill.language import shipped
 from markov_skill.questions.verify import evidence
@@ -11,6 +13,7 @@ PAGE = Path(__file__).parents[2] / "docs" / "sources-claims.md"
 FIGURE = re.compile(r"\d+\.\d+")
 
 
+@pytest.mark.slow
 def test_the_page_gives_only_figures_and_verdicts_that_are_found():
     text = PAGE.read_text("utf-8")
     verdicts = [verdict for name in shipped().claims for verdict in ms.verify(name).verdicts]

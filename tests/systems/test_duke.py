@@ -129,6 +129,7 @@ def test_the_duke_heeds_a_gamble_and_its_miss_is_not_the_advisors_doing():
     assert (scene.failures, scene.advisor_failures, rollers(scene)[-1]) == (1, 0, 1)
 
 
+@pytest.mark.slow
 def test_optimal_play_lets_one_whom_a_house_rule_favours_answer():
     # The first cannot miss an answer. The second's higher number must not make him the one to give it.
     class Favoured(HouseRule):

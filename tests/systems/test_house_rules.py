@@ -110,6 +110,7 @@ def test_a_guide_whose_allies_have_no_skill_left_guides_for_ever():
     assert solution.totals["rounds"] is None
 
 
+@pytest.mark.slow_for("optimal")
 @pytest.mark.parametrize("play", ["typical", "optimal"])
 def test_stalker0_cannot_be_won_with_too_few_skills(play):
     solution = solve("stalker0", [9, 9, 2], play, rules=[house_rule("no-repeats")], skills="heal")

@@ -19,6 +19,7 @@ def figure(solution, name):
     return solution.totals[name] if name in solution.totals else solution.chance(name)
 
 
+@pytest.mark.slow_for("duke", "mountain", "fallcrest-two-days")
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 def test_reference_answer(case):
     party = LEVEL_4 if case["party"] == "level 4" else case["party"] and list(map(int, case["party"].split(",")))

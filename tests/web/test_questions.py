@@ -25,6 +25,7 @@ def test_a_table_that_is_saved_as_json_holds_fractions():
     assert json.loads(ask("download", what="table", suffix="json", **table)["content"])["cells"][0][0]["exact"]
 
 
+@pytest.mark.slow_for("duke", "mountain", "pf2e")
 @pytest.mark.parametrize("challenge", language.shipped().challenges)
 def test_every_game_is_a_file_with_a_form_whose_own_values_change_nothing(challenge):
     file = ask("edit", challenge=challenge)["file"]

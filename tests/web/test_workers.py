@@ -29,6 +29,7 @@ def under_way(workers):
     return events, worker
 
 
+@pytest.mark.slow
 def test_a_question_that_is_dropped_stops(workers, monkeypatch):
     monkeypatch.setattr(module, "GRACE", 60)
     events, worker = under_way(workers)
@@ -37,6 +38,7 @@ def test_a_question_that_is_dropped_stops(workers, monkeypatch):
     assert last(workers.ask(*QUICK))["answer"]["win"]["text"] == "7.4%"
 
 
+@pytest.mark.slow
 def test_one_that_does_not_stop_is_killed(workers, monkeypatch):
     monkeypatch.setattr(module, "GRACE", 0)
     events, worker = under_way(workers)
@@ -44,6 +46,7 @@ def test_one_that_does_not_stop_is_killed(workers, monkeypatch):
     assert not worker.process.is_alive()
 
 
+@pytest.mark.slow
 def test_a_worker_that_dies_is_reported_and_replaced(workers):
     events, worker = under_way(workers)
     worker.process.kill()
@@ -51,6 +54,7 @@ def test_a_worker_that_dies_is_reported_and_replaced(workers):
     assert "answer" in last(workers.ask(*QUICK))
 
 
+@pytest.mark.slow
 def test_the_limits(workers, monkeypatch):
     workers.seconds = 0.2
     assert "limit of 0.2 seconds" in last(workers.ask(*SLOW))["error"]
