@@ -143,7 +143,8 @@ def _climb(judge: _Judge, parts: list[Part], wins: dict[TurnOrder, Number], most
     judge.try_orders([needed, needed[::-1]], wins, most)
     pairs = sorted(combinations(places, 2), key=lambda pair: pair[1] - pair[0])
     best: TurnOrder = ()
-    while best != (best := _best(wins)):
+    while best != _best(wins):
+        best = _best(wins)
         swapped = ((*best[:i], best[j], *best[i + 1 : j], best[i], *best[j + 1 :]) for i, j in pairs)
         judge.try_orders(swapped, wins, most)
 

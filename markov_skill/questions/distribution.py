@@ -185,10 +185,12 @@ class _Shares:
         for ending, chance in solution.endings.items():
             if given is None or ending.is_called(given):
                 value = dict(ending.details).get(detail)
-                over = value is not None and last is not None and value > last
-                found["never" if ending == NEVER else "absent" if value is None else "over" if over else value] += (
-                    chance
-                )
+                if ending == NEVER:
+                    found["never"] += chance
+                elif value is None:
+                    found["absent"] += chance
+                else:
+                    found["over" if last is not None and value > last else value] += chance
         over_, never, absent = (share(found.pop(name, NOTHING), whole) for name in ("over", "never", "absent"))
         chances = {int(value): share(found[value], whole) for value in sorted(found)}
         return cls(whole, chances, over_, never, absent)
