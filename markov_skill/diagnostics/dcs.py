@@ -8,7 +8,9 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from markov_skill.diagnostics.branching import Position
+from markov_skill.diagnostics.obstacles import approaches
 from markov_skill.diagnostics.survey import Surveyor
+from markov_skill.language.consequences import RAISED
 from markov_skill.rules import Check, Dice, Ending, Scene, Setup, System
 from markov_skill.rules.parameters import Bounded
 from markov_skill.rules.variables import Slot
@@ -18,7 +20,10 @@ KINDS = ("resist", "aid", "group")
 
 
 class DC(NamedTuple):
-    """It is `usual` until play moves it, from `low` to `high`. All three include `dc_shift`."""
+    """It is `usual` until play moves it, from `low` to `high`. All three include `dc_shift`.
+
+    In a scene they leave out `raise_dcs`, which moves every DC alike and is told with the consequence that has it.
+    """
 
     name: str
     usual: int
@@ -87,12 +92,15 @@ class _Recorder(Surveyor):
     def _natural(self, check: Check) -> int:
         if not check.rerolled:
             given_name, given, moment = self._before
-            name, dc = self.system.dc_name(self, check), int(check.dc) - self.dc_shift
+            name, dc = self.system.dc_name(self, check), int(check.dc) - self.dc_shift - self._raised()
             source = _CheckKind(name, check.kind, given, given_name)
             self.rolled[source][dc] = None
             if self._dc_by_branches.setdefault(moment, dc) != dc and self._dice:
                 self.opposed[source] = self._dice[0]
         return super()._natural(check)
+
+    def _raised(self) -> int:
+        return int(self.get(RAISED)) if self.system.has_obstacles and RAISED in self._addresses else 0
 
 
 def rolled_dcs(setup: Setup, like: Collection[str] = ()) -> tuple[DC, ...]:
@@ -144,8 +152,31 @@ def _main(setup: Setup) -> DC | None:
 @lru_cache(64)
 def _search(setup: Setup, free: bool, wanted: tuple[str, ...]) -> tuple[DC, ...]:
     system = setup.checked()
-    if system.has_obstacles and not any(rule.moves_dcs() for rule in system.rules):
-        return tuple(DC(name, dc, dc, dc) for name, dc in _shifted(system).items())
+    if not system.has_obstacles:
+        return _surveyed(system, free, wanted)
+    listed = {name: dc + system.dc_shift for name, dc in system.dcs().items()}
+    if not any(rule.moves_dcs() for rule in system.rules):
+        return tuple(DC(name, dc, dc, dc) for name, dc in listed.items())
+    # A survey may come to an obstacle late or never. So its usual DCs are those of the handout.
+    usual = listed | _opening_dcs(setup)
+    others = [name for name in wanted if name not in usual]
+    found = {dc.name: dc for dc in (_surveyed(system, free, tuple(others)) if others or not wanted else ())}
+    for name, dc in usual.items():
+        seen = found.get(name, DC(name, dc, dc, dc, complete=False))
+        found[name] = seen if seen.dice else seen._replace(usual=dc, low=min(seen.low, dc), high=max(seen.high, dc))
+    return tuple(found[name] for name in usual | found)
+
+
+def _opening_dcs(setup: Setup) -> dict[str, int]:
+    """Of each skill at each obstacle, as the rules would make it on the first turn, if that is the same for all."""
+    found: defaultdict[str, set[int]] = defaultdict(set)
+    for part in (part for obstacle in approaches(setup) for part in obstacle.ways or [obstacle]):
+        for prospect in part.prospects:
+            found[part.obstacle.dc_name(prospect.skill)].add(prospect.dc)
+    return {name: dcs.pop() for name, dcs in found.items() if len(dcs) == 1}
+
+
+def _surveyed(system: System, free: bool, wanted: tuple[str, ...]) -> tuple[DC, ...]:
     recorder, declared, known = _Recorder.of(system, free=free), system.dcs(), 0
     for _ in recorder.survey():
         if wanted and known < (known := sum(map(len, recorder.rolled.values()))):
@@ -155,10 +186,6 @@ def _search(setup: Setup, free: bool, wanted: tuple[str, ...]) -> tuple[DC, ...]
     if not recorder.complete:
         recorder.survey_before_any_failure()
     return _named(recorder, declared, recorder.complete)
-
-
-def _shifted(system: System) -> dict[str, int]:
-    return {name: dc + system.dc_shift for name, dc in system.dcs().items()}
 
 
 def _named(recorder: _Recorder, declared: dict[str, int], complete: bool) -> tuple[DC, ...]:

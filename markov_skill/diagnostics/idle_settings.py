@@ -37,6 +37,9 @@ def idle_setting(name: str, setups: Sequence[Setup], play: Play, solve: Solve) -
     if not all(_solve_alike(setup, other, solve) for setup, other in pairs):
         return None
     given, instead = (setting_text(name, _value_text(setup.values()[name])) for setup in pairs[0])
+    system = setups[0].build()
+    if system.has_obstacles and name in ("level", "dc") and name in system.unused_parameters():
+        return f'The setting {given} changes nothing, since every DC is a number. To follow it, write "dc" or "dc + 2".'
     return f"The setting {given} changes nothing in {play} play: the odds are the same with {instead}."
 
 

@@ -41,8 +41,9 @@ class Approaches(NamedTuple):
         return _likeliest([each for each in self.prospects if each.skill == skill])
 
     def best_of(self, character: str) -> Prospect | None:
-        """In the skill that he is likeliest to pass; None if he has none of them."""
-        return _likeliest([each for each in self.prospects if each.character == character])
+        """In the skill that he is likeliest to pass, of those that are no secret; None if he has none of them."""
+        hidden = self.obstacle.hidden
+        return _likeliest([each for each in self.prospects if each.character == character and each.skill not in hidden])
 
 
 def _likeliest(prospects: Sequence[Prospect]) -> Prospect | None:

@@ -164,6 +164,8 @@ class Consequences:
         self.tallies = self._declare_tallies(list(entries.values()))
         rows = {key: Row(place, entry, words) for place, (key, entry) in enumerate(entries.items())}
         self.rows = list(rows.values())
+        self.place = self.rows[0].entry.place if self.rows else None
+        """Where its `rules` are said to stand."""
         self.tables = {where: [rows[id(entry)] for entry in table] for where, table in written.items()}
         self._refuse_unfit()
         self.watched: set[str] = set()
@@ -248,9 +250,9 @@ class Consequences:
 
     def rules(self) -> Iterator[Entry]:
         """Those that carry out what a consequence has left behind. They come after the files' own."""
-        if not self.rows:
+        counters, place = self.words.counters, self.place
+        if place is None:
             return
-        counters, place = self.words.counters, self.rows[0].entry.place
         if RAISED in counters:
             yield _rule("before roll", "raised_dcs", "dc += raised_dcs", place)
         if LOST in counters and self.words.system.has_obstacles:

@@ -124,11 +124,11 @@ class Rulebook:
 
     @property
     def moves_dcs(self) -> bool:
-        """Whether a rule or an action can make a check with another DC than the system's."""
+        """Whether a rule or an action can make a check with another DC than the system's, `raise_dcs` apart."""
         actions = self.actions.actions if self.actions else ()
         return (
             "check()" in self.words.used
-            or any(change.name == "dc" for change in self.words.changes)
+            or any(change.name == "dc" and change.place != self.consequences.place for change in self.words.changes)
             or any((action.dc or action.then_dc) and action.can_be_taken for action in actions)
         )
 

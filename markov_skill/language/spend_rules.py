@@ -154,7 +154,9 @@ class SuccessRule(SpendRule):
     def give(self, moment: Moment, owner: Owner) -> bool:
         scene = moment.scene
         if scene.system.has_obstacles and (ways := scene.system.at_hand(scene).ways):
-            way = scene.choose(self.ways(moment), ask="Which way?", label=lambda way: ways[way].name)
+            way, *others = his = self.ways(moment)
+            if others or ways[way].only_for is None:
+                way = scene.choose(his, ask="Which way?", label=lambda way: ways[way].name)
             course_of(scene).take_way(scene, way)
         self.succeed(moment)
         return True

@@ -150,7 +150,7 @@ def _places(entry: Entry, words: Vocabulary) -> list[str]:
         return []
     if not words.probe.has_obstacles:
         raise entry.place.at("at").error("at names an obstacle, and this challenge has none. Leave at out.")
-    places = [place for obstacle in words.probe.obstacles for place in (obstacle, *obstacle.ways)]
+    places = [place for obstacle in words.probe.obstacles for place in (obstacle, *obstacle.listed_ways)]
     known = {name_key(place.name): place for place in places}
     for position, typed in enumerate(entry["at"]):
         if name_key(typed) not in known:

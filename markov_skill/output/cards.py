@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from markov_skill.diagnostics.obstacles import Approaches, ObstacleOdds
+from markov_skill.diagnostics.obstacles import Approaches, ObstacleOdds, Prospect
 from markov_skill.output.document import Cell, Document, Grid, Heading, Paragraph
 from markov_skill.output.numbers import decimal, percent_in_full
-from markov_skill.output.obstacles import listed_ways, ranked_skills_text, skills_text, ways_text
+from markov_skill.output.obstacles import ranked_skills_text, skills_text, ways_text
 from markov_skill.rules import Party
 from markov_skill.rules.consequence import Table, describe
 from markov_skill.rules.obstacle import Obstacle
@@ -19,6 +19,7 @@ BOX = "\N{BALLOT BOX}"
 MOST_BOXES = 30
 DC_IN_NAME = re.compile(r"[ ,:]*\(?\bDCs? *[0-9][0-9/ ,-]*\)?", re.IGNORECASE)
 OCCASIONS = {"on_miss": "On a miss", "on_pass": "On a pass", "on_clear": "Once cleared"}
+IN_A_GROUP = "What hits whoever rolled goes by his own roll. All else happens once, by the group's result."
 
 
 class Boxes(NamedTuple):
@@ -51,7 +52,7 @@ def consequence_blocks(lines: dict[str, str]) -> Document:
 
 
 def ways_of(at: Approaches) -> Sequence[Approaches]:
-    return at.ways if listed_ways(at.obstacle) else ()
+    return at.ways if at.obstacle.listed_ways else ()
 
 
 def masters_card(number: int, at: Approaches, party: Party, odds: ObstacleOdds | None) -> Document:
@@ -71,6 +72,8 @@ def masters_card(number: int, at: Approaches, party: Party, odds: ObstacleOdds |
         card += [Paragraph(ranked_skills_text(at.obstacle), "lead"), *_secrets(at.obstacle)]
         card += [Paragraph(_progress(at)), _chances(at, party)]
     card += consequence_blocks(shared)
+    if at.group and shared.keys() & {"on_miss", "on_pass"}:
+        card.append(Paragraph(IN_A_GROUP, "note"))
     if odds:
         reached, lost = percent_in_full(odds.reached, 0), percent_in_full(odds.lost, 0)
         card.append(Paragraph(f"Reached {reached}, lost here {lost}, about {decimal(odds.checks, 1)} checks.", "note"))
@@ -80,11 +83,16 @@ def masters_card(number: int, at: Approaches, party: Party, odds: ObstacleOdds |
 def players_card(number: int, at: Approaches, party: Party) -> Document:
     card: Document = [Heading(f"{number}. {without_dcs(at.name)}")]
     if not ways_of(at):
-        return [*card, Paragraph(_progress(at)), _modifiers_grid(at, party)]
+        return [*card, Paragraph(_progress(at)), _modifiers_grid(at, party), *_how_to_discover(at.obstacle)]
     card.append(Paragraph(f"Clear {ways_text(at.obstacle)}."))
     for way in at.ways:
         card += [Paragraph(str(Boxes(without_dcs(way.name), way.needs)), "lead"), _modifiers_grid(way, party)]
+        card += _how_to_discover(way.obstacle)
     return card
+
+
+def _how_to_discover(part: Obstacle) -> Document:
+    return [Paragraph(f"To discover: {', '.join(map(title_case, part.discovery))}.")] if part.discovery else []
 
 
 def _read_aloud(obstacle: Obstacle) -> Document:
@@ -104,12 +112,15 @@ def _progress(at: Approaches) -> str:
     return str(Boxes("Group checks passed" if at.group else "Progress", at.needs))
 
 
+def _roll_text(prospect: Prospect) -> str:
+    return f"{title_case(prospect.skill)} {prospect.modifier:+d}"
+
+
 def _chances(at: Approaches, party: Party) -> Grid:
     rows: list[list[Cell | str]] = []
     for character in party:
         if best := at.best_of(character.name):
-            skill = f"{title_case(best.skill)} {best.modifier:+d}"
-            rows.append([character.name, skill, Cell(str(best.dc)), Cell(percent_in_full(best.chance, 0))])
+            rows.append([character.name, _roll_text(best), Cell(str(best.dc)), Cell(percent_in_full(best.chance, 0))])
         else:
             rows.append([character.name, "none", Cell(""), Cell("")])
     return Grid(("who", "best skill", "DC", "chance"), rows)
@@ -118,7 +129,7 @@ def _chances(at: Approaches, party: Party) -> Grid:
 def _chances_by_way(ways: Sequence[Approaches], party: Party) -> Grid:
     def best(way: Approaches, character: str) -> str:
         found = way.best_of(character)
-        return f"{title_case(found.skill)} {found.modifier:+d}, {percent_in_full(found.chance, 0)}" if found else "none"
+        return f"{_roll_text(found)}, {percent_in_full(found.chance, 0)}" if found else "none"
 
     rows = [[character.name, *(best(way, character.name) for way in ways)] for character in party]
     return Grid(("who", *(way.name for way in ways)), rows)

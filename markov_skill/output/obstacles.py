@@ -18,14 +18,13 @@ def skills_text(dcs: Mapping[str, int]) -> str:
 
 
 def ranked_skills_text(part: Obstacle) -> str:
-    """With the rank that a skill needs, as in "Thievery 20 (trained)"."""
-    ranks = {skill: f" ({rank})" for skill, rank in part.least_ranks.items()}
-    return ", ".join(f"{title_case(skill)} {dc}{ranks.get(skill, '')}" for skill, dc in part.dcs.items())
+    """With what stands in the way of rolling each, as in "Thievery 20 (trained, hidden)"."""
 
+    def one(skill: str, dc: int) -> str:
+        notes = ", ".join(filter(None, (part.least_ranks.get(skill), "hidden" if skill in part.hidden else "")))
+        return f"{title_case(skill)} {dc}" + (f" ({notes})" if notes else "")
 
-def listed_ways(obstacle: Obstacle) -> Sequence[Obstacle]:
-    """Those that its file lists. One that each must pass has none."""
-    return () if obstacle.is_for_each else obstacle.ways
+    return ", ".join(one(skill, dc) for skill, dc in part.dcs.items())
 
 
 def needs_text(obstacle: Obstacle) -> str:
@@ -44,16 +43,16 @@ def ways_text(obstacle: Obstacle) -> str:
 
 def dcs_by_way_text(obstacle: Obstacle) -> str:
     """Its skills and DCs on one line."""
-    by_way = "; ".join(f"{way.name}: {skills_text(way.dcs)}" for way in listed_ways(obstacle))
+    by_way = "; ".join(f"{way.name}: {skills_text(way.dcs)}" for way in obstacle.listed_ways)
     return by_way or skills_text(obstacle.dcs)
 
 
 def obstacles_grid(obstacles: Sequence[Obstacle]) -> Grid:
     rows: list[list[Cell | str]] = []
     for obstacle in obstacles:
-        if listed_ways(obstacle):
+        if obstacle.listed_ways:
             rows.append([obstacle.name, Cell(""), ways_text(obstacle)])
-        for part in listed_ways(obstacle) or [obstacle]:
+        for part in obstacle.listed_ways or [obstacle]:
             name = f"- {part.name}" if part.within else part.name
             rows.append([name, Cell(needs_text(part)), ranked_skills_text(part)])
     return Grid(("obstacle", "needs", "skills and DCs"), rows)
@@ -72,10 +71,11 @@ def obstacle_data(obstacle: Obstacle) -> dict[str, object]:
 def odds_grid(odds: Sequence[ObstacleOdds], obstacles: Sequence[Obstacle]) -> Grid:
     rows: list[list[Cell | str]] = []
     for (name, reached, lost, checks), obstacle in zip(odds, obstacles, strict=True):
-        ways = listed_ways(obstacle)
+        ways = obstacle.listed_ways
         figures = [Cell(percent_in_full(reached)), Cell(percent_in_full(lost)), total_cell(checks)]
-        rows.append([name, *figures, ways_text(obstacle) if ways else skills_text(obstacle.dcs)])
-        rows += [[f"- {way.name}", Cell(""), Cell(""), Cell(""), skills_text(way.dcs)] for way in ways]
+        who = "each: " if obstacle.is_for_each else "group: " if obstacle.group else ""
+        rows.append([name, *figures, ways_text(obstacle) if ways else who + ranked_skills_text(obstacle)])
+        rows += [[f"- {way.name}", Cell(""), Cell(""), Cell(""), ranked_skills_text(way)] for way in ways]
     return Grid(("obstacle", "reached", "lost there", "checks", "DCs"), rows)
 
 
@@ -85,6 +85,10 @@ def approaches_data(obstacle: Approaches) -> dict[str, object]:
 
     skills = [{"skill": skill, "dc": dc, "best": best(obstacle.best_at(skill))} for skill, dc in obstacle.dcs.items()]
     data = {"name": obstacle.name, "needs": obstacle.needs, "group": obstacle.group, "skills": skills}
+    if ranks := obstacle.obstacle.least_ranks:
+        data["least_rank"] = dict(ranks)
+    if secrets := obstacle.obstacle.secrets:
+        data |= {"discovery": dict(obstacle.obstacle.discovery), "secrets": [secret.text for secret in secrets]}
     if obstacle.obstacle.is_for_each:
         data |= {"each": True, "needs": obstacle.ways[0].needs}
     elif obstacle.ways:

@@ -249,17 +249,32 @@ def _has_worth(comparison: Comparison) -> bool:
 
 
 def _side_by_side(comparison: Comparison, names: list[str]) -> Grid:
-    lengths = [name for name in ("rounds", "checks") if name != comparison.of]
+    totals = [
+        "rounds",
+        "checks",
+        *(name for odds in comparison.odds if odds.context.obstacles for name in odds.expected),
+    ]
+    totals = [name for name in dict.fromkeys(totals) if name != comparison.of]
     rows: list[list[Cell | str]] = [
         [
             name,
             figure_cell(outcome.value, comparison.is_chance),
             *_change_cells(comparison, outcome),
-            *(total_cell(odds.expected[length]) if odds.expected else Cell("-") for length in lengths),
+            *(total_cell(odds.expected[total]) if total in odds.expected else Cell("-") for total in totals),
         ]
         for name, outcome, odds in zip(names, comparison.outcomes[0], comparison.odds, strict=True)
     ]
-    return Grid(["variant", words(comparison.of), *_change_labels(comparison), *lengths], rows)
+    return Grid(["variant", words(comparison.of), *_change_labels(comparison), *map(words, totals)], rows)
+
+
+def _outcomes(comparison: Comparison, names: list[str]) -> Document:
+    """Each variant's chance of each outcome, where any has a ladder and it is proven."""
+    ladders = [{} if odds.unproven else {each.name: each.chance for each in odds.outcomes} for odds in comparison.odds]
+    rows: list[list[Cell | str]] = [
+        [outcome, *(figure_cell(ladder[outcome], True) if outcome in ladder else Cell("-") for ladder in ladders)]
+        for outcome in dict.fromkeys(name for ladder in ladders for name in ladder)
+    ]
+    return [Grid(["outcome", *names], rows)] if rows else []
 
 
 def _across(comparison: Comparison, names: list[str]) -> Grid:
@@ -290,7 +305,7 @@ def document(comparison: Comparison) -> Document:
     names, across = labels(comparison.contexts), comparison.across
     blocks: Document = [Heading(" vs ".join(names) if len(names) == 2 else f"{len(names)} variants")]
     if across is None:
-        blocks.append(_side_by_side(comparison, names))
+        blocks += [_side_by_side(comparison, names), *_outcomes(comparison, names)]
     else:
         flips = [_flip_text(flip, across.name, names) for flip in comparison.flips]
         blocks.append(_across(comparison, names))
@@ -331,6 +346,8 @@ def data(comparison: Comparison) -> dict[str, object]:
             odds = comparison.odds[place]
             variant |= {"win": odds.win, **_outcome_data(comparison.outcomes[0][place])}
             variant |= {"endings": odds.endings, "expected": odds.expected}
+            if odds.outcomes:
+                variant["outcomes"] = [each._asdict() for each in odds.outcomes]
         else:
             variant["outcomes"] = [_outcome_data(row[place]) for row in comparison.outcomes]
         variant |= context_data(comparison.contexts[place])

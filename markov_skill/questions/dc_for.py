@@ -116,7 +116,7 @@ def dc_for(subject: Subject, /, target: object, vary: object = None, *, play: st
     meter = Meter(effort)
     search = DialSearch(Variant(setup, play), dial, goal.of, Number.of(goal.amount), meter)
     run([search])
-    if goal.is_length and settings is None:
+    if not goal.is_chance and settings is None:
         search = winnable(search)
 
     def choice(setting: int, changed: dict[str, int]) -> Choice:
@@ -127,7 +127,7 @@ def dc_for(subject: Subject, /, target: object, vary: object = None, *, play: st
         return Choice(setting, dcs, win, value, meets, changed, obstacles_of(chosen.setup))
 
     best, past = (None if setting is None else choice(setting, {}) for setting in (search.best, search.next))
-    floor = least_win(search.variant, meter) if goal.is_length else Number.of(0)
+    floor = Number.of(0) if goal.is_chance else least_win(search.variant, meter)
     nearer = (choice(*found) for found in finer_settings(search))
     finer = tuple(each for each in nearer if not surely_below(each.win, floor))
     context = noticed(context, [search.at(found.setting).setup for found in (best, past) if found], effort)
@@ -296,7 +296,9 @@ def document(answer: Setting) -> Document:
         blocks.append(grid(answer))
         if len(first.dcs) > MOST_DCS:
             blocks.append(Paragraph(f"At {_setting_text(answer, first)}, {dcs_text(first.dcs)}.", "note"))
-    return [*blocks, Paragraph(_scope(answer), "note"), *footer(answer.context, [answer.vary])]
+    if not (first.obstacles and answer.best and answer.next):  # there the two settings speak for themselves
+        blocks.append(Paragraph(_scope(answer), "note"))
+    return [*blocks, *footer(answer.context, [answer.vary])]
 
 
 def _span(answer: Setting) -> str:

@@ -68,6 +68,15 @@ class Obstacle(NamedTuple):
     def is_for_each(self) -> bool:
         return bool(self.ways) and self.ways[0].only_for is not None
 
+    @property
+    def listed_ways(self) -> tuple[Obstacle, ...]:
+        """Those that its file lists. One that each must pass has none."""
+        return () if self.is_for_each else self.ways
+
+    @property
+    def hidden(self) -> set[str]:
+        return self.dcs.keys() - self.knowing(0).dcs.keys()
+
     def knowing(self, count: int) -> Obstacle:
         """As it is for a party that has learned so many of its secrets."""
         hidden = {skill for secret in self.secrets[count:] if not secret.lowers for skill in secret.skills}
@@ -83,6 +92,9 @@ class Obstacle(NamedTuple):
 
     @property
     def title(self) -> str:
+        """A character's own way goes by its obstacle's name."""
+        if self.only_for is not None:
+            return self.within
         return f"{self.within}, {self.name}" if self.within else self.name
 
     def shifted(self, shift: int) -> Obstacle:

@@ -86,7 +86,7 @@ def find_settings(
         for cell, dial in zip(cells, dials, strict=True)
     ]
     run([search for cell in searches for search in cell])
-    if targets[0].is_length and settings is None:
+    if not targets[0].is_chance and settings is None:
         searches = [[search if search.best is None else winnable(search) for search in cell] for cell in searches]
     return searches
 
