@@ -47,7 +47,7 @@ def _why_impossible(course: Course, name: str) -> str:
     return f"Nobody can {name}: no character may do so with a skill that another can roll here.{_way_out(course)}"
 
 
-_NOT_THE_BEST = "Typically nobody can {name}: no character may do so with the skill that another would roll."
+_NOT_THE_BEST = "Typically nobody can {name} here: no ally may do so with the skills that get rolled."
 
 
 def _parts(course: Course) -> list[Obstacle]:

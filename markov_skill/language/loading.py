@@ -101,7 +101,7 @@ class Reader(NamedTuple):
             setup = placed(entry.place.at("with", position), partial(self.stack, setup))(rule)
         setup = _with_file_settings(setup, entry.get("set", {}), entry.place.at("set"))
         skills = [skills_of(action) for action in entry.get("action", ()) if action.get("roll", True)]
-        if skills and all(skills) and "skills" not in setup.settings:
+        if skills and all(skills) and "skills" not in setup.settings and not setup.system.has_obstacles:
             setup = setup.with_settings({"skills": [skill for listed in skills for skill in listed]})
             setup = replace(setup, implied=setup.implied | {"skills"})
         return setup

@@ -1,7 +1,7 @@
 """Each spend as a rule that asks, placed where it belongs among the files' own rules.
 
-A success comes last as a turn starts, and advantage last before a roll. After a roll come rerolls, then what is added
-to a miss, then a pass; one of each of those kinds may be spent on a check.
+A success comes last as a turn starts, and advantage as late before a roll as it can. After a roll come rerolls, then
+what is added to a miss, then a pass; one of each of those kinds may be spent on a check.
 """
 
 from __future__ import annotations
@@ -45,6 +45,7 @@ class SpendRule(Rule):
         super().__init__(Entry(keys | {"ask": spend.ask, "do": []}, entry.place), self.scope, None)
         self.spend, self.verdict_hooks, self.own_condition = spend, judges, self.holds
         self.holds, self.do = self.is_offered, self.use
+        self.reads_check = "check" in self.scope.required
 
     def is_offered(self, moment: Moment) -> bool:
         return (
@@ -239,22 +240,36 @@ def add_spends(spends: Sequence[tuple[Entry, Spend]], words: Vocabulary, rules: 
     judges = [AfterRoll(rule) for rule in after_roll if rule.judges and not rule.is_off]
     made = [RULES[spend.gives](entry, spend, words, judges) for entry, spend in spends]
 
-    def giving(*kinds: str) -> list[Rule]:
+    def giving(*kinds: str) -> list[SpendRule]:
         """They share one limit for each check."""
-        alike: list[Rule] = [rule for rule in made if rule.spend.gives in kinds]
+        alike = [rule for rule in made if rule.spend.gives in kinds]
         limit = CheckLimit(1)
         for rule in alike:
             rule.limit = limit if rule.event == "after roll" else None
         return alike
 
     rules["turn start"] += giving(SUCCESS)
-    rules["before roll"] += giving(ADVANTAGE)
+    for rule in giving(ADVANTAGE):
+        before_roll = rules["before roll"]
+        before_roll.insert(len(before_roll) if rule.reads_check else _place_for_advantage(before_roll), rule)
     if giving(REROLL):
         words.used.add("reroll lowest")
     # Rerolls see the roll as the rules leave it for free, and come before whatever else answers a miss.
     rerolls_at = next((place for place, rule in enumerate(after_roll) if _answers_a_miss(rule)), len(after_roll))
     after_roll[rerolls_at:rerolls_at] = giving(REROLL, NEW_ROLL)
     after_roll += giving(BONUS) + giving(PASS)
+
+
+def _place_for_advantage(rules: Sequence[Rule]) -> int:
+    """Once the check's own dice are settled, but before a die such as that of guidance is rolled and seen."""
+    place = len(rules)
+    for at in reversed(range(len(rules))):
+        nodes = list(nodes_in(rules[at].entry))
+        if any(node.value == "gain advantage" or node[:2] == ("name", "dice") for node in nodes):
+            break
+        if any(node.kind == "dice" for node in nodes):
+            place = at
+    return place
 
 
 def _answers_a_miss(rule: Rule) -> bool:

@@ -130,8 +130,9 @@ def test_the_default_scenes_and_the_starters_are_won_about_three_times_in_four(g
 def test_the_rules_say_why_nobody_can_help():
     apart = person("Ann", 0, 0, "stealth") + person("Bo", 9, 1, "athletics")
     helping = helping_in(scene("5e", apart + WALL, "", proficient_only=True))
-    assert "helpers=anyone" in helping.why_nobody and helping.without.values()["help"] is False
-    assert not helping_in(scene("5e", apart + WALL, "", edition=2014)).why_nobody
+    assert "helpers=anyone" in helping.why_nobody and helping.without is None
+    helping = helping_in(scene("5e", apart + WALL, "", edition=2014))
+    assert not helping.why_nobody and helping.without.values()["help"] is False
     assert "no proficient column" in helping_in(scene("5e", party="[1, 2]")).notes[0]
     assert [helping_in(scene(game)) for game in ("pf2e-chase", "classic")] == [None, None]
     assert [helping_in(scene(game, aid=True)).name for game in ("pf2e-chase", "classic")] == ["Aid", "Aid Another"]
