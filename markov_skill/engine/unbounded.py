@@ -13,16 +13,18 @@ from markov_skill.rules import Count
 
 BEAM = 8
 """States that are followed at a time."""
+LATEST = 5_000
+"""The first of them are taken from so many, the latest that were found."""
 
 
 def follow_open_counts(explorer: Explorer) -> None:
     """Pushes the counts that have moved toward a side with no bound. The explorer must have no reduction."""
-    layout, codes = explorer.tree.layout, explorer.numbering.codes
+    layout, codes = explorer.tree.layout, explorer.numbering.codes[-LATEST:]
     farthest: dict[tuple[str, int], tuple[int, int]] = {}
     """By variable and direction: how far one of its slots has moved, and that slot's address."""
     for address, slot in enumerate(layout.slots):
         count = slot.variable
-        if not isinstance(count, Count):
+        if not isinstance(count, Count) or count.expected:
             continue
         for sign, bound in ((1, count.high), (-1, count.low)):
             moved = 0 if bound is not None else int((sign * (layout.field(codes, address) - count.start)).max())
@@ -34,7 +36,7 @@ def follow_open_counts(explorer: Explorer) -> None:
 
 def _push(explorer: Explorer, address: int, sign: int) -> None:
     """Gives up after as many steps without a new record as the explorer has taken in all."""
-    layout, codes = explorer.tree.layout, explorer.numbering.codes
+    layout, codes = explorer.tree.layout, explorer.numbering.codes[-LATEST:]
     random = np.random.default_rng(0)
     record = -np.inf
     steps_since_record = 0
