@@ -24,21 +24,17 @@ HEARTBEAT = 0.2
 
 
 def run_tasks(
-    job: Callable[[Task, Effort], T],
-    tasks: Sequence[Task],
-    effort: Effort,
-    executor: Executor | None = None,
-    all_cores: bool = False,
+    job: Callable[[Task, Effort], T], tasks: Sequence[Task], effort: Effort, all_cores: bool = False
 ) -> Iterator[T]:
     """The job's result for each task, in no set order. The job and the tasks must pickle.
 
     With `all_cores` and no executor, a process is started for each core. They share the limit on memory, and a task
     that needs more than its share is done here afterwards.
     """
-    if executor is not None:
+    if (executor := effort.executor) is not None:
         if not hasattr(executor, "submit"):
             raise InputError(f"executor must be a concurrent.futures.Executor, not {executor!r:.60}. Or leave it out.")
-        tasks = yield from _submitted(job, tasks, effort, executor)
+        tasks = yield from _submitted(job, tasks, replace(effort, executor=None), executor)
     elif all_cores and (count := min(len(tasks), _cores())) > 1:
         with _processes(count) as pool:
             tasks = yield from _submitted(job, tasks, replace(effort, processes=count), pool)

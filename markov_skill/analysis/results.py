@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from markov_skill.evaluation.solution import Solution as Solution
 from markov_skill.number import Number
 from markov_skill.rules import Ending
 

@@ -15,7 +15,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import partial
 from math import ceil
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from markov_skill.analysis.parallel import run_tasks
 from markov_skill.analysis.solving import figures_by_start, solved
@@ -28,9 +28,6 @@ from markov_skill.rules import Play, Setup
 from markov_skill.rules.flow import OUTCOME
 from markov_skill.rules.variant import PLAYS, Variant
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
 AND = "+"
 """Joins the endings of a sum."""
 MOST_LANES = 24
@@ -39,14 +36,10 @@ WORTH_PROCESSES = 4_000_000
 
 
 def sweep(
-    setups: Sequence[Setup],
-    play: Play = "typical",
-    of: str = "win",
-    effort: Effort | None = None,
-    executor: Executor | None = None,
+    setups: Sequence[Setup], play: Play = "typical", of: str = "win", effort: Effort | None = None
 ) -> list[Number | None]:
     """The chance of an ending, or a tally's expected total, for each setup. A total that is infinite is None."""
-    return [figure for (figure,) in sweep_all(setups, play, [of], effort, executor)]
+    return [figure for (figure,) in sweep_all(setups, play, [of], effort)]
 
 
 def summands(name: str) -> list[str]:
@@ -54,16 +47,14 @@ def summands(name: str) -> list[str]:
     return [name] if name.startswith(OUTCOME) else name.split(AND)
 
 
-def sweep_variants(
-    variants: Sequence[Variant], of: Sequence[str], effort: Effort, executor: Executor | None = None
-) -> list[Figures]:
+def sweep_variants(variants: Sequence[Variant], of: Sequence[str], effort: Effort) -> list[Figures]:
     """As `sweep_all`, but each has its own play, and a figure may be a sum of endings."""
     sums = list(map(summands, of))
     parts = list(dict.fromkeys(part for each in sums for part in each))
     found: dict[int, Figures] = {}
     for play in PLAYS:
         setups = {index: variant.setup for index, variant in enumerate(variants) if variant.play == play}
-        for index, figures in zip(setups, sweep_all([*setups.values()], play, parts, effort, executor), strict=True):
+        for index, figures in zip(setups, sweep_all([*setups.values()], play, parts, effort), strict=True):
             named = dict(zip(parts, figures, strict=True))
             found[index] = tuple(added([named[part] for part in each]) for each in sums)
     return [found[index] for index in range(len(variants))]
@@ -74,17 +65,11 @@ def added(figures: Sequence[Number | None]) -> Number | None:
     return figures[0] if len(figures) == 1 else sum(filter(None, figures), Number.of(0)).as_chance()
 
 
-def sweep_all(
-    setups: Sequence[Setup],
-    play: Play,
-    of: Sequence[str],
-    effort: Effort | None = None,
-    executor: Executor | None = None,
-) -> list[Figures]:
+def sweep_all(setups: Sequence[Setup], play: Play, of: Sequence[str], effort: Effort | None = None) -> list[Figures]:
     """Several figures for each setup.
 
     The first group is solved here, which shows what the steps read and how much work a group is. The others go to the
-    executor, or else to every core if that pays.
+    effort's executor, or else to every core if that pays.
     """
     found: dict[int, Figures] = {}
     effort = effort or Effort()
@@ -103,7 +88,7 @@ def sweep_all(
     groups = _groups([cell for cell in cells if cell.number not in found], first.observed)
     tasks = [{cell.number: cell.setup for cell in group} for group in groups]
     job = partial(_solve_all, first.observed, play, of)
-    for figures in run_tasks(job, tasks, effort, executor, all_cores=first.work * len(tasks) > WORTH_PROCESSES):
+    for figures in run_tasks(job, tasks, effort, all_cores=first.work * len(tasks) > WORTH_PROCESSES):
         found |= figures
         report()
     report()

@@ -11,12 +11,12 @@ from math import inf
 
 import numpy as np
 
-from markov_skill.analysis.results import Solution
 from markov_skill.arrays import Array, EdgesBySource, closure
 from markov_skill.chain import BYTES_AN_EDGE, Chain
 from markov_skill.engine.model import Model, model_of
 from markov_skill.errors import LimitError
 from markov_skill.evaluation.precision import axes_from, outcome_of
+from markov_skill.evaluation.solution import Solution
 from markov_skill.limits import Effort
 from markov_skill.rules import NEVER, Play, Setup
 

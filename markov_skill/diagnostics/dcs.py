@@ -179,7 +179,8 @@ def _opening_dcs(setup: Setup) -> dict[str, int]:
 def _surveyed(system: System, free: bool, wanted: tuple[str, ...]) -> tuple[DC, ...]:
     recorder, declared, known = _Recorder.of(system, free=free), system.dcs(), 0
     for _ in recorder.survey():
-        if wanted and known < (known := sum(map(len, recorder.rolled.values()))):
+        known_before, known = known, sum(map(len, recorder.rolled.values()))
+        if wanted and known > known_before:
             named = _named(recorder, declared, complete=False)
             if {dc.name for dc in named if dc.usual - system.dc_shift == declared.get(dc.name)}.issuperset(wanted):
                 return named

@@ -11,8 +11,8 @@ from dataclasses import replace
 from fractions import Fraction
 from random import Random
 
-from markov_skill.analysis.results import Solution
 from markov_skill.errors import LimitError, MarkovSkillError
+from markov_skill.evaluation.solution import Solution
 from markov_skill.rules import Play, Setup
 from markov_skill.rules.parameters import Bounded
 from markov_skill.rules.text import setting_text

@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import cache
 
 from markov_skill.analysis import solving
-from markov_skill.analysis.results import Solution
 from markov_skill.diagnostics.context import Context, context_of
 from markov_skill.diagnostics.idle_settings import Solve, idle_setting
 from markov_skill.diagnostics.survey import Surveyor
 from markov_skill.diagnostics.traps import why_endless
 from markov_skill.errors import MarkovSkillError
+from markov_skill.evaluation.solution import Solution
 from markov_skill.language.classes import FileRule
 from markov_skill.language.notices import Unused
 from markov_skill.limits import Effort

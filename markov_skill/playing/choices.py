@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
-from markov_skill.analysis.results import Solution, WeighedOption
+from markov_skill.analysis.results import WeighedOption
 from markov_skill.analysis.solving import solve
 from markov_skill.diagnostics.branching import Position, first_position
 from markov_skill.errors import LimitError
+from markov_skill.evaluation.solution import Solution
 from markov_skill.limits import Effort
 from markov_skill.playing.lookahead import Lookahead, PromptNode
 from markov_skill.playing.next_roll import NextRoll, next_roll

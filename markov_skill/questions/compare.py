@@ -91,13 +91,11 @@ def compare(
     own, taken = split_keywords(parameters, across=across, show=show, executor=executor)
     if (side := taken | side) and own["across"] is not None:
         raise InputError("A comparison runs across one parameter. Give either across or a keyword.")
-    variants = [variant.with_play(play) for variant in variants]
-    return comparison_of(variants, side or own["across"], own["show"], own["executor"])
+    variants = [variant.with_play(play).with_executor(own["executor"]) for variant in variants]
+    return comparison_of(variants, side or own["across"], own["show"])
 
 
-def comparison_of(
-    variants: Sequence[Subject], across: object = None, show: str | None = None, executor: Executor | None = None
-) -> Comparison:
+def comparison_of(variants: Sequence[Subject], across: object = None, show: str | None = None) -> Comparison:
     """All are worked out with the first variant's effort."""
     if len(variants) < 2:
         raise InputError("A comparison needs two variants. Name another challenge, or add --with RULE or --vs dc=15.")
@@ -110,23 +108,22 @@ def comparison_of(
     axis = None if across is None else any_axis(setups[0], across, variants[0].read_party)
     odds, dcs = [], None
     if axis is None:
+        effort = replace(effort, executor=None)  # the odds keep their effort, and may outlive the executor
         odds = [solve.solve(replace(variant, effort=effort)) for variant in variants]
         contexts, cells = [each.context for each in odds], [[variant.variant()] for variant in variants]
         columns = [[_chance(each, of) if is_chance else each.expected[of]] for each in odds]
     else:
         points = points_of([axis], effort, times=len(variants))
         cells = [[fitted(variant.variant(), [axis], point) for point in points] for variant in variants]
-        columns = [[figure for (figure,) in sweep_variants(line, [of], effort, executor)] for line in cells]
+        columns = [[figure for (figure,) in sweep_variants(line, [of], effort)] for line in cells]
         contexts = [noticed_among(context, line, effort) for context, line in zip(contexts, cells, strict=True)]
         dcs = dcs_along(axis.name, [[cell.setup for cell in row] for row in zip(*cells, strict=True)])
-    meter, firsts = Meter(effort, executor), cells[0]
+    meter, firsts = Meter(effort), cells[0]
     for first, figure in zip(firsts, columns[0], strict=True):
         meter.remember(first, of, figure)
     rows = [list(row) for row in zip(*columns, strict=True)]
-    outcomes, flips = (
-        standings(firsts if of == "win" and contexts[0].rolled_dcs else [], rows, meter),
-        flips_along(axis, rows) if axis else [],
-    )
+    outcomes = standings(firsts if of == "win" and contexts[0].rolled_dcs else [], rows, meter)
+    flips = flips_along(axis, rows) if axis else []
     comparison = Comparison(contexts, of, is_chance, axis, outcomes, flips, odds, dcs)
     return _noting_idle(comparison, cells, columns, effort)
 
@@ -380,10 +377,8 @@ def picture(comparison: Comparison) -> str:
         raise InputError("A picture of a comparison needs an axis. Add one, as in --across dc_shift=-5..5.")
     values = [[plotted(outcome.value) for outcome in row] for row in comparison.outcomes]
     series = dict(zip(labels(comparison.contexts), zip(*values, strict=True), strict=True))
-    side, figure = (
-        side_labels(comparison.across, comparison.across_dcs),
-        figure_label(comparison.of, comparison.is_chance),
-    )
+    side = side_labels(comparison.across, comparison.across_dcs)
+    figure = figure_label(comparison.of, comparison.is_chance)
     return curves(
         side.texts, series, title=_caption(comparison), x_label=side.title, y_label=figure, chances=comparison.is_chance
     )

@@ -60,14 +60,14 @@ def sweep(subject: Subject, /, over: object = None, *, executor: Executor | None
     own, taken = split_keywords(subject.setup.parameters(), over=over, executor=executor)
     given = one_by_one([own["over"], taken | axes])
     along = [any_axis(subject.setup, axis, subject.read_party) for axis in given]
-    cells = Cells(subject.variant(), along, subject.effort)
+    cells = Cells(subject.variant(), along, subject.with_executor(own["executor"]).effort)
     endings, totals = figure_names(cells.kinds())
     context = cells.context()
     try:
-        found = cells.figures(endings + totals, own["executor"])
+        found = cells.figures(endings + totals)
     except UnprovenError as error:
         totals, context = [], context.with_notices([str(error)])
-        found = cells.figures(endings, own["executor"])
+        found = cells.figures(endings)
     context = context.with_notices(idle_notices(cells.idle(endings + totals, found), "figures"))
     rows = [
         SweepRow(labelled(along, point), dict(zip(endings + totals, figures, strict=True)))

@@ -129,7 +129,7 @@ def table(
     rows, columns = (named.pop(0) if own[side] is None and named else own[side] for side in ("rows", "columns"))
     if named:
         raise InputError(f"A table has two sides, so {next(iter(named[0]))} is one too many. Use sweep for more.")
-    return tables(subject, rows, columns, [own["show"]], own["vary"], own["executor"])[0]
+    return tables(subject.with_executor(own["executor"]), rows, columns, [own["show"]], own["vary"])[0]
 
 
 def command(
@@ -163,12 +163,7 @@ QUESTION = Question(
 
 
 def tables(
-    subject: Subject,
-    rows: object,
-    columns: object,
-    shows: Sequence[object],
-    vary: object = None,
-    executor: Executor | None = None,
+    subject: Subject, rows: object, columns: object, shows: Sequence[object], vary: object = None
 ) -> list[Table]:
     """The same grid for several figures, or for several targets for one figure, whose searches then share work."""
     setup = subject.setup
@@ -176,12 +171,12 @@ def tables(
     if _is_name(shows[0]):
         if vary is not None:
             raise InputError("vary goes with a target, such as 75%. To set a table's sides, use rows and columns.")
-        return _of_figures(_sides(subject, rows, columns, difficulty_dial(setup)), shows, executor)
+        return _of_figures(_sides(subject, rows, columns, difficulty_dial(setup)), shows)
     targets = [read_target(setup, show) for show in shows]
     name, settings = read_axis(default_dial(setup, targets[0]) if vary is None else vary)
     name = dial_of(setup, name, settings).name
     cells = _sides(subject, rows, columns, "level" if "level" in setup.parameters() else "party_bonus", name)
-    return _of_targets(cells, targets, name, settings, executor)
+    return _of_targets(cells, targets, name, settings)
 
 
 def _is_name(show: object) -> bool:
@@ -215,7 +210,7 @@ def _table(cells: Cells, context: Context, of: str, is_chance: bool, figures: Se
     return Table(context, rows, columns[0] if columns else None, of, is_chance, _in_rows(cells, figures))
 
 
-def _of_figures(cells: Cells, shows: Sequence[object], executor: Executor | None) -> list[Table]:
+def _of_figures(cells: Cells, shows: Sequence[object]) -> list[Table]:
     kinds, context = cells.kinds(), cells.context()
     names = [figure_or_sum_named(kinds, show) for show in shows]
     _, totals = figure_names(kinds)
@@ -223,7 +218,7 @@ def _of_figures(cells: Cells, shows: Sequence[object], executor: Executor | None
     row_dcs = dcs_along(cells.axes[0].name, setups)
     column_dcs = dcs_along(cells.axes[1].name, list(zip(*setups, strict=True))) if cells.axes[1:] else None
     made = []
-    for name, figures in zip(names, zip(*cells.figures(names, executor), strict=True), strict=True):
+    for name, figures in zip(names, zip(*cells.figures(names), strict=True), strict=True):
         idle = cells.idle([name], [[figure] for figure in figures])
         notices = idle_notices(idle, figure_label(name, name not in totals))
         answer = _table(cells, context.with_notices(notices), name, name not in totals, figures)
@@ -231,10 +226,8 @@ def _of_figures(cells: Cells, shows: Sequence[object], executor: Executor | None
     return made
 
 
-def _of_targets(
-    cells: Cells, targets: list[Target], vary: str, settings: list[object] | None, executor: Executor | None
-) -> list[Table]:
-    results = find_settings(targets, vary, settings, cells.variants, Meter(cells.effort, executor))
+def _of_targets(cells: Cells, targets: list[Target], vary: str, settings: list[object] | None) -> list[Table]:
+    results = find_settings(targets, vary, settings, cells.variants, Meter(cells.effort))
     made, context = [], cells.context()
     like = dcs_of(cells.variants[0].setup)
     for target, searches in zip(targets, zip(*results, strict=True), strict=True):

@@ -130,17 +130,17 @@ def tune(
     >>> ms.challenge("classic").tune("dc=10..20", {"win": "70%..80%", "checks": (7, 11)}).settings[0].set
     {'dc': 13}
     """
-    subject = subject.with_play(play)
+    subject = subject.with_play(play).with_executor(executor)
     setup = subject.setup
     if not one_by_one(vary) and "extra_needs" in setup.parameters() and names_a_length(want):
         # A scene's length is set less by the failures that it allows than by what its obstacles need.
-        by_needs = _tuning(subject, [difficulty_dial(setup), "extra_needs"], want, across, executor)
+        by_needs = _tuning(subject, [difficulty_dial(setup), "extra_needs"], want, across)
         if not by_needs.failed:
             return by_needs
-    return _tuning(subject, vary, want, across, executor)
+    return _tuning(subject, vary, want, across)
 
 
-def _tuning(subject: Subject, vary: object, want: object, across: object, executor: Executor | None) -> Tuning:
+def _tuning(subject: Subject, vary: object, want: object, across: object) -> Tuning:
     variant, effort = subject.variant(), subject.effort
     dials, open_dials = _dials(subject, vary)
     sides = [any_axis(variant.setup, given, subject.read_party) for given in one_by_one(across)]
@@ -152,7 +152,7 @@ def _tuning(subject: Subject, vary: object, want: object, across: object, execut
         return [variant_at(variant, [*dials, *sides], setting + case) for case in cases]
 
     wants = read_wants(variant, [*dials, *sides], want)
-    search = WideningSearch(dials, open_dials, cases_at, list(wants), Meter(effort, executor))
+    search = WideningSearch(dials, open_dials, cases_at, list(wants), Meter(effort))
     search.widen()
     dials = search.dials
     ats = [labelled(sides, case) for case in cases]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import product
 from math import prod
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from markov_skill.analysis.figures import Figure, rows_alike
 from markov_skill.analysis.sweeps import sweep_variants
@@ -21,9 +21,6 @@ from markov_skill.rules.variant import PLAYS, Variant, read_play
 from markov_skill.searches.axis import Axis, axis_of, within_cell_limit
 from markov_skill.searches.idle import Sameness, sameness
 from markov_skill.searches.measure import one_of_each_kind
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 Point = tuple[object, ...]
 """A value for each axis."""
@@ -124,9 +121,9 @@ class Cells:
         """A few setups that have between them every ending and every total."""
         return one_of_each_kind([variant.setup for variant in self.variants])
 
-    def figures(self, names: Sequence[str], executor: Executor | None = None) -> list[Sequence[Figure]]:
+    def figures(self, names: Sequence[str]) -> list[Sequence[Figure]]:
         """For each cell, those endings and totals."""
-        return list(sweep_variants(self.variants, names, self.effort, executor))
+        return list(sweep_variants(self.variants, names, self.effort))
 
     def context(self) -> Context:
         return noticed_among(context_of(*self.base), self.variants, self.effort)

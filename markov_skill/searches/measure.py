@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from markov_skill.analysis.figures import Figure, is_wide
 from markov_skill.analysis.solving import solve
@@ -20,9 +20,6 @@ from markov_skill.parsing.values import read_name
 from markov_skill.rules import Setup
 from markov_skill.rules.flow import OUTCOME
 from markov_skill.rules.variant import Variant
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 NEAR_1 = Fraction(99, 100)
 
@@ -92,8 +89,8 @@ def totals_of(setup: Setup) -> tuple[str, ...]:
 class Meter:
     """Measures figures, and remembers them for each variant."""
 
-    def __init__(self, effort: Effort, executor: Executor | None = None) -> None:
-        self._progress, self._executor = effort.progress, executor
+    def __init__(self, effort: Effort) -> None:
+        self._progress = effort.progress
         self.effort = effort if effort.progress is quiet else replace(effort, progress=self._report)
         self._known: dict[object, dict[str, Figure]] = {}
 
@@ -109,7 +106,7 @@ class Meter:
                 self._known[key] = dict(zip(names, figures, strict=True)) | self._known.get(key, {})
 
     def measured(self, variants: Sequence[Variant], names: Sequence[str], effort: Effort) -> Sequence[Sequence[Figure]]:
-        return sweep_variants(variants, names, effort, self._executor)
+        return sweep_variants(variants, names, effort)
 
     def remember(self, variant: Variant, of: str, figure: Figure) -> None:
         self._known.setdefault(_key(variant), {})[of] = figure

@@ -256,7 +256,7 @@ def test_an_interval_that_may_hide_a_round_figure_is_worked_out_exactly():
 def test_no_answer_depends_on_the_cores(limits):
     def swept(cores, executor=None):
         with patch.object(parallel, "_cores", lambda: cores), patch.object(parallel, "_processes", ThreadPoolExecutor):
-            wins = analysis.sweep(cells, effort=Effort(limits=limits), executor=executor)
+            wins = analysis.sweep(cells, effort=Effort(limits=limits, executor=executor))
         return [(win.low, win.high) for win in wins]
 
     cells = grid(Setup(system_named("stalker0")), level=range(1, 9), complexity=[1, 3])

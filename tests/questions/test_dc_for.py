@@ -236,7 +236,7 @@ def test_a_length_that_only_a_hopeless_size_gives_is_out_of_reach_unless_that_si
 
 
 def test_a_wide_range_that_holds_the_target_is_undecided(monkeypatch):
-    def widened(variants, of, effort, executor=None):
+    def widened(variants, of, effort):
         assert not effort.exact
         return [[ms.Number(win.low * Fraction(9, 10), win.high)] for (win,) in sweep_variants(variants, of, effort)]
 

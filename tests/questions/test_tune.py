@@ -160,7 +160,7 @@ def test_a_figure_is_shown_to_enough_places_to_be_seen_to_miss():
 
 
 def test_a_wide_range_astride_a_wants_end_is_undecided(monkeypatch):
-    def widened(variants, of, effort, executor=None):
+    def widened(variants, of, effort):
         assert not effort.exact
         return [[ms.Number(win.low * Fraction(9, 10), win.high)] for (win,) in sweep_variants(variants, of, effort)]
 

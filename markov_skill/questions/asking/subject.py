@@ -17,6 +17,8 @@ from markov_skill.rules import HouseRule, Party, Play, Setup, System
 from markov_skill.rules.variant import Variant, read_play
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
     from markov_skill.parties.reading import PartySource
 
 ChallengeSource: TypeAlias = "language.Source | PathLike[str] | type[System]"
@@ -94,6 +96,10 @@ class Subject:
     def rounded(self) -> Self:
         """For tables and searches that are only to be shown: a cell is then an interval wherever that is quicker."""
         return replace(self, effort=replace(self.effort, rounded=True))
+
+    def with_executor(self, executor: Executor | None) -> Self:
+        """With its sweeps worked out there."""
+        return replace(self, effort=replace(self.effort, executor=executor))
 
     def parts(self, play: str | None = None) -> tuple[Setup, Play, Effort]:
         """What the analysis takes. `play` overrides the challenge's own."""
