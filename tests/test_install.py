@@ -85,7 +85,7 @@ def test_the_oldest_numpy_that_is_declared_gives_the_reference_answers(tmp_path)
     python = tmp_path / ("Scripts" if os.name == "nt" else "bin") / "python"
     run(python, "-m", "pip", "install", "--no-compile", ROOT, oldest, "pytest", "hypothesis")
     tests = "tests/systems/test_reference.py", "tests/solver", "tests/analysis/test_number.py"
-    run(python, "-m", "pytest", "-p", "no:cacheprovider", *tests, cwd=ROOT)
+    run(python, "-m", "pytest", "-p", "no:cacheprovider", "-m", "", *tests, cwd=ROOT)
 
 
 def check_the_page(address):
