@@ -15,7 +15,7 @@ from markov_skill.language.saves import save_key
 from markov_skill.language.shapes import Entry, Written, no_number
 from markov_skill.language.source import placed
 from markov_skill.rules import System
-from markov_skill.rules.consequence import Consequence, Table, Threshold
+from markov_skill.rules.consequence import Consequence, ConsequenceTable, Threshold
 from markov_skill.rules.text import name_key
 
 LOWEST_DC, HIGHEST_DC = -100, 200
@@ -72,7 +72,7 @@ def consequence_of(system: System, entry: Entry) -> Consequence:
     return Consequence(**keys)
 
 
-def tables_of(system: System, *owners: Mapping[str, Any]) -> dict[str, Table]:
+def tables_of(system: System, *owners: Mapping[str, Any]) -> dict[str, ConsequenceTable]:
     """By occasion. With no owner, they are those of the file itself, as a game without obstacles has them."""
     return {key: tuple(consequence_of(system, row) for row in rows_for(system, key, *owners)) for key in OCCASIONS}
 

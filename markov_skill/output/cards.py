@@ -11,7 +11,7 @@ from markov_skill.output.document import Cell, Document, Grid, Heading, Paragrap
 from markov_skill.output.numbers import decimal, percent_in_full
 from markov_skill.output.obstacles import ranked_skills_text, skills_text, ways_text
 from markov_skill.rules import Party
-from markov_skill.rules.consequence import Table, describe
+from markov_skill.rules.consequence import ConsequenceTable, describe
 from markov_skill.rules.obstacle import Obstacle
 from markov_skill.rules.text import title_case
 
@@ -38,12 +38,12 @@ def without_dcs(name: str) -> str:
     return DC_IN_NAME.sub("", name).strip()
 
 
-def consequence_lines(tables: dict[str, Table]) -> dict[str, str]:
+def consequence_lines(tables: dict[str, ConsequenceTable]) -> dict[str, str]:
     """By occasion, for those that have any."""
     return {key: describe(table, passed=key != "on_miss") for key, table in tables.items() if table}
 
 
-def tables_at(obstacle: Obstacle) -> dict[str, Table]:
+def tables_at(obstacle: Obstacle) -> dict[str, ConsequenceTable]:
     return {key: getattr(obstacle, key) for key in OCCASIONS}
 
 

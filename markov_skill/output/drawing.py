@@ -15,7 +15,7 @@ LINE, PADDING, MARGIN = 15, 10, 40
 GAP = complex(90, 60)
 TITLE_LINE = 22
 MOST_LABELS = 400
-Cells = dict[int, tuple[float, float]]
+Centres = dict[int, tuple[float, float]]
 Arc = tuple[complex, complex, complex]
 
 
@@ -53,26 +53,26 @@ def drawing(graph: nx.DiGraph, titles: list[str], on_grid: bool) -> str:
     return written(svg)
 
 
-def _grid(graph: nx.DiGraph) -> Cells:
+def _grid(graph: nx.DiGraph) -> Centres:
     """The first variable runs across and the second down, away from the start. A win lies right, the rest below."""
     boxes = {node: (*values, 0)[:2] for node, values in graph.nodes(data="values") if not graph.nodes[node]["ending"]}
     across, down = (sorted({values[side] for values in boxes.values()}) for side in (0, 1))
     for side, axis in enumerate((across, down)):
         axis.sort(reverse=axis.index(boxes[0][side]) > len(axis) // 2 or axis[-1] == boxes[0][side])
-    cells: Cells = {node: (across.index(x), down.index(y)) for node, (x, y) in boxes.items()}
+    cells: Centres = {node: (across.index(x), down.index(y)) for node, (x, y) in boxes.items()}
     others = [node for node, ending in graph.nodes(data="ending") if ending not in (None, "win")]
     for place, node in enumerate(others):
         cells[node] = (len(across) - 1) / 2 + place - (len(others) - 1) / 2, len(down) + 0.6
     return cells | {node: (len(across) + 0.3, (len(down) - 1) / 2) for node in graph if node not in cells}
 
 
-def _layers(graph: nx.DiGraph) -> Cells:
+def _layers(graph: nx.DiGraph) -> Centres:
     """By distance from the start, with each box near those that lead to it, and the endings last."""
     import networkx as nx
 
     endings = [node for node, ending in graph.nodes(data="ending") if ending]
     layers = [*nx.bfs_layers(graph.subgraph(set(graph) - set(endings)), 0), endings]
-    cells: Cells = {}
+    cells: Centres = {}
     for across, layer in enumerate(layers):
         heights = {node: [cells[before][1] for before in graph.pred[node] if before in cells] for node in layer}
         for place, node in enumerate(sorted(layer, key=lambda node: fmean(heights[node] or [0]))):
@@ -80,7 +80,7 @@ def _layers(graph: nx.DiGraph) -> Cells:
     return cells
 
 
-def _bend(graph: nx.DiGraph, cells: Cells, source: int, target: int) -> float:
+def _bend(graph: nx.DiGraph, cells: Centres, source: int, target: int) -> float:
     """An arrow bows out if it would run along a row or a column of boxes, or over the arrow that comes back."""
     across, down = (abs(end - start) for start, end in zip(cells[source], cells[target], strict=True))
     if min(across, down) < 1 and max(across, down) > 1.7:

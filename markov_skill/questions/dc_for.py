@@ -47,7 +47,7 @@ MOST_DCS = 3
 """If a challenge has more, only the main one is shown beside each setting."""
 
 
-class Choice(NamedTuple):
+class DialSetting(NamedTuple):
     """A setting of the dial, with the other parameters that are `changed`, and what it gives."""
 
     setting: int
@@ -72,9 +72,9 @@ class Setting(Answer):
     context: Context
     target: Target
     vary: str
-    best: Choice | None
-    next: Choice | None
-    finer: tuple[Choice, ...]
+    best: DialSetting | None
+    next: DialSetting | None
+    finer: tuple[DialSetting, ...]
     tried: dict[int, Figure]
     low: int
     high: int
@@ -119,12 +119,12 @@ def dc_for(subject: Subject, /, target: object, vary: object = None, *, play: st
     if not goal.is_chance and settings is None:
         search = winnable(search)
 
-    def choice(setting: int, changed: dict[str, int]) -> Choice:
+    def choice(setting: int, changed: dict[str, int]) -> DialSetting:
         chosen = search.at(setting).with_values(changed)
         (value, meets), win = meter.judged(chosen, search.want), meter.figure(chosen, "win")
         assert win is not None
         dcs = dcs_of(chosen.setup, context.dcs)
-        return Choice(setting, dcs, win, value, meets, changed, obstacles_of(chosen.setup))
+        return DialSetting(setting, dcs, win, value, meets, changed, obstacles_of(chosen.setup))
 
     best, past = (None if setting is None else choice(setting, {}) for setting in (search.best, search.next))
     floor = Number.of(0) if goal.is_chance else least_win(search.variant, meter)
@@ -178,20 +178,20 @@ def target_text(target: Target) -> str:
     return f"{text} to win" if target.of == "win" else f"{text} for {words(target.of)}"
 
 
-def _setting_text(answer: Setting, choice: Choice) -> str:
+def _setting_text(answer: Setting, choice: DialSetting) -> str:
     return settings_text({answer.vary: choice.setting, **choice.changed})
 
 
-def _main_dcs(choice: Choice) -> dict[str, int]:
+def _main_dcs(choice: DialSetting) -> dict[str, int]:
     return choice.dcs if len(choice.dcs) <= MOST_DCS else dict([next(iter(choice.dcs.items()))])
 
 
-def _tells_more(answer: Setting, choice: Choice) -> bool:
+def _tells_more(answer: Setting, choice: DialSetting) -> bool:
     """Whether the DCs say anything that the setting does not."""
     return bool(choice.dcs) and (answer.vary, list(choice.dcs.values())) != ("dc", [choice.setting])
 
 
-def _scene_change(answer: Setting, choice: Choice) -> str:
+def _scene_change(answer: Setting, choice: DialSetting) -> str:
     """How the scene would differ from what it is now, as in "every DC 2 lower; The wall: Athletics 12"."""
     present = answer.context.parameters
     step = choice.setting - int(str(present["dc_shift"])) if answer.vary == "dc_shift" else None
@@ -206,7 +206,7 @@ def _scene_change(answer: Setting, choice: Choice) -> str:
     return ", ".join(parts)
 
 
-def _gives(answer: Setting, choice: Choice) -> str:
+def _gives(answer: Setting, choice: DialSetting) -> str:
     setting = _setting_text(answer, choice)
     if choice.obstacles:
         setting = f"{_scene_change(answer, choice)} ({setting})" if answer.vary == "dc_shift" else setting
@@ -217,7 +217,7 @@ def _gives(answer: Setting, choice: Choice) -> str:
     return f"{setting} gives {_outcome_text(answer, choice)}"
 
 
-def _outcome_text(answer: Setting, choice: Choice) -> str:
+def _outcome_text(answer: Setting, choice: DialSetting) -> str:
     figure, target = text_against(choice.value, answer.target.want), answer.target
     if target.of == "win":
         return figure
@@ -248,7 +248,7 @@ def headline(answer: Setting) -> str:
     return f"For {target}: {_gives(answer, answer.best)}. {after}"
 
 
-def _choices(answer: Setting) -> list[tuple[str, Choice]]:
+def _choices(answer: Setting) -> list[tuple[str, DialSetting]]:
     labelled = [("best", answer.best), ("next", answer.next), *(("finer", choice) for choice in answer.finer)]
     return [(label, choice) for label, choice in labelled if choice is not None]
 
@@ -312,7 +312,7 @@ def _scope(answer: Setting) -> str:
     return f"{tried} To try every one, give a range: {answer.vary}=A..B."
 
 
-def _choice_data(choice: Choice | None) -> dict[str, object] | None:
+def _choice_data(choice: DialSetting | None) -> dict[str, object] | None:
     if choice is None:
         return None
     data = {name: value for name, value in choice._asdict().items() if name != "obstacles"}
@@ -336,13 +336,13 @@ def data(answer: Setting) -> dict[str, object]:
 
 
 def page(answer: Setting) -> dict[str, object]:
-    def label(choice: Choice) -> str:
+    def label(choice: DialSetting) -> str:
         if choice.obstacles:
             return capitalised(_scene_change(answer, choice))
         shown = as_dcs(answer.vary, [choice.dcs])
         return f"{shown.title} {shown.texts[0]}" if shown else f"{words(answer.vary)} {choice.setting}"
 
-    def changed(choice: Choice) -> str:
+    def changed(choice: DialSetting) -> str:
         return ", ".join(f"{words(name)}: {value}" for name, value in choice.changed.items())
 
     target = answer.target

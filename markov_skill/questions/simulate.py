@@ -29,7 +29,7 @@ from markov_skill.questions.asking.question import Option, Question
 from markov_skill.questions.asking.subject import Subject
 from markov_skill.rules import LOSS, NEVER, WIN, Ending, Play, Setup
 from markov_skill.rules.text import words
-from markov_skill.simulator.game import Policy
+from markov_skill.simulator.game import Chooser
 from markov_skill.simulator.log import Line, Narrator
 from markov_skill.simulator.sample import sample
 
@@ -126,7 +126,7 @@ def _one_play(subject: Subject, seed: object) -> Log:
     return Log(context_of(setup, play), start, narrator.lines, ending, totals)
 
 
-def _policy(setup: Setup, play: Play, effort: Effort) -> Policy | None:
+def _policy(setup: Setup, play: Play, effort: Effort) -> Chooser | None:
     return strategy.policy(setup, effort) if play == "optimal" else None
 
 

@@ -42,7 +42,7 @@ class Consequence:
         return bool(self.damage or self.exhaustion or self.lose_turn)
 
 
-Table = tuple[Consequence, ...]
+ConsequenceTable = tuple[Consequence, ...]
 """One row happens, each as likely as the next. Empty if nothing does."""
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
-from markov_skill.rules.consequence import Table
+from markov_skill.rules.consequence import ConsequenceTable
 from markov_skill.rules.text import title_case
 
 
@@ -39,9 +39,9 @@ class Obstacle(NamedTuple):
     within: str = ""
     text: str = ""
     """To be read aloud."""
-    on_miss: Table = ()
-    on_pass: Table = ()
-    on_clear: Table = ()
+    on_miss: ConsequenceTable = ()
+    on_pass: ConsequenceTable = ()
+    on_clear: ConsequenceTable = ()
     least_ranks: Mapping[str, str] = MappingProxyType({})
     """The rank of proficiency, such as "trained", that a character needs in a skill to roll it."""
     discovery: Mapping[str, int] = MappingProxyType({})

@@ -15,7 +15,7 @@ from markov_skill.rules.variables import Slot
 
 T = TypeVar("T")
 StepEvents = tuple[Hashable, ...]
-Policy = Callable[[Then, tuple[int, ...], StepEvents], int]
+Chooser = Callable[[Then, tuple[int, ...], StepEvents], int]
 """Which option to take, given the step, the stored variables at its start, and its rolls and choices so far."""
 
 
@@ -24,7 +24,7 @@ class Game(Scene):
 
     __slots__ = ("_policy", "_rng", "_step_start", "_trail", "_values", "steps", "totals")
 
-    def __init__(self, system: System, slots: Sequence[Slot], rng: Random, policy: Policy | None) -> None:
+    def __init__(self, system: System, slots: Sequence[Slot], rng: Random, policy: Chooser | None) -> None:
         super().__init__(system, slots)
         self._rng, self._policy = rng, policy
         self._values: list[int] = []
@@ -32,7 +32,7 @@ class Game(Scene):
         self.totals: Counter[str] = Counter()
 
     @classmethod
-    def of(cls, system: System, rng: Random, policy: Policy | None = None) -> Self:
+    def of(cls, system: System, rng: Random, policy: Chooser | None = None) -> Self:
         """Without a policy, play is typical."""
         slots = system.slots()
         return with_variables(cls, slots)(system, slots, rng, policy)

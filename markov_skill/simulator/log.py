@@ -14,7 +14,7 @@ from markov_skill.rules.scene import option_text
 from markov_skill.rules.text import words
 from markov_skill.rules.variables import Slot
 from markov_skill.rules.wording import slot_text
-from markov_skill.simulator.game import Game, Policy, T
+from markov_skill.simulator.game import Chooser, Game, T
 
 
 class Line(NamedTuple):
@@ -30,7 +30,7 @@ class Narrator(Game):
 
     __slots__ = ("_rolls_told", "_told", "_turn", "lines")
 
-    def __init__(self, system: System, slots: Sequence[Slot], rng: Random, policy: Policy | None) -> None:
+    def __init__(self, system: System, slots: Sequence[Slot], rng: Random, policy: Chooser | None) -> None:
         super().__init__(system, slots, rng, policy)
         self.lines: list[Line] = []
         self._turn = ""

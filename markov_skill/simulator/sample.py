@@ -8,7 +8,7 @@ from random import Random
 
 from markov_skill.limits import Effort
 from markov_skill.rules import NEVER, Ending, System
-from markov_skill.simulator.game import Game, Policy
+from markov_skill.simulator.game import Chooser, Game
 
 FULL_TRIALS = 20
 """So many plays are followed to the limit on steps in vain before patience runs short."""
@@ -27,7 +27,7 @@ class Sample:
     given_up_after: int
 
 
-def sample(system: System, policy: Policy | None, plays: int, seed: int, effort: Effort) -> Sample:
+def sample(system: System, policy: Chooser | None, plays: int, seed: int, effort: Effort) -> Sample:
     """The same seed gives the same sample."""
     game = Game.of(system, Random(seed), policy)
     endings: Counter[Ending] = Counter()

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 
 from markov_skill import analysis
-from markov_skill.analysis import backward as starts
+from markov_skill.analysis.solving import figures_by_start
 from markov_skill.engine import model
 from markov_skill.engine.trace import Trace
 from markov_skill.errors import LimitError, RuleError
@@ -29,7 +29,7 @@ ALONE = Party.of([0])
 def together(cells, play, effort, names):
     """`cells` lists the setups of each lane. Unlike a sweep, this never falls back on solving them one by one."""
     built = model.Model([model.start_of(setup) for lane in cells for setup in lane], play == "optimal", effort)
-    return built.retrying(lambda: starts.figures_by_start(built, built.codes(), names))
+    return built.retrying(lambda: figures_by_start(built, built.codes(), names))
 
 
 def assert_holds(found, truths, names):

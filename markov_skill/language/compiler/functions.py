@@ -34,7 +34,7 @@ from markov_skill.rules.text import name_key
 ANY = 1000
 
 
-class Call(NamedTuple):
+class FunctionCall(NamedTuple):
     """The values that a function is given, not compiled yet, and where it stands."""
 
     parts: Sequence[Node]
@@ -48,7 +48,7 @@ class Call(NamedTuple):
 class Function(NamedTuple):
     """`make` compiles a call that has from `fewest` to `most` values. It is None for one that makes dice."""
 
-    make: Callable[[Call], Term] | None
+    make: Callable[[FunctionCall], Term] | None
     fewest: int
     most: int
     example: str
@@ -71,7 +71,7 @@ def called(node: Node, scope: Scope, numeric: Numeric) -> Term:
     if function is None or function.make is None:
         raise InputError(f"There is no function {node.value!r}. {suggest(node.value, [*FUNCTIONS, 'showing'])}")
     check_count(node, function)
-    return function.make(Call(node.parts, scope, numeric))
+    return function.make(FunctionCall(node.parts, scope, numeric))
 
 
 def check_count(call: Node, function: Function) -> None:
@@ -86,7 +86,7 @@ def _word(node: Node) -> str:
     return name_key(node.value)
 
 
-def _extreme(pick: Callable[[Value, Value], Value], call: Call) -> Term:
+def _extreme(pick: Callable[[Value, Value], Value], call: FunctionCall) -> Term:
     terms = call.terms()
     if pick is least:
         note_comparison(terms)
@@ -94,7 +94,7 @@ def _extreme(pick: Callable[[Value, Value], Value], call: Call) -> Term:
     return folded(lambda moment: reduce(pick, [term.run(moment) for term in terms]), terms, nonnegative=nonnegative)
 
 
-def _unary(change: Callable[[Value], Value], call: Call) -> Term:
+def _unary(change: Callable[[Value], Value], call: FunctionCall) -> Term:
     (term,) = call.terms()
     return folded(lambda moment: change(term.run(moment)), [term], nonnegative=term.nonnegative or change is _size)
 
@@ -103,7 +103,7 @@ def _size(value: Value) -> Value:
     return times(value, -1) if compared("<", value, 0) else value
 
 
-def _nth(call: Call) -> Term:
+def _nth(call: FunctionCall) -> Term:
     place, *entries = call.terms()
     note_comparison([place, Term.of(len(entries))])
 
@@ -115,7 +115,7 @@ def _nth(call: Call) -> Term:
     return folded(run, [place, *entries], nonnegative=all(entry.nonnegative for entry in entries))
 
 
-def _chance(call: Call) -> Term:
+def _chance(call: FunctionCall) -> Term:
     call.scope.require("chance", "dice")
     (term,) = call.terms()
 
@@ -129,7 +129,7 @@ def _chance(call: Call) -> Term:
     return Term(run, nonnegative=True)
 
 
-def _choose(call: Call) -> Term:
+def _choose(call: FunctionCall) -> Term:
     call.scope.require("choose", "dice")
     terms, ask = call.terms(), f"{call.scope.subject}: which number?"
 
@@ -139,7 +139,7 @@ def _choose(call: Call) -> Term:
     return Term(run, nonnegative=all(term.nonnegative for term in terms))
 
 
-def _check(call: Call) -> Term:
+def _check(call: FunctionCall) -> Term:
     call.scope.require("check", "dice")
     call.scope.require("check", "character")
     if call.scope.event in ("before roll", "after roll", "before save", "after save"):
@@ -158,7 +158,7 @@ def _check(call: Call) -> Term:
     return Term(run, nonnegative=True)
 
 
-def _save(call: Call) -> Term:
+def _save(call: FunctionCall) -> Term:
     scope = call.scope
     scope.require("save", "dice")
     scope.require("save", "character")
@@ -171,7 +171,7 @@ def _save(call: Call) -> Term:
     )
 
 
-def _suffers(call: Call) -> Term:
+def _suffers(call: FunctionCall) -> Term:
     """His levels of the exhaustion that consequences give."""
     if _word(call.parts[0]) != EXHAUSTION:
         raise InputError(f"Only exhaustion is kept for each character. Write suffers('{EXHAUSTION}').")
@@ -183,7 +183,7 @@ def _suffers(call: Call) -> Term:
     return Term(counter.read, nonnegative=True, counter=counter)
 
 
-def _personal(read: Callable[[Character, str], int], call: Call) -> Term:
+def _personal(read: Callable[[Character, str], int], call: FunctionCall) -> Term:
     word = _word(call.parts[0])
     call.scope.require(f"A character's {word}", "sheet")
     call.scope.used.add(f"{read.__name__}()")
@@ -193,7 +193,7 @@ def _personal(read: Callable[[Character, str], int], call: Call) -> Term:
     return Term(lambda moment: read(moment.scene.system.party[moment.who], word), nonnegative=nonnegative)
 
 
-def _listed(needed: bool, call: Call) -> Term:
+def _listed(needed: bool, call: FunctionCall) -> Term:
     """Whether the check's skill is on one of the character's lists."""
     word = _word(call.parts[0])
     call.scope.require(f"A character's {word}", "skill")
@@ -203,7 +203,7 @@ def _listed(needed: bool, call: Call) -> Term:
     )
 
 
-def _in_skill(read: Callable[[Character, str], int | None], otherwise: int, call: Call) -> Term:
+def _in_skill(read: Callable[[Character, str], int | None], otherwise: int, call: FunctionCall) -> Term:
     """What the character's sheet gives him in the skill at hand."""
     call.scope.require(read.__name__, "skill")
     call.scope.words.used.add("listed")
@@ -214,7 +214,7 @@ def _in_skill(read: Callable[[Character, str], int | None], otherwise: int, call
     return Term(run, nonnegative=True)
 
 
-def _least_roll(call: Call) -> Term:
+def _least_roll(call: FunctionCall) -> Term:
     """The skill is not read for one who has no least roll in any, so that all his checks share their work."""
     in_skill = _in_skill(Character.least_roll, 1, call).run
     return Term(
@@ -223,7 +223,7 @@ def _least_roll(call: Call) -> Term:
     )
 
 
-def _left(call: Call) -> Term:
+def _left(call: FunctionCall) -> Term:
     call.scope.require("left", "play")
     words, name = call.scope.words, str(call.parts[0].value)
     limited = [each for each, counter in words.borrowed.items() if counter.toward]
@@ -233,7 +233,7 @@ def _left(call: Call) -> Term:
     return Term(lambda moment: moment.scene.left(name))
 
 
-def _across(gather: Callable[[Iterable[Value]], Value], asks: bool, call: Call) -> Term:
+def _across(gather: Callable[[Iterable[Value]], Value], asks: bool, call: FunctionCall) -> Term:
     """Over the whole party. If it `asks`, the formula is a condition."""
     if "party" not in call.scope.sees:
         call.scope.require("The party", "play")
