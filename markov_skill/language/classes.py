@@ -113,6 +113,12 @@ class FileRule(HouseRule):
     def check_reads(self) -> Reads:
         return self.book.words.check_reads() if self.book else {}
 
+    def board_lines(self, scene: Scene) -> list[str]:
+        return [text for line in self.book.board if (text := line.told(scene))] if self.book else []
+
+    def reasons_to_end(self, scene: Scene) -> list[str]:
+        return [reason for holds, reason in self.book.reasons if holds(Moment(scene))] if self.book else []
+
     def notices(self) -> list[str]:
         return unused(self.book, self.system.fired, self.system.lasting) if self.book else []
 

@@ -205,6 +205,11 @@ READING = TableShape("a sentence of the reading", {
     "part": (TEXT, "the name of the rule that it is about; it is not shown if that is left out"),
 }, needs=["text"], short="text")  # fmt: skip
 
+BOARD_LINE = TableShape("a line of the board", {
+    "text": (TEXT, "the sentence; a formula in braces, as in {6 - round}, stands for its value"),
+    "if": (FORMULA, "it is shown only while this holds"),
+}, needs=["text"], short="text")  # fmt: skip
+
 SPEND = TableShape("a spend", {
     "name": (TEXT, "what it is called"),
     "text": (TEXT, "what it is, in your own words"),
@@ -224,6 +229,7 @@ ENDING = TableShape("an ending", {
     "name": (TEXT, "win, loss, partial, or a name of your own"),
     "if": (FORMULA, "the challenge ends as soon as this holds"),
     "when": (WHEN, "it is tested only at this event"),
+    "text": (TEXT, "why it has ended so, as play tells it"),
 }, needs=["name", "if"])  # fmt: skip
 
 OUTCOME = TableShape("an outcome", {
@@ -276,6 +282,7 @@ FILE = TableShape("a challenge file", {
     "author": (TEXT, "whose rules these are"),
     "about": (TEXT, "the rules in brief; {name} stands for a parameter's value"),
     "reading": (Many(READING), "sentences for the foot of an answer, and for the players' handout"),
+    "board": (Many(BOARD_LINE), "sentences for the board while the challenge is played at the table"),
     "extends": (TEXT, "what it builds on: a shipped name, basic, or another file; a house rule leaves it out"),
     "with": (Many(TEXT), "house rules to add: shipped names or files"),
     "without": (Many(TEXT), "house rules, or named rules, actions, spends and endings, to leave out"),

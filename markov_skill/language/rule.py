@@ -64,13 +64,13 @@ class Rule:
         self.first_roll_only = rerolls and "times_rerolled" not in scope.used and not isinstance(limit, CheckLimit)
         self.judges = "passed =" in scope.used
         self.reads_roll = "roll" in scope.sees and not scope.used.isdisjoint(OF_THE_ROLL)
-        """If so, it passes over a group's result, which has no dice of its own."""
+        """If so, it passes over a result that nobody rolled, such as a group's."""
         counts_rolls = not scope.used.isdisjoint({"rerolled", "times_rerolled"})
         self.adds_once = not counts_rolls and not isinstance(limit, CheckLimit)
         """A reroll keeps what was added to the check, so a rule adds again only if it says how often."""
 
     def apply(self, moment: Moment) -> None:
-        if self.reads_roll and moment.check.is_group_result:
+        if self.reads_roll and moment.scene.has_no_dice(moment.check):
             return
         if (self.first_roll_only and moment.check.rerolled) or (self.limit and self.limit.reached(moment)):
             return

@@ -12,6 +12,7 @@ from markov_skill.errors import InputError
 from markov_skill.language.actions import Actions, Limit
 from markov_skill.language.approaches import check_game_discovers
 from markov_skill.language.basic import Basic, Rounds
+from markov_skill.language.board import board_of, reason_for
 from markov_skill.language.compiler.arithmetic import down, whole
 from markov_skill.language.compiler.counters import Counter, Moment
 from markov_skill.language.compiler.effects import COUNTING, ONWARD, ending_named
@@ -57,6 +58,8 @@ class Rulebook:
         self.endings: list[tuple[Callable[[Moment], bool], Ending, Place]] = []
         self.awaited: list[tuple[Ending, Callable[[Moment], bool]]] = []
         """The endings that are tested as a check or a turn closes, and that read only the variables."""
+        self.reasons: list[tuple[Callable[[Moment], bool], str]] = []
+        """For the endings that read only the variables: each one's test, and its words. Those without `when` first."""
         self.watched: set[str] = set()
         """The names that endings read."""
         spends = read_spends(documents, words)
@@ -68,6 +71,7 @@ class Rulebook:
             self._add_rule(number, entry)
         for entry in entries_of(documents, "ending"):
             placed(entry.place, self._add_ending)(entry)
+        self.board = board_of(documents, words)
         self.ladder = Ladder(documents, words)
         self.edge_bonus = edge_bonus(words)
         self.help = self.actions.help_action() if self.actions else None
@@ -93,10 +97,13 @@ class Rulebook:
         for event in entry.get("when", ()):
             at_event = Scope.at(self.words, entry.place, event)
             self.rules[event].append(rule := Rule(_as_rule(entry, name), at_event, None))
-            if event in CLOSING_A_TURN and rule.holds and not rule.is_off and at_event.required <= {"play"}:
-                self.awaited.append((Ending(name), rule.holds))
+            if rule.holds and not rule.is_off and at_event.required <= {"play"}:
+                self.reasons.append((rule.holds, reason_for(entry, at_event.used)))
+                if event in CLOSING_A_TURN:
+                    self.awaited.append((Ending(name), rule.holds))
         if "when" not in entry:
             self.endings.append((condition(entry["if"], scope), Ending(name), entry.place))
+            self.reasons.insert(len(self.endings) - 1, (self.endings[-1][0], reason_for(entry, scope.used)))
             self.watched |= {"round" if used == "rounds" else used for used in scope.used}
             if scope.used & {"round", "rounds"} and not scope.used & {*self.words.counters, *self.words.borrowed}:
                 raise InputError('This ending could come as a round begins or as it ends. Add when = "round end".')
@@ -247,6 +254,9 @@ class Rulebook:
                 check.skill, check.modifier, moment.skill = skill, scene.system.party[check.who].modifier(skill), skill
             action.shape(moment)
             action.attempted(moment)
+        if granted := check.granted:
+            moment.names.update(dict.fromkeys(granted, True))
+            check.granted = ()
         self._before_roll(moment, 0)
 
     def _before_roll(self, moment: Moment, first: int) -> None:

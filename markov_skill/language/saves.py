@@ -27,14 +27,12 @@ def roll_save(apply: Callable[[str, Moment], None], at: Moment, dcs: Mapping[str
     scene, character = at.scene, at.scene.system.party[at.who]
     name = max(dcs, key=lambda name: character.save(name) - dcs[name])
     column = f"{name}_save" if name in ABILITY_TITLES else name
-    save = Check(at.who, dcs[name], column, "save", False, character.save(name), 0, d20)
+    save = Check(at.who, dcs[name], column, "save", False, character.save(name), 0, d20, name=save_title(name))
     moment = Moment(scene, at.who, save)
     apply("before save", moment)
     if (better := "gain advantage" in moment.names) != ("gain disadvantage" in moment.names):
         save.dice = twice(save.dice, better)
-    scene.announce_roll(
-        f"{character.name}'s {save_title(name)}, at {int(save.modifier + save.bonus):+} against DC {save.dc}"
-    )
+    scene.announce_save(save)
     save.natural = scene.roll(save.dice)
     apply("after save", Moment(scene, at.who, save))
     passed = bool(save)

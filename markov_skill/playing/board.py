@@ -6,13 +6,15 @@ import re
 from bisect import bisect_left
 from contextlib import suppress
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from markov_skill.diagnostics.branching import Branching, StoredValues, with_stored
 from markov_skill.errors import MarkovSkillError
 from markov_skill.playing.resuming import ending_at
 from markov_skill.playing.situation import FARTHEST
-from markov_skill.rules import WIN, Count, Pool, System, Track
+from markov_skill.rules import WIN, Count, Pool, Scene, System, Track
+from markov_skill.rules.attributes import with_variables
+from markov_skill.rules.overlay import Overlay
 from markov_skill.rules.text import words
 from markov_skill.rules.variables import Slot
 from markov_skill.rules.wording import is_score, key_name, slot_name, slot_text
@@ -37,6 +39,10 @@ class Gauge(NamedTuple):
         return self.title or words(self.name)
 
     @property
+    def is_at_limit(self) -> bool:
+        return self.size is not None and (self.value <= 0 if self.kind == "pool" else self.value >= self.size)
+
+    @property
     def text(self) -> str:
         name = self.label
         if self.kind == "pool":
@@ -51,6 +57,8 @@ class Remark(NamedTuple):
     value: int
     text: str
     told: bool
+    is_number: bool
+    """Whether its text shows the value, which a game master may then correct."""
 
 
 class Board:
@@ -63,6 +71,11 @@ class Board:
     def __init__(self, system: System) -> None:
         self.system, self.slots, self._scene = system, system.slots(), Branching.of(system)
         self._gauges = lru_cache(STATES_KEPT)(self._find_gauges)
+        self._spends = {spend.variable: spend for spend in system.spends}
+
+    def scene_at(self, values: StoredValues) -> Scene:
+        """For reading the variables by their names."""
+        return with_variables(Overlay, self.slots)(self._scene, dict(enumerate(values)))
 
     def is_over(self, values: StoredValues) -> bool:
         return self._ending(values) is not None
@@ -75,9 +88,9 @@ class Board:
     def remarks(self, values: StoredValues, before: StoredValues) -> list[Remark]:
         gauges = self._gauges(before)
         return [
-            Remark(slot_name(self.system, slot), value, text, slot.variable.told)
+            Remark(slot_name(self.system, slot), value, text, slot.variable.told, _is_number(slot))
             for address, (slot, value) in enumerate(zip(self.slots, values, strict=True))
-            if address not in gauges and (text := self._line(slot, value))
+            if address not in gauges and slot.name not in self._spends and (text := self._line(slot, value))
         ]
 
     def changes(self, before: StoredValues, after: StoredValues) -> list[str]:
@@ -90,7 +103,16 @@ class Board:
             old |= {each.text for each in self.gauges(before, before)}  # `progress` may have been another way's
         now = [each.text for each in self.gauges(after, basis)]
         now += [each.text for each in self.remarks(after, basis) if each.told]
-        return [text for text in now if text not in old]
+        return [text for text in now if text not in old] + self._spent(before, after)
+
+    def _spent(self, before: StoredValues, after: StoredValues) -> list[str]:
+        lines = []
+        for slot, was, now in zip(self.slots, before, after, strict=True):
+            if was != now and (spend := self._spends.get(slot.name)) and slot.key in spend.uses:
+                owner = None if spend.is_shared else cast(int, slot.key)
+                whose = "" if owner is None else f" for {self.system.name_of(owner)}"
+                lines.append(f"{spend.name} left{whose}: {spend.uses[owner] - now}")
+        return lines
 
     def _line(self, slot: Slot, value: int) -> str:
         shown, system = slot.variable.shown, self.system
@@ -139,7 +161,8 @@ class Board:
         if not isinstance(number, int) or number > len(obstacle.parts) or slot.key == at_hand:
             return None
         part = obstacle.parts[number - 1]
-        return Gauge(slot_name(self.system, slot), 0, "track", part.needs, WIN.name, part.title)
+        title = f"{obstacle.name}, {part.name}" if obstacle.ways else obstacle.name
+        return Gauge(slot_name(self.system, slot), 0, "track", part.needs, WIN.name, title)
 
     def _count(self, count: Count, address: int, values: StoredValues) -> tuple[str, int, str] | None:
         """The kind, size and ending of the gauge that it is."""
@@ -154,6 +177,12 @@ class Board:
             return None
         size = bisect_left(range(now, top), True, key=lambda value: bool(ending(value))) + now
         return "track", size, str(ending(size))
+
+
+def _is_number(slot: Slot) -> bool:
+    shown, variable = slot.variable.shown, slot.variable
+    is_count = isinstance(variable, Count) and not variable.texts and slot.name != "obstacle"
+    return is_count and (shown is None or "{value" in shown)
 
 
 def _value_text(system: System, slot: Slot, value: int) -> str:

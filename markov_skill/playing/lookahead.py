@@ -38,6 +38,8 @@ class PromptNode:
     branches: list[Branch]
     future: Hashable
     """Equal for nodes from which all goes the same way, and is told in the same words."""
+    likelihood: Fraction | int = 1
+    """The chance, from here, of a total that has been called already. What came before it is weighed by this."""
     _win: Number | None = None
 
     @property
@@ -83,7 +85,7 @@ class Lookahead:
         if prompt.kind != "choice":
             return sum((node.win * (chance or 0) for _, chance, node in branches), Number.of(0))
         if self.play == "typical":
-            return next(branch.node.win for branch in branches if prompt.typical in branch.replies)
+            return next((branch for branch in branches if prompt.typical in branch.replies), branches[0]).node.win
         wins = [branch.node.win for branch in branches]
         return Number(max(win.low for win in wins), max(win.high for win in wins))
 
@@ -96,24 +98,29 @@ class Lookahead:
         stop = self.prompter.stop(position, trail)
         told = stop.said, stop.passed, frozenset(stop.tallies.items())
         if not isinstance(prompt := stop.at, Prompt):
-            return PromptNode(stop, [], (told, stop.at))
-        branches = self._branches(position, trail, prompt)
+            return PromptNode(stop, [], (told, stop.at), stop.likelihood)
+        branches, likelihood = self._branches(position, trail, prompt)
         onward = tuple((branch.replies, branch.node.future) for branch in branches)
-        return PromptNode(stop, branches, (told, prompt.text, stop.values, onward))
+        return PromptNode(stop, branches, (told, prompt.text, stop.values, onward), stop.likelihood * likelihood)
 
-    def _branches(self, position: Position, trail: Trail, prompt: Prompt) -> list[Branch]:
-        """Totals next to one another that come to the same are one result, and so are any such throws."""
+    def _branches(self, position: Position, trail: Trail, prompt: Prompt) -> tuple[list[Branch], Fraction | int]:
+        """Totals next to one another that come to the same are one result, and so are any such throws.
+
+        With them comes the likelihood of the prompt.
+        """
         runs = [(reply,) for reply in prompt.labels]
         results = self.prompter.results_of(position, trail, prompt.dice) if prompt.dice else runs
         found = [(replies, self._grown(position, (*trail, Reply(prompt.text, replies[0])))) for replies in results]
+        found = [(replies, node) for replies, node in found if node.likelihood]
         if prompt.kind == "choice":
-            return [Branch(replies, None, node) for replies, node in found]
+            return [Branch(replies, None, node) for replies, node in found], int(bool(found))
+        weights = {reply: prompt.weights[reply] * node.likelihood for replies, node in found for reply in replies}
         if prompt.kind == "throw":
             first = {node.future: place for place, (_, node) in reversed(list(enumerate(found)))}
             found.sort(key=lambda each: first[each[1].future])
-        branches, whole = [], sum(prompt.weights.values())
+        branches, whole = [], sum(weights.values())
         for _, alike in groupby(found, lambda each: each[0] if prompt.kind == "pick" else each[1].future):
             merged, nodes = zip(*alike, strict=True)
             replies = sum(merged, ())
-            branches.append(Branch(replies, Fraction(sum(prompt.weights[each] for each in replies), whole), nodes[0]))
-        return branches
+            branches.append(Branch(replies, Fraction(sum(weights[each] for each in replies), whole), nodes[0]))
+        return branches, Fraction(whole, sum(prompt.weights.values()))

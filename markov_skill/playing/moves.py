@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from random import Random
 
 from markov_skill.errors import InputError
-from markov_skill.playing.prompts import Prompt, sum_text
+from markov_skill.playing.moments import GameMoment, Runner
+from markov_skill.playing.prompts import Prompt, Reply, sum_text
 from markov_skill.rules import Dice
 from markov_skill.rules.dice.scores import total_of
-from markov_skill.rules.text import capitalised, name_key, read_whole
+from markov_skill.rules.text import capitalised, name_key, plain, read_whole
 
 MOST_LISTED = 12
 MOST_THROWS_NAMED = 3
@@ -66,6 +68,26 @@ def read_reply(prompt: Prompt, move: str) -> int:
     labels = list(prompt.labels.values())
     listed = "; ".join(labels[:MOST_LISTED]) + ("; and so on" if labels[MOST_LISTED:] else "")
     raise InputError(f'{move[:60]!r} does not answer "{prompt.text}". Give one of: {listed}.')
+
+
+def after_answer(runner: Runner, moment: GameMoment, move: str) -> GameMoment:
+    """A roll's result may be given whole, as in "1 to 4", where it is not known which of them was rolled."""
+    prompt = moment.prompt
+    assert prompt
+    faces = faces_in(move) if prompt.dice or prompt.from_faces else []
+    is_whole = prompt.kind in ("dice", "throw") and not faces
+    results = {result_text(prompt, each): each for each, _, _ in runner.node(moment).branches} if is_whole else {}
+    if replies := results.get(plain(move), ()):
+        made = plain(move)
+    else:
+        replies = (read_reply(prompt, move),)
+        made = " ".join(map(str, faces)) or move_for(prompt, replies[0])
+    trail = (*moment.trail, Reply(prompt.text, replies[0], tuple(faces) if len(faces) > 1 else ()))
+    origin = moment.origin if prompt.kind == "choice" else None
+    origin = origin and origin._replace(choices=(*origin.choices, (prompt.text, made)))
+    passed = runner.prompter.stop(moment.position, trail).passed
+    moved = replace(moment.moved(made, told(prompt, replies, passed)), origin=origin)
+    return runner.run_on(moved, moment.position, trail, moment.earlier)
 
 
 def is_numbered(prompt: Prompt) -> bool:

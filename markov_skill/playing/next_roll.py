@@ -35,9 +35,9 @@ class NextRoll(NamedTuple):
     offers: list[Offer]
 
 
-def next_roll(lookahead: Lookahead, node: PromptNode) -> NextRoll:
+def next_roll(lookahead: Lookahead, node: PromptNode, who: int | None = None) -> NextRoll:
     """From this node on, each choice is the one that wins most often."""
-    choices, who = [], None
+    choices = []
     for _ in range(MOST_STEPS):
         at = node.stop.at
         who = node.stop.turn.who if node.stop.turn else None if node.stop.between_turns else who

@@ -20,6 +20,7 @@ from markov_skill.number import Number
 from markov_skill.playing.lookahead import Lookahead, PromptNode
 from markov_skill.playing.prompts import Prompt
 from markov_skill.rules import Next, Setup, Then
+from markov_skill.rules.order import WHO_ACTS
 from markov_skill.rules.walker import Position, first_position
 from markov_skill.simulator.game import Game
 
@@ -28,7 +29,6 @@ STEPS = 1500
 """So many typical plays are followed, or as many as take so many steps."""
 LEAST_GAIN = 0.004
 """In the chance to win. A change that gains less is not worth telling."""
-WHO_ACTS = "Who acts next?"
 Answers = tuple[tuple[str, str], ...]
 
 

@@ -9,8 +9,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from markov_skill.errors import InputError
-from markov_skill.playing.moves import move_for
-from markov_skill.playing.session import MOST_MOVES, SKIP, GameMoment, Session
+from markov_skill.playing.corrections import SKIP
+from markov_skill.playing.moments import GameMoment
+from markov_skill.playing.moves import move_for, result_text
+from markov_skill.playing.session import MOST_MOVES, Session
 from markov_skill.rules.text import read_whole
 
 COUNTED = {"success": ("win", "successes"), "failure": ("loss", "failures")}
@@ -69,7 +71,7 @@ def _results(session: Session, moment: GameMoment, passed: bool | None) -> Itera
     assert moment.prompt
     for replies, _, node in session.node(moment).branches:
         if passed in (None, node.stop.passed):
-            after = session.after(moment, move_for(moment.prompt, replies[0]))
+            after = session.after(moment, result_text(moment.prompt, replies))
             prompt = after.prompt
             more = prompt and after.trail and prompt.kind != "choice" and not prompt.attempt
             yield from _results(session, after, None) if more else [after]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
-from itertools import compress, groupby
+from itertools import compress
 
 from markov_skill.analysis import results
 from markov_skill.analysis.figures import unbeaten
@@ -16,19 +16,19 @@ from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import context_data, footer, heading
-from markov_skill.output.document import Bullets, Cell, Document, Grid, Heading, Paragraph, listing
+from markov_skill.output.document import Bullets, Cell, Document, Grid, Heading, Paragraph
 from markov_skill.output.markup import to_csv
 from markov_skill.output.numbers import chance_cell, decimal, fraction, percent_in_full, points
+from markov_skill.output.table_talk import plan_lines
 from markov_skill.parsing.values import read_mapping
 from markov_skill.playing import choices
-from markov_skill.playing.next_roll import NextRoll
 from markov_skill.playing.resuming import whole_situation
 from markov_skill.playing.situation import read_at, read_situation, situation_text
 from markov_skill.questions import characters
 from markov_skill.questions.asking.keywords import meant_for
 from markov_skill.questions.asking.question import Option, Question
 from markov_skill.questions.asking.subject import Subject
-from markov_skill.rules import WIN, Play, Setup, System
+from markov_skill.rules import WIN, Play, Setup
 
 MOST_COLUMNS = 3
 
@@ -86,31 +86,8 @@ def _advice(setup: Setup, play: Play, effort: Effort, at: Mapping[str, object]) 
         {ending.name: solution.chance(ending.name) for ending in solution.endings},
         expected,
         sorted(options, key=lambda option: (-option.win.low, not option.typical)) if len(options) > 1 else [],
-        _plan_lines(plan, system),
+        plan_lines(plan, system),
     )
-
-
-def _plan_lines(plan: NextRoll, system: System) -> list[str]:
-    lines = []
-    for who, chosen in groupby(plan.choices, lambda choice: choice.who):
-        answers = "; ".join(f"{choice.question} {choice.answer}" for choice in chosen)
-        lines.append(f"{answers}." if who is None else f"{system.name_of(who)}: {answers}.")
-    for question, yes, no in plan.offers:
-        if yes and no:
-            lines.append(f"After the roll: {question} Only {_misses_text(yes)}.")
-        else:
-            lines.append(f"After the roll: {question} {'Yes, whenever it is offered' if yes else 'No'}.")
-    return lines
-
-
-def _misses_text(misses: Sequence[int]) -> str:
-    """
-    >>> _misses_text([1, 2, 3, 7]), _misses_text([0, 1])
-    ('on a miss by 1 to 3 or 7', 'with the DC less the total at 0 to 1')
-    """
-    runs = [[miss for _, miss in run] for _, run in groupby(enumerate(misses), lambda each: each[1] - each[0])]
-    amounts = listing([f"{run[0]} to {run[-1]}" if run[1:] else str(run[0]) for run in runs], "or")
-    return f"on a miss by {amounts}" if misses[0] > 0 else f"with the DC less the total at {amounts}"
 
 
 by_character = characters.by_character

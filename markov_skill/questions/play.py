@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from random import Random
 from typing import NamedTuple
@@ -15,15 +15,21 @@ from markov_skill.diagnostics.context import Context
 from markov_skill.diagnostics.notices import settings_context
 from markov_skill.limits import Effort
 from markov_skill.number import Number
+from markov_skill.output import table_talk
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.context import context_data, footer, heading
 from markov_skill.output.document import Bullets, Cell, Document, Grid, Paragraph
 from markov_skill.output.figures import chance_data
 from markov_skill.output.numbers import chance_cell, percent_in_full, points
+from markov_skill.output.table_talk import sentences
 from markov_skill.parsing.counts import read_count
+from markov_skill.playing.advice import counsel
 from markov_skill.playing.board import Gauge, Remark
+from markov_skill.playing.menu import TurnMenu, menus
+from markov_skill.playing.moments import NOT_COSTS, GameMoment
 from markov_skill.playing.moves import is_numbered, move_for, result_text, with_verdict
-from markov_skill.playing.session import NOT_COSTS, UNDO, GameMoment, Session
+from markov_skill.playing.session import UNDO, Session
+from markov_skill.playing.telling import Telling, telling
 from markov_skill.playing.tracker_links import follow_clicks
 from markov_skill.questions.asking.question import Option, Question
 from markov_skill.questions.asking.subject import Subject, flattened
@@ -89,6 +95,25 @@ class Playthrough(Answer):
     _session: Session = field(compare=False)
     _moment: GameMoment = field(compare=False)
     _rng: Random = field(compare=False)
+    _considered: str = ""
+
+    @cached_property
+    def scene(self) -> Telling:
+        """The obstacle, what is left to spend, the outcome, and at the end why it has ended."""
+        return telling(self._session, self._moment, self.gauges)
+
+    @cached_property
+    def turns(self) -> list[TurnMenu]:
+        """What each who may act now can do. Empty unless a turn is about to begin."""
+        return menus(self._session, self._moment, self._considered)
+
+    @cached_property
+    def advice(self) -> list[str]:
+        """Which way to keep to, what to choose up to the next check, and what to spend on its miss."""
+        system = self._session.system
+        if self.prompt is None or not system.can_be_won():
+            return []
+        return table_talk.counsel_lines(counsel(self._session, self._moment), system)
 
     @property
     def moves(self) -> list[str]:
@@ -115,7 +140,9 @@ class Playthrough(Answer):
         after = self.move(typed)
         if len(after.events) < len(self.events):
             return after, [Paragraph(f"Undone: {self.events[-1].text}", "note"), *_standing(after)]
-        return after, [Paragraph(after.log[-1]), *_standing(after)]
+        is_new = _obstacle(after) != _obstacle(self)
+        told = [Paragraph(line) for line in after.log[len(self.events) :]]
+        return after, [*told, *(_obstacle(after) if is_new else ()), *_standing(after)]
 
 
 def play(
@@ -124,6 +151,7 @@ def play(
     move: Sequence[object] | object = (),
     seed: object = None,
     clicks: Sequence[str] = (),
+    consider: str = "",
     *,
     play: str | None = None,
 ) -> Playthrough:
@@ -133,20 +161,23 @@ def play(
     start, stopped = follow_clicks(session, clicks)
     if stopped:
         context = context._replace(notices=(stopped, *context.notices))
-    return _playthrough(context, session, session.played(_texts([move]), rng, start), rng)
+    game = _playthrough(context, session, session.played(_texts([move]), rng, start), rng)
+    return replace(game, _considered=consider)
 
 
 QUESTION = Question(
     play,
     {
-        "move": Option("An answer to the next prompt. Give one for each move so far.", "MOVE", "texts"),
+        "move": Option("A turn in one line, or an answer to the next prompt. One for each so far.", "MOVE", "texts"),
         "seed": Option("The same seed rolls the same dice for the move roll.", "N"),
         "clicks": Option("A move from a link to the old tracker, such as success. These come first.", "MOVE", "texts"),
+        "consider": Option("A ruling to try out, such as advantage: each skill's chance is shown under it.", "LINE"),
     },
     formats=("text", "json", "markdown", "html"),
-    notes="A move is an option, what the dice showed, pass or miss, "
-    "roll (to have it rolled), undo, skip, turn=NAME, or a correction such as failures=1.",
-    examples=("stalker0", "classic --move 14 --move miss --move roll --format json"),
+    notes="A turn is one line, such as: Bard performance dc 12 +2 advantage total 21. Its result may also be die 14, "
+    "success or failure. Or answer the prompt: with an option, what the dice showed, pass, miss, or roll to have it "
+    "rolled. Other moves are clear, give NAME inspiration, note TEXT, undo, skip, and a correction such as failures=1.",
+    examples=('5e --move "Rogue athletics total 17"', "classic --move 14 --move miss --move roll --format json"),
 )
 
 
@@ -169,7 +200,7 @@ def _playthrough(context: Context, session: Session, moment: GameMoment, rng: Ra
     wins, start = session.wins(history), history[0]
     events = [LogEntry(None, 1, None, "", start.effects, wins[0], None)] if start.effects else []
     events += [
-        LogEntry(now.move, then.totals["rounds"], name_of(then.turn), now.text, now.effects, win, win - earlier)
+        LogEntry(now.move, then.totals["rounds"], name_of(now.mover), now.text, now.effects, win, win - earlier)
         for (then, earlier), (now, win) in pairwise(zip(history, wins, strict=True))
     ]
     return Playthrough(
@@ -214,10 +245,6 @@ def _request(session: Session, moment: GameMoment) -> NextPrompt | None:
 # How it reads
 
 
-def _sentences(lines: Sequence[str]) -> str:
-    return " ".join(capitalised(line) + ("" if line[-1] in ".!?" else ".") for line in lines if line)
-
-
 def _swing_text(event: LogEntry) -> str:
     """Empty if it is too small to show."""
     swing = event.swing
@@ -226,7 +253,7 @@ def _swing_text(event: LogEntry) -> str:
 
 def _event_text(event: LogEntry) -> str:
     text = f"{event.turn}: {event.text}" if event.turn and event.turn not in event.text else event.text
-    story, swing = _sentences([text, *event.effects]), _swing_text(event)
+    story, swing = sentences([text, *event.effects]), _swing_text(event)
     return f"{story} Win {percent_in_full(event.win)} ({swing})." if swing else story
 
 
@@ -245,11 +272,38 @@ def _in_force(answer: Playthrough) -> list[str]:
     ]
 
 
+def _verdict(answer: Playthrough) -> str:
+    return sentences([answer.scene.why, table_talk.outcome_line(answer.scene, is_over=True)])
+
+
+def _obstacle(answer: Playthrough) -> Document:
+    return table_talk.obstacle_blocks(answer.scene.obstacle) if answer.scene.obstacle and answer.prompt else []
+
+
 def _standing(answer: Playthrough) -> Document:
-    board = Paragraph(_sentences([_when(answer), *(gauge.text for gauge in answer.gauges), *_in_force(answer)]))
+    scene, gauges = answer.scene, [gauge.text for gauge in answer.gauges]
+    lines = [_when(answer), *gauges, *_in_force(answer), *table_talk.supply_lines(scene.supplies), *scene.lines]
     if answer.prompt is None:
-        return [board, Paragraph(_ending_text(str(answer.ending)), "lead")]
-    prompt, winnable = answer.prompt, answer._session.system.can_be_won()
+        ending = sentences([_ending_text(str(answer.ending)), _verdict(answer)])
+        return [Paragraph(sentences(lines)), Paragraph(ending, "lead")]
+    is_asked = answer.prompt.kind == "choice" and not _is_under_way(answer)
+    shown = [menu for menu in answer.turns if (is_asked and menu.is_next) or answer._considered]
+    more = [*map(table_talk.menu_line, shown), f"Advice: {' '.join(answer.advice)}" if answer.advice else ""]
+    return [
+        Paragraph(sentences([*lines, table_talk.outcome_line(scene, is_over=False)])),
+        *_prompt_blocks(answer, answer.prompt),
+        *(Paragraph(line) for line in more if line),
+    ]
+
+
+def _is_under_way(answer: Playthrough) -> bool:
+    """Whether something has been chosen or ruled in the turn at hand."""
+    opening = answer._moment.opening
+    return opening is None or bool(opening.line or opening.choices)
+
+
+def _prompt_blocks(answer: Playthrough, prompt: NextPrompt) -> Document:
+    winnable = answer._session.system.can_be_won()
     numbered = bool(answer._moment.prompt and is_numbered(answer._moment.prompt))
     rows: list[list[Cell | str]] = []
     for number, each in enumerate(prompt.answers, 1):
@@ -259,19 +313,19 @@ def _standing(answer: Playthrough) -> Document:
                 f"{number}. {each.text}" if numbered else each.text,
                 *([] if each.chance is None else [chance_cell(each.chance)]),
                 *([chance_cell(each.win)] if winnable else []),
-                ", ".join(marks) if each.chance is None else _sentences(each.effects),
+                ", ".join(marks) if each.chance is None else sentences(each.effects),
             ]
         )
     header = ["Option"] if prompt.kind == "choice" else ["Result", "Chance"]
     if not winnable:
-        return [board, Paragraph(_sentences([prompt.text]), "lead"), Grid([*header, ""], rows)]
-    now = Paragraph(f"Win {percent_in_full(answer.win)} from here. {_sentences([prompt.text])}", "lead")
-    return [board, now, Grid([*header, "Win", ""], rows)]
+        return [Paragraph(sentences([prompt.text]), "lead"), Grid([*header, ""], rows)]
+    now = Paragraph(f"Win {percent_in_full(answer.win)} from here. {sentences([prompt.text])}", "lead")
+    return [now, Grid([*header, "Win", ""], rows)]
 
 
 def document(answer: Playthrough) -> Document:
     log: Document = [Bullets(answer.log)] if answer.events else []
-    return [heading(answer.context), *log, *_standing(answer), *footer(answer.context)]
+    return [heading(answer.context), *log, *_obstacle(answer), *_standing(answer), *footer(answer.context)]
 
 
 def _answer_data(answer: PromptAnswer) -> dict[str, object]:
@@ -279,10 +333,12 @@ def _answer_data(answer: PromptAnswer) -> dict[str, object]:
 
 
 def data(answer: Playthrough) -> dict[str, object]:
-    prompt = answer.prompt
+    prompt, scene, obstacle = answer.prompt, answer.scene, answer.scene.obstacle
     return {
         "win": answer.win,
         "ending": answer.ending,
+        "outcome": scene.outcome.name if scene.outcome and answer.ending else None,
+        "why": scene.why or None,
         "prompt": prompt and prompt._asdict() | {"answers": [_answer_data(each) for each in prompt.answers]},
         "log": answer.log,
         "moves": answer.moves,
@@ -292,7 +348,13 @@ def data(answer: Playthrough) -> dict[str, object]:
             "gauges": [gauge._asdict() for gauge in answer.gauges],
             "remarks": [{"name": each.name, "value": each.value, "text": each.text} for each in answer.remarks],
             "costs": answer.costs,
+            "obstacle": obstacle and obstacle._asdict() | {"ways": [way._asdict() for way in obstacle.ways]},
+            "spends": [supply._asdict() for supply in scene.supplies],
+            "lines": scene.lines,
+            "heading_for": scene.outcome.name if scene.outcome and not answer.ending else None,
         },
+        "turns": [menu._asdict() | {"deeds": [deed._asdict() for deed in menu.deeds]} for menu in answer.turns],
+        "advice": answer.advice,
         "events": [event._asdict() for event in answer.events],
         **context_data(answer.context),
     }
@@ -300,11 +362,11 @@ def data(answer: Playthrough) -> dict[str, object]:
 
 def page(answer: Playthrough) -> dict[str, object]:
     def outcome(each: PromptAnswer) -> dict[str, object]:
-        shown = {"win": chance_data(each.win), "effects": _sentences(each.effects)}
+        shown = {"win": chance_data(each.win), "effects": sentences(each.effects)}
         return _answer_data(each) | shown | ({} if each.chance is None else {"chance": chance_data(each.chance)})
 
     def event(each: LogEntry) -> dict[str, object]:
-        told = {"text": _sentences([each.text]), "effects": _sentences(each.effects), "when": _when(each)}
+        told = {"text": sentences([each.text]), "effects": sentences(each.effects), "when": _when(each)}
         return {"move": each.move, **told, "win": chance_data(each.win), "swing": _swing_text(each)}
 
     prompt, in_turn = answer.prompt, answer._moment.can_pass_turn
@@ -317,7 +379,7 @@ def page(answer: Playthrough) -> dict[str, object]:
         "when": _when(answer),
         "gauges": [gauge._asdict() | {"label": gauge.label, "text": gauge.text} for gauge in answer.gauges],
         "remarks": [
-            {"name": each.name, "value": each.value, "text": _sentences([each.text])} for each in answer.remarks
+            {"name": each.name, "value": each.value, "text": sentences([each.text])} for each in answer.remarks
         ],
         "costs": [{"label": words(name), "value": total} for name, total in answer.costs.items()],
         "turns": [

@@ -44,6 +44,8 @@ class Check:
     """By part, the effects of files that have changed it since it was last read."""
     applied: tuple[Hashable, ...] = field(default=(), kw_only=True, compare=False, repr=False)
     """The rules with a limit for each check that have applied to it."""
+    granted: tuple[str, ...] = field(default=(), kw_only=True, compare=False, repr=False)
+    """The effects, "gain advantage" or "gain disadvantage", that a ruling gives it and that no rule has taken up."""
     thrown: tuple[int, int | None] = field(default=(0, None), kw_only=True, compare=False, repr=False)
     """Where a rule rerolls one die of two: what the die that counts shows, and the other once it is known."""
     standing: tuple[Dice, int] | None = field(default=None, kw_only=True, compare=False, repr=False)

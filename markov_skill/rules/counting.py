@@ -45,7 +45,7 @@ class CheckConsequences(Protocol):
 
 def count(scene: Scene, check: Check) -> bool:
     """Steps 2 to 5. True if the check passed."""
-    with _as_one_event(scene):
+    with as_one_event(scene):
         _judge(scene, check)
         if (row := _add_up(scene, check)) is not None:
             for who in scene.system.everyone:
@@ -148,7 +148,7 @@ def count_group(scene: Scene, passed: bool, first_to_miss: int | None, name: str
 def settle(scene: Scene) -> None:
     """Steps 4 and 5, after rules have changed something. While a check is being counted, they wait for their place."""
     if not scene._is_counting:
-        with _as_one_event(scene):
+        with as_one_event(scene):
             scene.system.pass_obstacles(scene)
         _end_if_due(scene)
 
@@ -180,7 +180,7 @@ def end_of_step(scene: Scene, onward: Next) -> Next:
 
 
 @contextmanager
-def _as_one_event(scene: Scene) -> Iterator[None]:
+def as_one_event(scene: Scene) -> Iterator[None]:
     """An ending that is raised within it leaves the mark in place, for `end_of_step` to see."""
     before, scene._is_counting = scene._is_counting, True
     yield

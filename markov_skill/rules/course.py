@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import cast
 
@@ -11,6 +11,7 @@ from markov_skill.rules.discovery import as_known
 from markov_skill.rules.flow import LOSS, Next, then
 from markov_skill.rules.habits import next_to_act
 from markov_skill.rules.obstacle import Obstacle
+from markov_skill.rules.order import WHO_ACTS
 from markov_skill.rules.players import NOT_TWICE, Attempt, Players
 from markov_skill.rules.progress import MOVING_ON
 from markov_skill.rules.scene import Scene
@@ -18,6 +19,7 @@ from markov_skill.rules.system import System
 from markov_skill.rules.text import title_case
 
 __all__ = ["MOVING_ON", "Course", "Obstacle", "course_of"]
+WHICH_WAY = "Which way?"
 
 
 def course_of(scene: Scene) -> Course:
@@ -54,11 +56,11 @@ class Course(Players):
     # A turn
 
     def take_turn(self, scene: Scene, who: int) -> Next:
-        return then(self.group_roll, 0, 0, None) if self._is_at_group(scene) else super().take_turn(scene, who)
+        return self._group_check(scene) if self._is_at_group(scene) else super().take_turn(scene, who)
 
     def turn(self, scene: Scene, who: int) -> Next:
         if self._is_at_group(scene):  # a rule has cleared the last one since his turn began
-            return then(self.group_roll, 0, 0, None)
+            return self._group_check(scene)
         settled = next(filter(None, (hook(scene, who) for hook in self.hooks["skill"])), None)
         if settled:
             self._choose_way(scene, self.attempts_with(scene, who, settled), partial(self.can_try, scene, who))
@@ -71,10 +73,12 @@ class Course(Players):
         return then(self.roll_skill, who, skill)
 
     def _choose_way(self, scene: Scene, attempts: Sequence[Attempt], can_try: Callable[[Attempt], bool]) -> None:
-        if ways := self.at_hand(scene).ways:
+        if self.at_hand(scene).is_for_each:
+            self.take_way(scene, attempts[0].way)
+        elif ways := self.at_hand(scene).ways:
             way = scene.choose(
                 sorted({attempt.way for attempt in attempts}),
-                ask="Which way?",
+                ask=WHICH_WAY,
                 typical=lambda: next(filter(can_try, attempts)).way,
                 allowed=lambda way: any(attempt.way == way and can_try(attempt) for attempt in attempts),
                 label=lambda way: ways[way].name,
@@ -122,21 +126,24 @@ class Course(Players):
     def _is_at_group(self, scene: Scene) -> bool:
         return any(obstacle.group for obstacle in self.obstacles) and self.at_hand(scene).group
 
+    def _group_check(self, scene: Scene) -> Next:
+        return then(self.group_roll, scene.order_of_turns()[0], 0, None)
+
     def group_roll(self, scene: Scene, who: int, passes: int, first_to_miss: int | None) -> Next:
         """All roll, even once the result is settled. No skill is used up."""
         scene.announce_no_turn()
         obstacle, passed = self.at_hand(scene), False
         if skills := [attempt.skill for attempt in self.attempts(scene, who)]:
             skill = scene.choose(skills, ask=f"Which skill does {self.name_of(who)} use?", label=title_case)
-            check = scene.check(who, obstacle.dcs[skill], skill, kind="group", counted=False, name=obstacle.name)
+            check = scene.check(who, obstacle.dc_for(skill), skill, kind="group", counted=False, name=obstacle.name)
             passed = bool(check)
         rolled_in_group(scene, who, passed)
         if passed:
             passes += 1
         elif first_to_miss is None:
             first_to_miss = who
-        if who + 1 < len(self.party):
-            return then(self.group_roll, who + 1, passes, first_to_miss)
+        if waiting := scene.those_after(who):
+            return then(self.group_roll, waiting[0], passes, first_to_miss)
         return then(self.group_result, passes, first_to_miss)
 
     def group_result(self, scene: Scene, passes: int, first_to_miss: int | None) -> Next:
@@ -145,6 +152,9 @@ class Course(Players):
         return count_group(scene, 2 * passes >= len(self.party), first_to_miss, self.at_hand(scene).name)
 
     # The order of play
+
+    def has_free_order(self) -> bool:
+        return self.order != "fixed"
 
     def first_turn(self, scene: Scene) -> Next:
         if not any(self.skills_at(self.obstacles[0], who) for who in self.everyone):
@@ -155,7 +165,7 @@ class Course(Players):
         scene.announce_no_turn()
         who = scene.choose(
             self.everyone,
-            ask="Who acts next?",
+            ask=WHO_ACTS,
             typical=lambda: next_to_act(self, scene, self.waiting(scene)),
             allowed=lambda who: not scene.acted[who],
             label=self.name_of,
@@ -171,12 +181,12 @@ class Course(Players):
     def pass_on(self, scene: Scene, who: int) -> Next:
         if self.order == "free":
             scene.acted[who] = True
-        goes_on = who + 1 < len(self.party) if self.order == "fixed" else scene.acted[who] and not all(scene.acted)
+        goes_on = scene.those_after(who) if self.order == "fixed" else scene.acted[who] and not all(scene.acted)
         if not goes_on:
             return self.end_turns(scene)
         self.take_first_way(scene)
         self._stop_if_stuck(scene)
-        return then(self.take_turn, who + 1) if self.order == "fixed" else self.next_actor(scene)
+        return then(self.take_turn, scene.those_after(who)[0]) if self.order == "fixed" else self.next_actor(scene)
 
     def last_turn_over(self, scene: Scene) -> Next:
         return then(self.end_turns)
@@ -184,7 +194,15 @@ class Course(Players):
     def end_turns(self, scene: Scene) -> Next:
         self.take_first_way(scene)
         self._stop_if_stuck(scene)
-        return System.after_turn(self, scene, len(self.party) - 1)  # in a free order, it was not that seat's turn
+        return System.after_turn(self, scene, scene.order_of_turns()[-1])  # in a free order, it was not his turn
+
+    def cleared_by_ruling(self, scene: Scene, way: int | None, step: Callable[..., Next], *arguments: Hashable) -> Next:
+        """A step that is nobody's turn. It clears the obstacle or one of its ways, and play goes on with `step`."""
+        scene.announce_no_turn()
+        self.clear_at_once(scene, way)
+        self.take_first_way(scene)
+        self._stop_if_stuck(scene)
+        return then(step, *arguments)
 
     def _stop_if_stuck(self, scene: Scene) -> None:
         if self.has_no_skill_left(scene) and not any(self.can_spend_success(scene, who) for who in self.everyone):

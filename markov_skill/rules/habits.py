@@ -35,7 +35,7 @@ def next_to_act(course: Players, scene: Scene, waiting: Sequence[int]) -> int:
 def would_help(course: Players, scene: Scene, who: int) -> bool:
     """Whether he typically spends this turn on Help: for the next in a fixed order, and else for the best suited."""
     if course.order == "fixed":
-        return _would_help(course, scene, who, (who + 1) % len(course.party))
+        return _would_help(course, scene, who, next(iter(scene.those_after(who)), 0))
     return _would_help(course, scene, who, _best_suited(course, scene, course.waiting(scene)))
 
 

@@ -125,6 +125,14 @@ class HouseRule(Configured):
         """What the user should hear once every way through the challenge has been played, such as a rule unused."""
         return []
 
+    def board_lines(self, scene: Scene) -> list[str]:
+        """What the table should know of this moment beside the counts, a short sentence each."""
+        return []
+
+    def reasons_to_end(self, scene: Scene) -> list[str]:
+        """Once the challenge is over: those of its endings whose conditions hold, in words."""
+        return []
+
     def start(self, scene: Scene) -> None:
         """Before `round_start`, to set the challenge up. It is called each round, so note in a flag that it is done."""
 

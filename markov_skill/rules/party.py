@@ -41,6 +41,12 @@ def read_modifier(text: str, place: str) -> int | None:
     return number
 
 
+class OffList(str):
+    """A skill that a game master allows for one roll. The challenge need not list it, nor the sheet have it."""
+
+    __slots__ = ()
+
+
 @dataclass(frozen=True)
 class Character:
     """A modifier for each of `skills` (`attack` among them), or one `flat` modifier for every skill.
@@ -80,6 +86,8 @@ class Character:
         key = skill if skill in self.skills else name_key(skill)
         if key in self.skills:
             return self.skills[key]
+        if isinstance(skill, OffList):
+            return self.flat or 0
         self._refuse_unread(key, "a whole number")
         if self.flat is not None:
             return self.flat

@@ -85,6 +85,8 @@ class Players(Progress):
         """His skills for the open ways, used up or not, from the one that he likes best."""
         ways, wanted = self.open_ways(scene), self.ways_wanted(scene)
         parts = {way: as_known(self, scene, way) for way in ways}
+        if ruled := scene.ruled_skill(who):
+            return [Attempt(way, ruled, True, 0) for way in ways if parts[way].only_for in (None, who)]
 
         def by_edge(among: Sequence[int], planned: bool) -> list[Attempt]:
             found = [
@@ -98,6 +100,8 @@ class Players(Progress):
 
     def can_try(self, scene: Scene, who: int, attempt: Attempt) -> bool:
         """A rule that forbids skills sees the way in question as the one at hand."""
+        if scene.ruled_skill(who):
+            return True
         if not self.is_unused(scene, who, attempt.skill):
             return False
         if not self.hooks["allows"]:
@@ -183,4 +187,4 @@ class Players(Progress):
 
     def turns_left(self, scene: Scene, who: int) -> int:
         """Those after his, in this round."""
-        return len(self.party) - 1 - who if self.order == "fixed" else len(set(self.waiting(scene)) - {who})
+        return len(scene.those_after(who) if self.order == "fixed" else set(self.waiting(scene)) - {who})

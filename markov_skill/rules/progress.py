@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from markov_skill.rules.check import Check
-from markov_skill.rules.counting import ending_due
+from markov_skill.rules.counting import as_one_event, ending_due, settle
 from markov_skill.rules.flow import LOSS, WIN
 from markov_skill.rules.obstacle import Obstacle
 from markov_skill.rules.party import RANKS
@@ -20,6 +20,7 @@ from markov_skill.rules.variables import AnyVariable, Count, Track
 
 MOVING_ON = "moving on"
 """A variable that a rule may declare, and set while a check is counted, to leave the obstacle behind uncleared."""
+CLEARED, LEFT_BEHIND = "{} is cleared.", "The party leaves {} behind."
 
 
 class Progress(System):
@@ -153,8 +154,21 @@ class Progress(System):
         if is_leaving:
             if ending := ending_due(scene):
                 scene.end(ending)
-            scene.say("The party leaves {} behind.", self.at_hand(scene).name)
+            scene.say(LEFT_BEHIND, self.at_hand(scene).name)
             self._go_to_next(scene, head_start=0)
+
+    def clear_at_once(self, scene: Scene, way: int | None) -> None:
+        """That way, or with None the whole obstacle, whose ways then stay as they were."""
+        if way is None and self.at_hand(scene).ways:
+            earned = int(scene.progress)
+            with as_one_event(scene):
+                head_start = self._clear(scene, self.at_hand(scene), "cleared")
+                scene.progress = earned
+                self._go_to_next(scene, head_start)
+        else:
+            self.take_way(scene, way or 0)
+            scene.progress = self.part_at_hand(scene).needs
+        settle(scene)
 
     def has_passed_obstacles(self, scene: Scene) -> bool:
         if self.winning_successes or not (self._has_enough(scene) and scene.obstacle == len(self.obstacles)):
@@ -166,7 +180,7 @@ class Progress(System):
 
     def _clear(self, scene: Scene, cleared: Obstacle, event: str) -> int:
         """Runs the rules for a cleared way or obstacle, and returns the progress that they give."""
-        scene.say("{} is cleared." if cleared.only_for is None else "{} is through.", cleared.name)
+        scene.say(CLEARED if cleared.only_for is None else "{} is through.", cleared.name)
         earned = scene.progress
         try:
             for hook in self.hooks[event]:

@@ -13,6 +13,7 @@ from markov_skill.rules.dice.kinds import Dice, d20, with_pmf
 from markov_skill.rules.dice.roll import Roll
 from markov_skill.rules.dice.scores import Score, sides_shown
 from markov_skill.rules.flow import Ending, Next, Then
+from markov_skill.rules.order import Order, with_order
 from markov_skill.rules.variables import Flag, Slot, Track
 
 if TYPE_CHECKING:
@@ -34,7 +35,9 @@ class Scene:
     and applies the result to every state that would go the same way.
     """
 
-    __slots__ = ("_addresses", "_changed", "_hooks", "_is_counting", "_keyed", "_old_values", "_slots", "system")
+    __slots__ = (
+        "_addresses", "_changed", "_hooks", "_is_counting", "_keyed", "_old_values", "_order", "_slots", "system",
+    )  # fmt: skip
 
     if TYPE_CHECKING:
 
@@ -47,6 +50,7 @@ class Scene:
         self._keyed = {(slot.name, slot.key): address for address, slot in enumerate(slots)}
         self._changed: set[int] = set()
         self._is_counting = False
+        self._order: Order = ()
         self._old_values: list[tuple[int, int]] | None = None
         """Once this step has had a roll judged: each address that is written to, with what it held before."""
 
@@ -127,6 +131,8 @@ class Scene:
         for hook in self._hooks["skill"]:
             if settled := hook(self, who):
                 return settled  # type: ignore[no-any-return]
+        if ruled := self.ruled_skill(who):
+            return ruled
         skills = self.system.skills if skills is None else skills
         if not skills or not self._hooks["allows"]:
             return self.choose_skill(who, skills)
@@ -148,6 +154,25 @@ class Scene:
     def allows(self, who: int, skill: str) -> bool:
         """Whether the house rules let a character use this skill on his turn."""
         return all(hook(self, who, skill) for hook in self._hooks["allows"])
+
+    # What a game master may have ruled at the table
+
+    def order_of_turns(self) -> Sequence[int]:
+        """The characters as they act in this round, where the order is fixed."""
+        return self._order or self.system.everyone
+
+    def those_after(self, who: int) -> Sequence[int]:
+        """Those whose turns come after his in that order."""
+        order = self.order_of_turns()
+        return order[order.index(who) + 1 :]
+
+    def ruled_skill(self, who: int) -> str | None:
+        """The skill that he is allowed for this turn, whatever the challenge lists."""
+        return None
+
+    def has_no_dice(self, check: Check) -> bool:
+        """Whether the check has a result that nobody rolled."""
+        return check.is_group_result
 
     # Checks
 
@@ -173,9 +198,15 @@ class Scene:
         if modifier is None:
             modifier = self.system.party[who].modifier(skill)
         check = Check(who, dc + self.dc_shift, skill, kind, counted, modifier, bonus, dice, name=name)
+        return self._make(check)
+
+    def _make(self, check: Check) -> Check:
+        self._shape(check)
+        return self._throw(check)
+
+    def _shape(self, check: Check) -> None:
         for hook in self._hooks["before_check"]:
             hook(self, check)
-        return self._throw(check)
 
     def reroll(self, check: Check, *, tallied: bool = True, some: Roll | None = None) -> Check:
         """Rolls the same check again, or `some` of its dice, with the same bonuses. The new result replaces the old."""
@@ -244,6 +275,12 @@ class Scene:
     def announce_no_turn(self) -> None:
         """Tells whoever follows the play that this step is part of nobody's turn."""
 
+    def announce_turn_over(self) -> None:
+        """Likewise, that the character has done all that he does in his turn."""
+
+    def announce_save(self, save: Check) -> None:
+        """Likewise, that the next `roll` is for this saving throw."""
+
     # Steps and endings
 
     def isolated(self, effect: Callable[[], None]) -> None:
@@ -262,11 +299,12 @@ class Scene:
         self._changed.clear()
         self._old_values = None
         self._is_counting = False
+        self._order = ()
         try:
             onward = step.step(self, *step.arguments)
             if isinstance(onward, Then):
                 if self._is_counting:
-                    return onward  # the check goes on in the next step
+                    return self._in_this_order(onward)  # the check goes on in the next step
                 if self.system.has_obstacles and self.has_changed("progress"):
                     counting.settle(self)
                 for hook in self._hooks["step_end"]:
@@ -277,9 +315,13 @@ class Scene:
         if isinstance(onward, Ending):
             for hook in self._hooks["ending"]:
                 onward = hook(self, onward)
-        elif not isinstance(onward, Then):
+            return onward
+        if not isinstance(onward, Then):
             raise RuleError(f"{step.step.__qualname__} returned {onward!r}. A step returns an ending or then(...).")
-        return onward
+        return self._in_this_order(onward)
+
+    def _in_this_order(self, step: Then) -> Then:
+        return with_order(self._order, step) if self._order and step.step != self.system._round else step
 
     def reset_round(self) -> None:
         """Puts every `per_round` variable back to its start."""

@@ -139,6 +139,10 @@ class System(Configured):
         """The rules as these settings make them, a short sentence each."""
         return []
 
+    def board_lines(self, scene: Scene) -> list[str]:
+        """What the table should know of this moment beside the counts, a short sentence each."""
+        return []
+
     def facts(self) -> dict[str, int]:
         """Figures that need no dice, such as an XP award."""
         return {}
@@ -226,6 +230,10 @@ class System(Configured):
 
     # The order of play
 
+    def has_free_order(self) -> bool:
+        """True if the players choose who acts next, among those for whom the flag `acted` is not set."""
+        return False
+
     def first_turn(self, scene: Scene) -> Next:
         return then(self.take_turn, 0)
 
@@ -237,17 +245,18 @@ class System(Configured):
         return self.turn(scene, who)
 
     def next_turn(self, scene: Scene, who: int) -> Next:
+        scene.announce_turn_over()
         return then(self._turn_end, who) if self.hooks["turn_end"] else self.after_turn(scene, who)
 
     def after_turn(self, scene: Scene, who: int) -> Next:
         """Who acts next. A system with another order of turns overrides this and `first_turn`."""
-        if who + 1 < len(self.party):
-            return then(self.take_turn, who + 1)
+        if waiting := scene.those_after(who):
+            return then(self.take_turn, waiting[0])
         return self.next_round(scene) if type(self).end_round is System.end_round else then(self.end_round)
 
     def last_turn_over(self, scene: Scene) -> Next:
         """Nobody else acts this round."""
-        return self.after_turn(scene, len(self.party) - 1)
+        return self.after_turn(scene, scene.order_of_turns()[-1])
 
     def after_group(self, scene: Scene) -> Next:
         """A group check has been counted, which ends the round."""

@@ -17,6 +17,8 @@ class Variable:
     """True if its rules use `scene.get` and `scene.put`, so that its name may be one that the scene has already."""
     told: bool = True
     """False for bookkeeping, which the log of a play leaves out."""
+    supply: str = ""
+    """What a game master can give one more of, if it counts those that are left or flags the one that is spent."""
     shown: str | tuple[str, ...] | None = None
     """Its line on the board at the table, while it is away from a start of 0 or less: "{who} has +{value}".
 

@@ -102,7 +102,8 @@ class Classic(System):
             variables["hard_checks_left"] = Count(self.hard_count, 0, self.hard_count)
         if self.repeats_hard or self.secondary_skills:
             variables["used"] = Flag(
-                each=[(who, skill or "skill") for who in self.everyone for skill in self.all_skills]
+                each=[(who, skill or "skill") for who in self.everyone for skill in self.all_skills],
+                shown="Used already: {who}",
             )
         if self.has_advantages:
             variables["advantages_left"] = Count(self.advantages, 0, self.advantages)
@@ -316,11 +317,12 @@ class Classic(System):
     def after_turn(self, scene: Scene, who: int) -> Next:
         """Aid lapses, and after the last turn a group check is settled, even if a house rule took the turn away."""
         self.end_aid(scene, who)
-        if who == len(self.party) - 1 and self.is_group_round(scene):
+        if not scene.those_after(who) and self.is_group_round(scene):
             scene.group_done = True
             first_to_miss = int(scene.first_to_miss) - 1 if scene.first_to_miss else None
             return count_group(scene, bool(scene.group_passes >= self.group_needs), first_to_miss, "Group check")
         return super().after_turn(scene, who)
 
     def after_group(self, scene: Scene) -> Next:
-        return self.last_turn_over(scene) if self.has_obstacles else super().after_turn(scene, len(self.party) - 1)
+        last = scene.order_of_turns()[-1]
+        return self.last_turn_over(scene) if self.has_obstacles else super().after_turn(scene, last)

@@ -317,6 +317,6 @@ class Fallcrest(System):
                 scene.wounds[who] += surges
 
     def after_turn(self, scene: Scene, who: int) -> Next:
-        if who == len(self.party) - 1:
+        if not scene.those_after(who):
             scene.add("days", -1)
         return super().after_turn(scene, who)

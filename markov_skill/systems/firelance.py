@@ -23,6 +23,7 @@ from markov_skill.rules import (
     Whole,
     then,
 )  # fmt: skip
+from markov_skill.rules.order import WHO_ACTS
 from markov_skill.systems.deeds import Deed, best_modifier, choose_ally, choose_deed, is_allowed
 from markov_skill.systems.editions import monster_xp
 
@@ -142,9 +143,12 @@ class FireLance(System):
 
     def is_still_to_act(self, scene: Scene, ally: int, who: int) -> bool:
         """In this progress phase, after the turn of `who`."""
-        return not scene.acted[ally] if self.free_order else ally > who
+        return not scene.acted[ally] if self.free_order else ally in scene.those_after(who)
 
     # The order of the progress phase
+
+    def has_free_order(self) -> bool:
+        return self.free_order
 
     def first_turn(self, scene: Scene) -> Next:
         return self.pick_next(scene) if self.free_order else self.take_turn(scene, 0)
@@ -159,9 +163,7 @@ class FireLance(System):
         """The party picks one who has not acted this round: typically the first listed."""
         if all(scene.acted):
             return then(self.end_round)
-        who = scene.choose(
-            self.everyone, ask="Who goes next?", allowed=lambda who: not scene.acted[who], label=self.name_of
-        )
+        who = scene.choose(self.everyone, ask=WHO_ACTS, allowed=lambda who: not scene.acted[who], label=self.name_of)
         return self.take_turn(scene, who)
 
     # What a character chooses

@@ -205,7 +205,7 @@ class Involved(System):
         return self.next_turn(scene, who)
 
     def after_turn(self, scene: Scene, who: int) -> Next:
-        if self.attempts and who == len(self.party) - 1:
+        if self.attempts and not scene.those_after(who):
             scene.add("attempts", -1)
         return super().after_turn(scene, who)
 

@@ -81,8 +81,8 @@ class Stalker0(System):
             "light_taken": Flag(per_round=True, shown="This round has had its Guiding Light"),
             "unlocked": Flag(each=self.secondary, shown="{who} is unlocked"),
             "guided": Count(low=0, high=3, each=self.everyone, shown="{who} has +{value} from the Guiding Light"),
-            "rerolls": Count(low=0, each=self.everyone, shown="Rerolls for {who}: {value}"),
-            "surged": Flag(each=self.everyone, shown="{who} has spent his Heroic Surge"),
+            "rerolls": Count(low=0, each=self.everyone, supply="A reroll", shown="Rerolls for {who}: {value}"),
+            "surged": Flag(each=self.everyone, supply="A Heroic Surge", shown="{who} has spent his Heroic Surge"),
             "tried_recovery": Flag(each=self.everyone, shown="{who} has tried his Bold Recovery"),
         }
 
@@ -224,6 +224,9 @@ class Stalker0(System):
 
     def time_of_trials(self, scene: Scene) -> bool:
         return scene.left("failures") <= 1
+
+    def board_lines(self, scene: Scene) -> list[str]:
+        return ["Time of Trials: one more failure loses."] if self.time_of_trials(scene) else []
 
     def recovery_needs(self, scene: Scene, missed: Check) -> int | None:
         """The bonus, 4 or 6, with which a Bold Recovery could save this miss."""

@@ -134,10 +134,8 @@ def test_a_round_is_settled_though_its_last_turn_is_lost(tmp_path):
 
 
 def test_progress_that_has_cleared_its_obstacle_is_refused():
-    chase = ms.challenge("pf2e-chase")
-    for ask in (lambda: chase.advise(progress=9), lambda: chase.play("progress=9")):
-        with pytest.raises(InputError, match="move on at once, changing obstacle and progress"):
-            ask()
+    with pytest.raises(InputError, match="move on at once, changing obstacle and progress"):
+        ms.challenge("pf2e-chase").advise(progress=9)
 
 
 def test_aid_lapses_with_a_turn_that_is_lost():

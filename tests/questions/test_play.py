@@ -132,6 +132,7 @@ def test_random_games_of_every_shipped_challenge(name, play):
         assert_plays_as_the_simulator(ms.challenge(name, play=play, **SMALLER.get(name, {})), seed)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("play", ["typical", "optimal"])
 @pytest.mark.parametrize("name", shipped().rules)
 def test_random_games_under_every_shipped_rule(name, play):
@@ -140,6 +141,7 @@ def test_random_games_under_every_shipped_rule(name, play):
         assert_plays_as_the_simulator(challenge, seed)
 
 
+@pytest.mark.slow
 @quick(40)
 @given(files(), st.sampled_from(["typical", "optimal"]), st.integers(0, 99))
 def test_random_games_of_random_files(setup, play, seed):
@@ -266,7 +268,7 @@ def test_a_correction_keeps_the_choices_made():
 
 
 def test_a_course_shows_its_obstacle_and_can_be_corrected_in_mid_turn():
-    chase = ms.challenge("pf2e-chase")
+    chase = ms.challenge("pf2e-chase", order="fixed")
     game = chase.play("Athletics")
     assert (game.gauges[0].label, game.remarks[0].text) == ("The fish market", "Obstacle 1 of 4")
     assert game.move("obstacle=2").prompt.text.startswith("The canal: Fighter rolls Athletics")
@@ -393,7 +395,7 @@ def test_a_group_check_and_the_choice_of_who_acts_are_nobodys_turn():
 
 
 def test_a_critical_failure_is_told_before_a_hero_point_is_offered():
-    game = ms.challenge("pf2e-chase").play(["athletics"])
+    game = ms.challenge("pf2e-chase").play(["Fighter", "athletics"])
     assert "A critical failure" in game.move(1).log[-1] and "critical" not in game.move(2).log[-1]
     assert game.move(1).prompt.text == "Spend a hero point?"
 

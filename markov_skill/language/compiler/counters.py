@@ -15,11 +15,14 @@ from markov_skill.language.compiler.arithmetic import Value, compared, down, plu
 from markov_skill.language.source import Place
 from markov_skill.rules import AnyVariable, Check, Count, Flag, Pool, Scene, Track
 from markov_skill.rules.dice.scores import Faces
+from markov_skill.rules.party import OffList
 
 REACH = 1000
 """How far a counter without `min` or `max` may go beyond every number that the file compares it with."""
 STRIDES = 100
 """Or how many of its own changes, if it is the round or is kept for each character: these multiply the states."""
+UNCOUNTED = object()
+"""In place of the key of a skill that a game master has allowed for one roll, and for which no count is kept."""
 
 
 class Moment:
@@ -121,6 +124,8 @@ class Counter:
         if not self.by_skill:
             return moment.who if self.by_character else None
         if moment.skill not in self.skills:
+            if isinstance(moment.skill, OffList):
+                return UNCOUNTED
             raise RuleError(
                 "A rule that is kept for each skill cannot apply to a check that uses none of the challenge's skills. "
                 "List them in the setting skills, as in skills=arcana,nature, and ask only about counted checks."
@@ -128,13 +133,14 @@ class Counter:
         return (moment.who, moment.skill) if self.by_character else moment.skill
 
     def read(self, moment: Moment) -> Value:
-        return moment.scene.get(self.name, self.key(moment))
+        return self.start if (key := self.key(moment)) is UNCOUNTED else moment.scene.get(self.name, key)
 
     def add(self, moment: Moment, amount: Value) -> None:
         self.write(moment, plus(amount, self.read(moment)))
 
     def write(self, moment: Moment, value: Value) -> None:
-        moment.scene.put(self.name, self.stopped(value), self.key(moment))
+        if (key := self.key(moment)) is not UNCOUNTED:
+            moment.scene.put(self.name, self.stopped(value), key)
 
     def stopped(self, value: Value) -> Value:
         if self.high is not None and compared(">=", value, self.high):

@@ -13,6 +13,7 @@ from markov_skill.language.compiler.syntax import Node, number
 from markov_skill.language.compiler.terms import Term
 from markov_skill.language.compiler.vocabulary import Vocabulary
 from markov_skill.language.shapes import Entry
+from markov_skill.rules.party import OffList
 from markov_skill.rules.text import name_key
 
 MOST_VALUES = 8
@@ -69,6 +70,8 @@ def text_number(name: str, texts: Sequence[str], sign: str, node: Node, scope: S
 
     def run(moment: Moment) -> int:
         if (text := term.run(moment)) not in texts:
+            if isinstance(moment.skill, OffList):
+                return texts.index("")
             raise RuleError(f"{name} cannot remember {text!r}. Name it among the challenge's skills.")
         return texts.index(text)
 

@@ -1,0 +1,99 @@
+"""What each character could do if he acted now, with the line that says so. A front shows these as buttons."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from markov_skill.number import Number
+from markov_skill.playing.lines import Line, key_of, offer_name, read_line
+from markov_skill.playing.moments import GameMoment, Origin, Runner
+from markov_skill.playing.routes import Route
+from markov_skill.playing.rulings import line_at, may_act, opening_for, routes_for, ruled_routes
+from markov_skill.rules import System
+from markov_skill.rules.course import WHICH_WAY, Course
+from markov_skill.rules.spending import SUCCESS
+from markov_skill.rules.text import capitalised, title_case
+
+PLAIN_ACTION = "Roll"
+
+
+class Deed(NamedTuple):
+    """`words` choose it in a line. One without a roll has no `chance`, and nothing in `modifiers` and `dcs`."""
+
+    words: str
+    text: str
+    way: str | None = None
+    modifiers: tuple[int, ...] = ()
+    """The lowest and the highest, where dice that come before the check may change it. So too for `dcs`."""
+    dcs: tuple[int, ...] = ()
+    chance: Number | None = None
+    helps: bool = False
+
+
+class TurnMenu(NamedTuple):
+    """`words` name him in a line, and each of his `offers` takes that offer. `is_next` marks him who usually acts."""
+
+    name: str
+    words: str
+    is_next: bool
+    deeds: list[Deed]
+    offers: list[str]
+    other_skills: list[str]
+
+
+def menus(runner: Runner, moment: GameMoment, considered: str = "") -> list[TurnMenu]:
+    """For each who may act, under what the `considered` line rules. Empty unless a turn is about to begin."""
+    if not (moment.opening and moment.prompt):
+        return []
+    system, opening = runner.system, opening_for(runner, moment.opening, None)
+    usual = moment.prompt.typical if opening.actor is None else opening.actor
+    named = read_line(considered, system).who
+    line = line_at(runner, opening_for(runner, opening, usual if named is None else named), considered)
+    found = []
+    for who in sorted(may_act(system, opening)):
+        origin = opening_for(runner, opening, who)
+        is_meant = who == (usual if named is None else named)
+        found.append(_menu(runner, origin, who, line if is_meant else Line(who), is_next=who == usual))
+    return found
+
+
+def _menu(runner: Runner, origin: Origin, who: int, line: Line, is_next: bool) -> TurnMenu:
+    system, character = runner.system, runner.system.party[who]
+    terms, routes = routes_for(runner, origin, line, None)
+    asks = dict.fromkeys(ask for route in [*runner.routes_at(origin), *routes] for ask in route.offers)
+    in_place_of_turn = [spend for spend in system.spends if spend.gives == SUCCESS and spend.ask in asks]
+    skills = {route.check.skill for route in routes if route.check is not None}
+    if line.skill and line.skill not in skills and line.dc is not None:
+        routes = [*routes, *ruled_routes(runner, origin, line)[1]]
+    deeds = [_deed(system, route) for route in routes if route.check is not None or route.choices or terms.offers]
+    deeds += [Deed(spend.name, spend.name) for spend in in_place_of_turn]
+    offers = [offer_name(system, ask) for ask in asks if all(ask != spend.ask for spend in in_place_of_turn)]
+    others = [title_case(skill) for skill in character.skills if skill not in skills and not _is_no_skill(skill)]
+    is_plain = read_line(character.name, system) == Line(who)
+    words = character.name if is_plain and "=" not in character.name and not _is_command(character.name) else ""
+    return TurnMenu(
+        character.name, words or f"Character {who + 1}", is_next, deeds, list(map(capitalised, offers)), others
+    )
+
+
+def _is_no_skill(column: str) -> bool:
+    return column.endswith("_save") or column in ("attack", "fortitude", "reflex", "will")
+
+
+def _is_command(name: str) -> bool:
+    return key_of(name).partition(" ")[0] in ("note", "clear", "give", "skip", "undo", "pass", "miss")
+
+
+def _deed(system: System, route: Route) -> Deed:
+    labels = [label for ask, label in route.choices if label != PLAIN_ACTION]
+    way = next((label for ask, label in route.choices if ask == WHICH_WAY), None)
+    skill = title_case(route.check.skill or "") if route.check is not None else ""
+    if all(key_of(skill) not in key_of(label) for label in labels if label != way):
+        labels += [skill] if skill else []
+    labels = [skill if key_of(label) == key_of(skill) else capitalised(label) for label in labels]
+    text, words = ", ".join(label for label in labels if label != capitalised(way or "")), " ".join(labels)
+    helps = isinstance(system, Course) and system.help is not None and system.help.name in labels
+    if route.check is None:
+        return Deed(words, text or "Go on", way, helps=helps)
+    modifiers, dcs = (tuple(sorted({min(each), max(each)})) for each in (route.modifiers, route.dcs))
+    return Deed(words, text or route.check.name or "Check", way, modifiers, dcs, Number.of(route.chance), helps)
