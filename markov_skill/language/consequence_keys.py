@@ -117,6 +117,7 @@ THRESHOLD_COUNTS: dict[str, tuple[Shape, str]] = {
 THRESHOLD = ConsequenceShape(
     "a threshold", THRESHOLD_COUNTS | {key: each for key, each in CONSEQUENCE.keys.items() if key != "counts_as"}
 )
+THRESHOLD.hints["rounds"] = "Write as in reaches = { rounds = 3 }."
 
 _TABLE = Many(CONSEQUENCE, MOST_ROWS, "rows. Make the table shorter.")
 OBSTACLE_KEYS: dict[str, tuple[Shape, str]] = {

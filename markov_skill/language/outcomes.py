@@ -128,16 +128,20 @@ def _outcome(entry: Entry) -> Outcome:
 
 
 class WayReached:
-    """Whether a way, or an obstacle without ways, has so many successes. A scene forgets those once it moves on."""
+    """Whether a way, or an obstacle with all its ways, has so many successes. A scene forgets those as it moves on."""
 
     def __init__(self, typed: str, least: int, place: Place, words: Vocabulary) -> None:
         obstacles = words.probe.obstacles if words.probe.has_obstacles else ()
-        parts = [(number, way, part) for number, each in enumerate(obstacles, 1) for way, part in enumerate(each.parts)]
+        parts = [(number, range(len(each.parts)), each) for number, each in enumerate(obstacles, 1)]
+        parts += [
+            (number, range(at, at + 1), way) for number, _, each in parts for at, way in enumerate(each.listed_ways)
+        ]
         named = [each for each in parts if name_key(typed) in (name_key(each[2].name), name_key(each[2].title))]
         if not named:
             advice = suggest(typed, [part.name for *_, part in parts]) if parts else "Use min_successes instead."
             raise place.error(f"There is no way {typed[:60]!r}. {advice}")
-        self.obstacle, self.way, part = named[0]
+        named = [each for each in named if each[2].within] or named  # a way may be called as its obstacle is
+        self.obstacle, self.ways, part = named[0]
         if named[1:]:
             raise place.error(f"Several ways are called {typed!r}. Say which, as in {part.title!r}.")
         if least < 1:
@@ -158,7 +162,7 @@ class WayReached:
             scene.put(self.flag, int(self._holds_here(scene)))
 
     def _holds_here(self, scene: Scene) -> bool:
-        return bool(course_of(scene).progress_of(scene, self.way) >= self.least)
+        return bool(sum(course_of(scene).progress_of(scene, way) for way in self.ways) >= self.least)
 
 
 class Ladder:

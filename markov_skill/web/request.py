@@ -6,6 +6,7 @@ import base64
 import binascii
 import json
 from contextlib import suppress
+from dataclasses import replace
 from inspect import Parameter
 from typing import Any
 
@@ -17,6 +18,7 @@ from markov_skill.output.answer import Answer
 from markov_skill.questions.asking.question import Question
 from markov_skill.questions.asking.subject import Given, Subject
 from markov_skill.registry import QUESTIONS
+from markov_skill.rules import Party
 from markov_skill.storage import within_limit
 from markov_skill.web import FILE_NAME
 
@@ -115,7 +117,19 @@ def _under_earlier_rules(file: str) -> str:
     draft = Draft(file)
     if earlier := EARLIER.get(language.as_name(str(draft.at(["extends"])))):
         draft.put(["extends"], earlier)
+        if isinstance(party := draft.at(["party"]), str | list):
+            draft.put(["party"], list(map(_as_read_then, party)) if isinstance(party, list) else _as_read_then(party))
     return draft.text
+
+
+def _as_read_then(party: object) -> object:
+    """A tool's export, pasted into the file, gave nobody a hero point."""
+    from markov_skill.parties.reading import party_from_text
+    from markov_skill.web.party_grid import as_value
+
+    if not (isinstance(party, str) and party.lstrip().startswith("{")):
+        return party
+    return as_value(Party([replace(each, counts={**each.counts, "hero_points": 0}) for each in party_from_text(party)]))
 
 
 def upload(file: object) -> tuple[str, bytes]:

@@ -70,6 +70,19 @@ def test_an_obstacle_that_each_must_pass_is_one_obstacle_with_its_own_dials():
     assert figures(each.setup.with_settings({"dc_shift_1": 5, "needs_1": 2}))["win"] == 0.25**4
 
 
+def test_an_outcome_may_ask_for_successes_at_a_whole_obstacle_that_each_must_pass():
+    outcome = '[[outcome]]\nname = "Both"\nways = { Wall = 2 }\n'
+    each = written(WALL + "each = true\n" + obstacle("Cliff", 99) + outcome, party="[4, 4]", help=False, failures=1)
+    assert each.solve("typical").outcomes[0].chance == 0.25
+
+
+def test_an_outcome_about_exhaustion_is_shown_how_to_say_whose():
+    body = WALL + 'on_miss = { exhaustion = 1 }\n[[outcome]]\nname = "Fresh"\nif = "%s"\n'
+    with pytest.raises(ms.InputError, match=r"line 10.*party_sum"):
+        written(body % "exhaustion == 0").solve()
+    assert written(body % "party_sum(exhaustion) == 0").solve("typical").outcomes[0].chance == 0.5
+
+
 def test_a_level_that_no_dc_follows_says_how_to_use_it():
     assert 'write "dc"' in written(WALL, "pf2e-chase", level=3).solve("typical").notices[0]
     assert not written(WALL.replace("15", '"dc"'), "pf2e-chase", level=3).solve("typical").notices

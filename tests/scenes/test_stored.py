@@ -8,6 +8,8 @@ import pytest
 import markov_skill as ms
 from markov_skill.language import Text, load
 from markov_skill.language.library import EARLIER
+from markov_skill.limits import Effort
+from markov_skill.web.request import Request
 from tests.language.helpers import figures, rule
 from tests.scenes.support import FILES, WALL, obstacle, scene
 
@@ -25,6 +27,16 @@ def test_a_stored_game_is_replayed_as_it_was_played(stored):
         text = text.replace(f'extends = "{game}"', f'extends = "{earlier}"')
     for game in stored["games"]:
         assert ms.challenge(Text(text)).play(game["moves"].split(" | ")).to_dict()["ending"] == game["ending"]
+
+
+@pytest.mark.parametrize(("began_in", "hero_points"), [("", 1), ("0.2.0", 0)])
+def test_a_stored_game_gains_no_hero_point_from_a_pathbuilder_export(began_in, hero_points):
+    abilities = dict.fromkeys(("str", "dex", "con", "int", "wis", "cha"), 10)
+    build = {"name": "Ann", "level": 1, "abilities": abilities, "proficiencies": {"athletics": 2}}
+    export = json.dumps({"success": True, "build": build}, indent=1)
+    file = f"format = 1\nextends = 'pf2e-chase'\nparty = '''{export}'''\n{WALL}"
+    (ann,) = load(Request(json.dumps({"file": file, "began_in": began_in}), Effort()).source).build().party
+    assert (ann.count("hero_points"), ann.modifier("athletics")) == (hero_points, 3)
 
 
 @pytest.mark.parametrize(("game", "name"), NEW_NAMES)

@@ -97,6 +97,8 @@ class Scope:
         if need == "dice" or "play" not in self.sees:
             raise InputError(f"{name} cannot be used {self.where}. Use it in a rule's do.")
         events = ", ".join(f'"{event}"' for event, seen in SEES.items() if need in seen)
+        if need == "character" and "ending" in self.sees:
+            raise InputError(f"{name} is not known {self.where}. Say whose it is, with anyone(...) or party_sum(...).")
         loop = ", or say whose it is with for or [position]" if need == "character" else ""
         raise InputError(f"{name} is not known {self.where}. Use it at {events}{loop}.")
 
