@@ -16,7 +16,7 @@ from markov_skill.web.examples import examples_in
 PACKAGE = Path(__file__).parent.parent
 DOCS = PACKAGE / "docs" if (PACKAGE / "docs").is_dir() else PACKAGE.parent / "docs"
 MARKDOWN = MarkdownIt("commonmark").enable("table")
-FIRST = ("web", "scenes", "parties", "challenge-files", "house-rules", "recipes", "file-reference", "claims")
+FIRST = ("tutorial", "scenes", "parties", "questions", "web", "play", "house-rules", "challenge-files", "recipes")
 """The pages that the page's users need most."""
 PAGE = """<!doctype html>
 <html lang="en">
