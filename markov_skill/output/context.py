@@ -8,7 +8,7 @@ from markov_skill.diagnostics.dcs import DC
 from markov_skill.language import users_reading
 from markov_skill.output.document import Document, Heading, Paragraph, listing
 from markov_skill.rules import Character, Party
-from markov_skill.rules.text import setting_text, words
+from markov_skill.rules.text import capitalised, setting_text, words
 from markov_skill.searches.axis import DC_DIALS, Axis
 from markov_skill.searches.idle import Sameness
 
@@ -68,7 +68,7 @@ def _rules_lines(context: Context) -> list[str]:
         reading = tuple(users_reading(system))
     facts = [f"{'XP' if name == 'xp' else words(name)} {value}." for name, value in context.facts.items()]
     sentences = [*([f"{rolled_dcs_text(dcs)}."] if dcs else []), *reading, *facts]
-    return [f"Rules: {' '.join(sentences)}"] if sentences else []
+    return [capitalised(" ".join(sentences))] if sentences else []
 
 
 def not_counted_text(context: Context) -> str:
