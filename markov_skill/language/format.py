@@ -151,7 +151,7 @@ ACTION = TableShape("an action", {
     "success": (EFFECTS, "what happens if its check passes"),
     "failure": (EFFECTS, "what happens if its check misses"),
     "typical": (FORMULA, "typical play takes it whenever this holds, and otherwise only as a last resort"),
-    "helps": (FORMULA, "it is the game's Help, for the skills of which this holds. Typical play takes it  "
+    "helps": (FORMULA, "it is the game's Help, for the skills of which this holds. Typical play takes it "
                        "when a character would Help and typical holds"),
 })  # fmt: skip
 

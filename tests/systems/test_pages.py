@@ -71,9 +71,8 @@ def test_each_challenge_is_on_a_page_that_the_index_links():
     index = (DOCS / "systems" / "README.md").read_text("utf-8")
     pages = {name: page for names, page in re.findall(r"\[(`.*?`)\]\((.*?)\)", index) for name in names.split(", ")}
     assert sorted(pages) == sorted(f"`{name}`" for name in shipped().challenges)
-    assert [
-        name for name, page in pages.items() if name[1:-1] not in (DOCS / "systems" / page).read_text("utf-8")
-    ] == []
+    for name, page in pages.items():
+        assert name.strip("`") in (DOCS / "systems" / page).read_text("utf-8")
 
 
 if __name__ == "__main__":
