@@ -84,7 +84,7 @@ REQUESTS = [
     ("before_and_after", {"file": FILE}),
     ("claims", {"file": FILE}),
     ("edit", {**CLASSIC, "changes": [{"join": [{"name": "a.csv", "content": "bmFtZSxtb2RpZmllcgpBbm4sOQo="}]}]}),
-    ("text", {"files": [{"name": "latin.toml", "content": "IyBjYWbpIGNy6G1lCg=="}]}),
+    ("scene_in", {"upload": {"name": "latin.toml", "content": "IyBjYWbpIGNy6G1lCg=="}}),
     *(("download", {**CLASSIC, "what": "table", "suffix": suffix}) for suffix in ("csv", "svg")),
 ]
 

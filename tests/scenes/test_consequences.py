@@ -6,6 +6,7 @@ from statistics import fmean, stdev
 
 import pytest
 
+from markov_skill.analysis import solve
 from markov_skill.errors import InputError
 from markov_skill.language.source import Located
 from markov_skill.simulator.game import Game
@@ -28,7 +29,8 @@ def missing(keys, needs=1, **settings):
 
 
 def assert_simulator_agrees(setup, plays=400):
-    found, system = figures(setup), setup.checked()
+    system, solution = setup.checked(), solve(setup, "typical")
+    found = {"win": solution.chance("win"), **solution.totals}
     game, tallies = Game.of(system, Random(1)), system.all_tallies()
     samples = []
     for _ in range(plays):
@@ -36,7 +38,7 @@ def assert_simulator_agrees(setup, plays=400):
         samples.append({"win": won} | {name: game.totals[name] for name in tallies})
     for name in samples[0]:
         values = [sample[name] for sample in samples]
-        assert abs(fmean(values) - found[name]) <= 4.5 * stdev(values) / plays**0.5 + 0.01, name
+        assert abs(fmean(values) - found[name].value) <= 4.5 * stdev(values) / plays**0.5 + 0.01, name
 
 
 MISSES = F(7, 8)

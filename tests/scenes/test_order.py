@@ -81,7 +81,8 @@ def test_a_loss_is_booked_to_the_obstacle_whose_check_caused_it():
 
 @pytest.mark.slow
 def test_a_published_scene_does_not_reach_its_last_gate_after_it_has_ended():
-    last = ms.challenge(FILES / "haunted-house.toml").solve(play="typical").obstacles[-1]
+    """The figure is for a party that goes by seat."""
+    last = ms.challenge(FILES / "haunted-house.toml", order="fixed").solve(play="typical").obstacles[-1]
     assert (round(float(last.reached.exact), 3), last.lost.exact) == (0.265, 0)
 
 
