@@ -19,12 +19,7 @@ def of_character(written: Written, words: Vocabulary, where: str) -> Callable[[S
     """A condition on a character and a skill that play does not change."""
     holds = tested(formula(written, Scope(words, written.place, where, ("character", "skill"))))
 
-    def test(scene: Scene, who: int, skill: str) -> bool:
-        moment = Moment(scene, who)
-        moment.skill = skill
-        return holds(moment)
-
-    return test
+    return lambda scene, who, skill: holds(Moment(scene, who, skill=skill))
 
 
 def help_gap(words: Vocabulary) -> int:
@@ -44,9 +39,7 @@ def edge_bonus(words: Vocabulary) -> Callable[[Scene, int, str], int] | None:
 
     def bonus(scene: Scene, who: int, skill: str) -> int:
         if changes_in_play or (who, skill) not in known:
-            moment = Moment(scene, who)
-            moment.skill = skill
-            known[who, skill] = whole(run(moment))
+            known[who, skill] = whole(run(Moment(scene, who, skill=skill)))
         return known[who, skill]
 
     return bonus

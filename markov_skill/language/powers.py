@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from markov_skill.language.actions import Actions, Limit
+from markov_skill.language.actions import Actions
 from markov_skill.language.compiler.arithmetic import whole
 from markov_skill.language.compiler.counters import Moment
 from markov_skill.language.compiler.effects import effects
@@ -13,6 +13,7 @@ from markov_skill.language.compiler.scope import Scope
 from markov_skill.language.compiler.terms import Term
 from markov_skill.language.compiler.vocabulary import Vocabulary
 from markov_skill.language.declarations import skills_of
+from markov_skill.language.rule import Limit
 from markov_skill.language.shapes import Entry, entries_of
 from markov_skill.language.source import Place
 from markov_skill.rules import Check, Scene

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 
 from markov_skill.errors import LimitError
-from markov_skill.language.actions import Limit
-from markov_skill.language.compiler.counters import Moment
+from markov_skill.language.compiler.counters import Counter, Moment
 from markov_skill.language.compiler.effects import ROLLING, effects
 from markov_skill.language.compiler.formulas import condition, constant, formula
+from markov_skill.language.compiler.lookup import require_key
 from markov_skill.language.compiler.names import OF_THE_ROLL
 from markov_skill.language.compiler.scope import Scope
 from markov_skill.language.compiler.terms import tested
@@ -20,6 +21,24 @@ from markov_skill.rules.dice.faces import reroll_showing
 from markov_skill.rules.dice.throws import reroll_lowest
 
 MOST_REROLLS = 10
+
+
+class Limit:
+    """So many uses, for the party or for each character, skill or round."""
+
+    def __init__(self, name: str, entry: Entry, key: str, scope: Scope, skills: Sequence[str] = ()) -> None:
+        self.most, words = constant(entry[key], scope), scope.words
+        counter = Counter(name, entry.place, low=0, high=max(0, self.most))
+        counter.horizon = self.most
+        self.counter = counter.kept_per(entry.get("per", ()), skills or words.skills if "per" in entry else ())
+        placed(entry.place, partial(require_key, counter))(scope)
+        words.counters[name] = counter
+
+    def reached(self, moment: Moment) -> bool:
+        return bool(self.counter.read(moment) >= self.most)
+
+    def use(self, moment: Moment) -> None:
+        self.counter.add(moment, 1)
 
 
 class CheckLimit:

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, cast
 
 from markov_skill.errors import InputError
-from markov_skill.language.actions import Actions, Limit
+from markov_skill.language.actions import Actions
 from markov_skill.language.approaches import check_game_discovers
 from markov_skill.language.basic import Basic, Rounds
 from markov_skill.language.board import board_of, reason_for
@@ -28,7 +28,7 @@ from markov_skill.language.format import EVENTS
 from markov_skill.language.habits import edge_bonus
 from markov_skill.language.outcomes import Ladder
 from markov_skill.language.powers import Powers
-from markov_skill.language.rule import AfterRoll, CheckLimit, Rule
+from markov_skill.language.rule import AfterRoll, CheckLimit, Limit, Rule
 from markov_skill.language.saves import roll_save
 from markov_skill.language.shapes import Entry, Written, entries_of
 from markov_skill.language.source import Place, placed
@@ -38,7 +38,6 @@ from markov_skill.language.worth import check_worth_is_felt
 from markov_skill.rules import AnyVariable, Check, Count, Ending, Next, Scene, System, then
 from markov_skill.rules.counting import settle, stop_if_over
 from markov_skill.rules.course import course_of
-from markov_skill.rules.dice.kinds import twice
 from markov_skill.rules.dice.throws import note_throw
 from markov_skill.rules.help import Help
 
@@ -238,9 +237,7 @@ class Rulebook:
         return self.actions.chosen_skill(scene) if self.actions else None
 
     def allows(self, scene: Scene, who: int, skill: str) -> bool:
-        moment = Moment(scene, who)
-        moment.skill = skill
-        return self._permits(moment)
+        return self._permits(Moment(scene, who, skill=skill))
 
     def _permits(self, moment: Moment) -> bool:
         self._apply("skill choice", moment)
@@ -260,10 +257,8 @@ class Rulebook:
         self._before_roll(moment, 0)
 
     def _before_roll(self, moment: Moment, first: int) -> None:
-        check = moment.check
         self._apply("before roll", moment, first)
-        if (better := "gain advantage" in moment.names) != ("gain disadvantage" in moment.names):
-            check.dice = twice(check.dice, better)
+        moment.settle_advantage()
 
     def _chance_at(self, rule: Rule, moment: Moment) -> Fraction:
         """That the check at hand passes if the rule's question is declined; after the roll, that a new one would."""

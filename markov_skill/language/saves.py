@@ -8,7 +8,6 @@ from markov_skill.errors import InputError, suggest
 from markov_skill.language.compiler.counters import Moment
 from markov_skill.rules import Check, d20
 from markov_skill.rules.consequence import ABILITY_TITLES, save_title
-from markov_skill.rules.dice.kinds import twice
 from markov_skill.rules.party import ABILITIES, ABILITY_NAMES, PATHFINDER_SAVES
 from markov_skill.rules.text import name_key
 
@@ -30,8 +29,7 @@ def roll_save(apply: Callable[[str, Moment], None], at: Moment, dcs: Mapping[str
     save = Check(at.who, dcs[name], column, "save", False, character.save(name), 0, d20, name=save_title(name))
     moment = Moment(scene, at.who, save)
     apply("before save", moment)
-    if (better := "gain advantage" in moment.names) != ("gain disadvantage" in moment.names):
-        save.dice = twice(save.dice, better)
+    moment.settle_advantage()
     scene.announce_save(save)
     save.natural = scene.roll(save.dice)
     apply("after save", Moment(scene, at.who, save))

@@ -57,8 +57,9 @@ def count(scene: Scene, check: Check) -> bool:
 def count_and_go_on(scene: Scene, check: Check) -> Next:
     """The same for a check that ends a turn, or a group's round. It returns what comes next.
 
-    A consequence has steps of its own, or the ways through its dice would multiply those through the check's. A step
-    in the middle of a check leaves `_is_counting` set, so that no limit or ending is tested yet.
+    A consequence has steps of its own. The engine would split one long step by itself, but play at the table looks
+    ahead through a whole step, where the ways through each character's dice would multiply. A step in the middle of a
+    check leaves `_is_counting` set, so that no limit or ending is tested yet.
     """
     check.successes = check.failures = 1
     scene._is_counting = True

@@ -18,120 +18,9 @@ if TYPE_CHECKING:
     from markov_skill.rules.spending import Spend
     from markov_skill.rules.system import System
 
-EVENTS = (
-    "start",
-    "round_start",
-    "turn",
-    "skill",
-    "allows",
-    "before_check",
-    "after_roll",
-    "counting",
-    "consequences",
-    "counted",
-    "way_cleared",
-    "cleared",
-    "arrived",
-    "endings_due",
-    "chose",
-    "help_action",
-    "edge_bonus",
-    "turn_passed",
-    "power_damage",
-    "attacks",
-    "turn_end",
-    "round_end",
-    "step_end",
-    "tallied",
-    "ending",
-)
 
-
-class HouseRule(Configured):
-    """Override the hooks that the rule needs. Its parameters and variables share the system's namespace."""
-
-    name: ClassVar[str] = ""
-    title: ClassVar[str] = ""
-    reads: ClassVar[tuple[str, ...] | None] = None
-    """The counters of challenge files that it reads, which are then counted in full. None if it may read any."""
-    only_watches: ClassVar[bool] = False
-    """True if its tallies are only there to be reported, and must not steer optimal play."""
-    needs: ClassVar[tuple[str, ...]] = ()
-    """What a game must have for the rule to mean anything. It is refused where the system `lacks` one of them."""
-    has: ClassVar[tuple[str, ...]] = ()
-    """What it brings that a game can have only once, such as "criticals". A second is refused."""
-    reads_skill: ClassVar[bool] = True
-    """False if it treats a check alike whatever its skill and modifier, so that only the best skill need be weighed."""
-
-    def __init__(self, system: System) -> None:
-        super().__init__(system.settings)
-        self.system = system
-
-    def listens(self, event: str) -> bool:
-        """Events that nobody listens to cost nothing."""
-        return getattr(type(self), event) is not getattr(HouseRule, event) and event not in self.parameters()
-
-    def hooks(self, event: str) -> list[Callable[..., Any]]:
-        """What is called at an event, in order."""
-        return [getattr(self, event)] if self.listens(event) else []
-
-    def tells_skills_apart(self) -> bool:
-        """Whether it can make a skill with a lower modifier the better one to use."""
-        sees_checks = any(map(self.listens, ("before_check", "after_roll", "counting", "counted")))
-        return self.listens("allows") or (sees_checks and self.reads_skill and not self.only_watches)
-
-    def moves_dcs(self) -> bool:
-        """Whether it may change a check's DC, or call for a check of its own."""
-        return not self.only_watches and any(self.listens(event) for event in EVENTS)
-
-    def options(self) -> tuple[str, ...]:
-        """The actions and offers that it tells `chose` of."""
-        return ()
-
-    def spends(self) -> Sequence[Spend]:
-        """What it lets the party spend."""
-        return ()
-
-    def validate(self) -> None:
-        """Raises `InputError` if the rule cannot apply to the system."""
-
-    def variables(self) -> dict[str, AnyVariable]:
-        return {}
-
-    def declares(self, name: str) -> bool:
-        """Whether it adds a variable of this name."""
-        return name in self.variables()
-
-    def tallies(self) -> tuple[str, ...]:
-        return ()
-
-    def gains(self) -> tuple[str, ...]:
-        """Those of its tallies that are no cost."""
-        return ()
-
-    def endings(self) -> tuple[Ending, ...]:
-        """Those that it brings about."""
-        return ()
-
-    def awaited_endings(self) -> Sequence[tuple[Ending, Callable[[Scene], bool]]]:
-        """Those that it tests only after a check or a turn, each with its test, if that needs only the variables."""
-        return ()
-
-    def check_reads(self) -> Reads:
-        """What `counting` and `counted` read of the check. Less makes fewer states where a system keeps one."""
-        return ANY_PART
-
-    def notices(self) -> list[str]:
-        """What the user should hear once every way through the challenge has been played, such as a rule unused."""
-        return []
-
-    def board_lines(self, scene: Scene) -> list[str]:
-        """What the table should know of this moment beside the counts, a short sentence each."""
-        return []
-
-    def reasons_to_end(self, scene: Scene) -> list[str]:
-        """Once the challenge is over: those of its endings whose conditions hold, in words."""
-        return []
+class Hooks:
+    """A method for each event that all systems share. Here none does anything."""
 
     def start(self, scene: Scene) -> None:
         """Before `round_start`, to set the challenge up. It is called each round, so note in a flag that it is done."""
@@ -221,3 +110,93 @@ class HouseRule(Configured):
     def ending(self, scene: Scene, ending: Ending) -> Ending:
         """As the challenge ends. May give another ending."""
         return ending
+
+
+EVENTS = tuple(name for name in vars(Hooks) if not name.startswith("_"))
+
+
+class HouseRule(Hooks, Configured):
+    """Override the hooks that the rule needs. Its parameters and variables share the system's namespace."""
+
+    name: ClassVar[str] = ""
+    title: ClassVar[str] = ""
+    reads: ClassVar[tuple[str, ...] | None] = None
+    """The counters of challenge files that it reads, which are then counted in full. None if it may read any."""
+    only_watches: ClassVar[bool] = False
+    """True if its tallies are only there to be reported, and must not steer optimal play."""
+    needs: ClassVar[tuple[str, ...]] = ()
+    """What a game must have for the rule to mean anything. It is refused where the system `lacks` one of them."""
+    has: ClassVar[tuple[str, ...]] = ()
+    """What it brings that a game can have only once, such as "criticals". A second is refused."""
+    reads_skill: ClassVar[bool] = True
+    """False if it treats a check alike whatever its skill and modifier, so that only the best skill need be weighed."""
+
+    def __init__(self, system: System) -> None:
+        super().__init__(system.settings)
+        self.system = system
+
+    def listens(self, event: str) -> bool:
+        """Events that nobody listens to cost nothing."""
+        return getattr(type(self), event) is not getattr(Hooks, event) and event not in self.parameters()
+
+    def hooks(self, event: str) -> list[Callable[..., Any]]:
+        """What is called at an event, in order."""
+        return [getattr(self, event)] if self.listens(event) else []
+
+    def tells_skills_apart(self) -> bool:
+        """Whether it can make a skill with a lower modifier the better one to use."""
+        sees_checks = any(map(self.listens, ("before_check", "after_roll", "counting", "counted")))
+        return self.listens("allows") or (sees_checks and self.reads_skill and not self.only_watches)
+
+    def moves_dcs(self) -> bool:
+        """Whether it may change a check's DC, or call for a check of its own."""
+        return not self.only_watches and any(self.listens(event) for event in EVENTS)
+
+    def options(self) -> tuple[str, ...]:
+        """The actions and offers that it tells `chose` of."""
+        return ()
+
+    def spends(self) -> Sequence[Spend]:
+        """What it lets the party spend."""
+        return ()
+
+    def validate(self) -> None:
+        """Raises `InputError` if the rule cannot apply to the system."""
+
+    def variables(self) -> dict[str, AnyVariable]:
+        return {}
+
+    def declares(self, name: str) -> bool:
+        """Whether it adds a variable of this name."""
+        return name in self.variables()
+
+    def tallies(self) -> tuple[str, ...]:
+        return ()
+
+    def gains(self) -> tuple[str, ...]:
+        """Those of its tallies that are no cost."""
+        return ()
+
+    def endings(self) -> tuple[Ending, ...]:
+        """Those that it brings about."""
+        return ()
+
+    def awaited_endings(self) -> Sequence[tuple[Ending, Callable[[Scene], bool]]]:
+        """Those that it tests only after a check or a turn, each with its test, if that needs only the variables."""
+        return ()
+
+    def check_reads(self) -> Reads:
+        """What `counting` and `counted` read of the check. Less makes fewer states where a system keeps one."""
+        return ANY_PART
+
+    def notices(self) -> list[str]:
+        """What the user should hear once every way through the challenge has been played, such as a rule unused."""
+        return []
+
+    def board_lines(self, scene: Scene) -> list[str]:
+        """What the table should know of this moment beside the counts, a short sentence each."""
+        return []
+
+    def reasons_to_end(self, scene: Scene) -> list[str]:
+        """Once the challenge is over: those of its endings whose conditions hold, in words."""
+        return []

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from markov_skill.errors import InputError, suggest
+from markov_skill.errors import InputError
 from markov_skill.rules.attributes import with_variables
 from markov_skill.rules.counting import ending_due
 from markov_skill.rules.dice.kinds import Dice
@@ -104,15 +104,6 @@ def loose_name(name: str) -> str:
     True
     """
     return re.sub(r"^(a|an|the)_|s$", "", name_key(name))
-
-
-def spend_named(spends: Sequence[Spend], typed: str) -> Spend:
-    """As a game master might type it. A file's own comes before its game's of the same name."""
-    by_name = {loose_name(spend.name): spend for spend in spends}
-    if loose_name(typed) not in by_name:
-        advice = suggest(typed, [spend.name for spend in spends]) if spends else "Add one with [[spend]]."
-        raise InputError(f"There is nothing called {typed[:60]!r} to spend. {advice}")
-    return by_name[loose_name(typed)]
 
 
 def one_more_failure_loses(scene: Scene) -> bool:

@@ -11,7 +11,6 @@ from markov_skill.analysis import solve
 from markov_skill.errors import InputError
 from markov_skill.language import Text, load, starter
 from markov_skill.rules import Character, Party
-from markov_skill.rules.spending import spend_named
 from markov_skill.simulator.game import Game
 from tests import naive
 from tests.language.helpers import BASIC, figures, rule, setup_of
@@ -224,16 +223,13 @@ def test_what_is_left_can_be_asked_and_more_can_be_given():
     system = scene(spend("1d4", "uses = 2", "Lucky coin") + obstacle("Wall"), party=ann(tactical_mind=3)).checked()
     game = Game.of(system, Random(0), None)
     game.play(0)
-    inspiration, mind, coin = (
-        spend_named(system.spends, name) for name in ("inspiration", "tactical mind", "lucky coins")
-    )
+    by_name = {spend.name.lower(): spend for spend in system.spends}
+    inspiration, mind, coin = (by_name[name] for name in ("inspiration", "tactical mind", "lucky coin"))
     assert [each.left(game, 0) for each in (inspiration, mind, coin)] == [0, 3, 2]
     inspiration.give(game, 0)
     coin.give(game, 0)
     assert (inspiration.left(game, 0), coin.left(game)) == (1, 3)
     assert mind.meaning(0) == "+d10 to a miss, kept if it still misses"
-    with pytest.raises(InputError, match="Did you mean 'Inspiration'"):
-        spend_named(system.spends, "inspration")
 
 
 def test_an_owner_whom_party_size_leaves_out_takes_his_uses_along():

@@ -14,6 +14,7 @@ from markov_skill.errors import LimitError, RuleError
 from markov_skill.language.compiler.arithmetic import Value, compared, down, plus, times, whole
 from markov_skill.language.source import Place
 from markov_skill.rules import AnyVariable, Check, Count, Flag, Pool, Scene, Track
+from markov_skill.rules.dice.kinds import twice
 from markov_skill.rules.dice.scores import Faces
 from markov_skill.rules.party import OffList
 
@@ -44,10 +45,10 @@ class Moment:
         "who",
     )
 
-    def __init__(self, scene: Scene, who: int = 0, check: Check | None = None) -> None:
+    def __init__(self, scene: Scene, who: int = 0, check: Check | None = None, *, skill: str | None = None) -> None:
         self.scene, self.who, self.actor = scene, who, who
         self.check: Check = check  # type: ignore[assignment]  # only rules that have one can name it
-        self._skill: str | None = None
+        self._skill = skill
         self.names: dict[str, Value] = {}
         self.order = self.ending = ""
         """What a rule has asked for, such as a reroll, and the name of the ending at hand."""
@@ -68,6 +69,11 @@ class Moment:
     @skill.setter
     def skill(self, skill: str | None) -> None:
         self._skill = skill
+
+    def settle_advantage(self) -> None:
+        """Once the rules before a roll have had their say. Advantage and disadvantage cancel."""
+        if (better := "gain advantage" in self.names) != ("gain disadvantage" in self.names):
+            self.check.dice = twice(self.check.dice, better)
 
 
 class Counter:
