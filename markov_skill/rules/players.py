@@ -38,7 +38,7 @@ class Players(Progress):
     skill_limit = OneOf(
         "none",
         ("none", *ONCE_ONLY, NOT_TWICE),
-        "character: each may try a skill once; party: it may be tried once in all; or not twice running",
+        "how often a skill may be tried: once a character, once for the party, or not twice running",
     )
 
     def variables(self) -> dict[str, AnyVariable]:

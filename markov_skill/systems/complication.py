@@ -31,7 +31,7 @@ class Complication(FireLance):
         "whom the game master picks in the complications phase; a check open to anyone is hard",
     )
     resist_skills = Names(lambda system: system.skills, "the skills allowed in the complications phase")
-    bonus_skills = Names((), "skills that give only so many successes")
+    bonus_skills = Names((), "skills that can earn only a few successes")
     bonus_successes = Whole(1, 1, 100, "the successes that each bonus skill can give")
     backlash_skills = Names((), "skills whose use brings a failure")
     backlash = OneOf("automatic", ("automatic", "hard"), "that failure comes always, or on missing a hard check")

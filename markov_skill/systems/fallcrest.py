@@ -70,7 +70,9 @@ class Fallcrest(System):
     successes = Whole(8, 1, 100, "successes needed to win")
     surges = Whole(0, 0, 20, "healing surges that each character is willing to sacrifice to Stand and Fight")
     relief = OneOf("relieved", ("relieved", "win", "loss"), "the ending when the days run out")
-    sermon = OneOf("one-attempt", ("one-attempt", "one-success"), "what uses up Religion")
+    sermon = OneOf(
+        "one-attempt", ("one-attempt", "one-success"), "whether one attempt uses up Religion, or one success"
+    )
     insight_difficulty = OneOf("moderate", ("moderate", "easy"), "the DC of Insight")
     arcana_lasts = Switch(False, "Arcana's +2 holds from the second failure on, even if that is cancelled")
     traps_last = Switch(False, "the +2 from traps may go to one who acts only on the next day")

@@ -84,9 +84,9 @@ class Involved(System):
     complexity = Whole(5, 0, 5000, "the points that the party must remove")
     severity = OneOf("safe", SEVERITIES, "the severity at the start")
     escalate = OneOf("miss", ("miss", "always", "never"), "which complications raise the severity")
-    max_complications = WholeOrNone(None, 1, 1000, "the number of the complication that loses")
+    max_complications = WholeOrNone(None, 1, 1000, "the party loses at this many complications")
     catastrophe = Chance(Fraction(0), "the chance that any one complication loses")
-    progress = OneOf("margin", ("margin", "steps"), "a check removes its margin, or 1 and 1 more for each 5 of it")
+    progress = OneOf("margin", ("margin", "steps"), "a check removes its margin; in steps, 1 plus a fifth of it")
     training = OneOf("none", tuple(TRAINING), "proficiency as one extra die, or expertise as two")
     advantage = OneOf("none", tuple(ADVANTAGE), "one die more, or one fewer")
     extra_dice = Whole(

@@ -30,7 +30,9 @@ class LeakyBoat(FireLance):
     marks = Switch(True, "Nature and Perception add to the next stroke; if false, each is a plain success")
     recovery = Switch(True, "Endurance may bail, and the Make Whole ritual may plug the leak")
     plugging = Switch(False, "typical play tries Make Whole where it would bail, and does not bail a plugged boat")
-    prayer = OneOf("one-success", ("one-success", "one-attempt"), "what uses up Religion")
+    prayer = OneOf(
+        "one-success", ("one-success", "one-attempt"), "whether one attempt uses up Religion, or one success"
+    )
 
     def variables(self) -> dict[str, AnyVariable]:
         return super().variables() | {
