@@ -17,7 +17,7 @@ from markov_skill.language.shapes import Entry, entries_of
 from markov_skill.rules import Scene
 
 BLANK = re.compile(r"\{([^{}]+)\}")
-Test = Callable[[Moment], bool]
+MomentTest = Callable[[Moment], bool]
 
 
 class BoardLine:

@@ -30,7 +30,7 @@ from markov_skill.questions.asking.subject import Subject
 from markov_skill.rules import LOSS, NEVER, WIN, Ending, Play, Setup
 from markov_skill.rules.text import words
 from markov_skill.simulator.game import Chooser
-from markov_skill.simulator.log import Line, Narrator
+from markov_skill.simulator.log import LogLine, Narrator
 from markov_skill.simulator.sample import sample
 
 USUAL_PLAYS, MOST_PLAYS = 10_000, 100_000_000
@@ -80,7 +80,7 @@ class Log(Answer):
 
     context: Context
     seed: int
-    lines: list[Line]
+    lines: list[LogLine]
     ending: Ending
     totals: dict[str, int]
 

@@ -12,7 +12,7 @@ from markov_skill.rules.flow import LOSS, Next, then
 from markov_skill.rules.habits import next_to_act
 from markov_skill.rules.obstacle import Obstacle
 from markov_skill.rules.order import WHO_ACTS
-from markov_skill.rules.players import NOT_TWICE, Attempt, Players
+from markov_skill.rules.players import NOT_TWICE, Players, WaySkill
 from markov_skill.rules.progress import MOVING_ON
 from markov_skill.rules.scene import Scene
 from markov_skill.rules.system import System
@@ -72,7 +72,7 @@ class Course(Players):
             return self.next_turn(scene, who)
         return then(self.roll_skill, who, skill)
 
-    def _choose_way(self, scene: Scene, attempts: Sequence[Attempt], can_try: Callable[[Attempt], bool]) -> None:
+    def _choose_way(self, scene: Scene, attempts: Sequence[WaySkill], can_try: Callable[[WaySkill], bool]) -> None:
         if self.at_hand(scene).is_for_each:
             self.take_way(scene, attempts[0].way)
         elif ways := self.at_hand(scene).ways:

@@ -13,11 +13,11 @@ from typing import Any
 
 from markov_skill.rules.discovery import useful_discoveries
 from markov_skill.rules.help import HELP_GAP
-from markov_skill.rules.players import Attempt, Players
+from markov_skill.rules.players import Players, WaySkill
 from markov_skill.rules.scene import Scene
 
 
-def standing(attempt: Attempt | None) -> tuple[float, Any]:
+def standing(attempt: WaySkill | None) -> tuple[float, Any]:
     """Edges as they rank. One who has no skill for the planned ways comes after the rest, and one with none last."""
     return (-inf, 0) if attempt is None else (attempt.planned, attempt.edge)
 

@@ -6,30 +6,31 @@ The order goes with each step as an argument, until the next round begins. So it
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, cast
+from typing import Protocol, cast
 
 from markov_skill.rules.flow import Next, Then, then
 
-if TYPE_CHECKING:
-    from markov_skill.rules.scene import Scene
-
 WHO_ACTS = "Who acts next?"
 """The question by which a free order is settled."""
-Order = tuple[int, ...]
+Lineup = tuple[int, ...]
 """The characters as they act in this round. Empty if that is as they are listed."""
 
 
-def in_order(scene: Scene, order: Order, step: Callable[..., Next], *arguments: Hashable) -> Next:
+class _OrderedScene(Protocol):
+    _order: Lineup
+
+
+def in_order(scene: _OrderedScene, order: Lineup, step: Callable[..., Next], *arguments: Hashable) -> Next:
     scene._order = order
     return step(scene, *arguments)
 
 
-def with_order(order: Order, step: Then) -> Then:
+def with_order(order: Lineup, step: Then) -> Then:
     return step if list(order) == sorted(order) else then(in_order, order, step.step, *step.arguments)
 
 
-def without_order(step: Then) -> tuple[Order, Then]:
+def without_order(step: Then) -> tuple[Lineup, Then]:
     if step.step is not in_order:
         return (), step
     order, inner, *arguments = step.arguments
-    return cast(Order, order), then(cast(Callable[..., Next], inner), *arguments)
+    return cast(Lineup, order), then(cast(Callable[..., Next], inner), *arguments)

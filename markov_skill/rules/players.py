@@ -18,7 +18,7 @@ NOT_TWICE = "not twice running"
 ONCE_ONLY = ("character", "party")
 
 
-class Attempt(NamedTuple):
+class WaySkill(NamedTuple):
     """A skill that one character has for one way. The party has `planned` on the ways that it works on first."""
 
     way: int
@@ -81,16 +81,16 @@ class Players(Progress):
         parts = [as_known(self, scene, way) for way in self.open_ways(scene)]
         return list(dict.fromkeys(skill for part in parts for skill in self.skills_at(part, who)))
 
-    def attempts(self, scene: Scene, who: int) -> list[Attempt]:
+    def attempts(self, scene: Scene, who: int) -> list[WaySkill]:
         """His skills for the open ways, used up or not, from the one that he likes best."""
         ways, wanted = self.open_ways(scene), self.ways_wanted(scene)
         parts = {way: as_known(self, scene, way) for way in ways}
         if ruled := scene.ruled_skill(who):
-            return [Attempt(way, ruled, True, 0) for way in ways if parts[way].only_for in (None, who)]
+            return [WaySkill(way, ruled, True, 0) for way in ways if parts[way].only_for in (None, who)]
 
-        def by_edge(among: Sequence[int], planned: bool) -> list[Attempt]:
+        def by_edge(among: Sequence[int], planned: bool) -> list[WaySkill]:
             found = [
-                Attempt(way, skill, planned, self.edge_at(scene, who, skill, parts[way].dcs[skill]))
+                WaySkill(way, skill, planned, self.edge_at(scene, who, skill, parts[way].dcs[skill]))
                 for way in among
                 for skill in self.skills_at(parts[way], who)
             ]
@@ -98,7 +98,7 @@ class Players(Progress):
 
         return by_edge(ways[:wanted], True) + [attempt for way in ways[wanted:] for attempt in by_edge([way], False)]
 
-    def can_try(self, scene: Scene, who: int, attempt: Attempt) -> bool:
+    def can_try(self, scene: Scene, who: int, attempt: WaySkill) -> bool:
         """A rule that forbids skills sees the way in question as the one at hand."""
         if scene.ruled_skill(who):
             return True
@@ -112,7 +112,7 @@ class Players(Progress):
         self.take_way(scene, before)
         return is_allowed
 
-    def typical_attempt(self, scene: Scene, who: int) -> Attempt | None:
+    def typical_attempt(self, scene: Scene, who: int) -> WaySkill | None:
         return next(filter(partial(self.can_try, scene, who), self.attempts(scene, who)), None)
 
     def favourite(self, scene: Scene, who: int) -> str | None:
@@ -122,10 +122,10 @@ class Players(Progress):
     def is_open_to(self, scene: Scene, who: int, skill: str) -> bool:
         return any(map(partial(self.can_try, scene, who), self.attempts_with(scene, who, skill)))
 
-    def attempts_with(self, scene: Scene, who: int, skill: str) -> list[Attempt]:
+    def attempts_with(self, scene: Scene, who: int, skill: str) -> list[WaySkill]:
         """For an action's skill. One that no open way lists may be used for any of them."""
         listed = [attempt for attempt in self.attempts(scene, who) if attempt.skill == skill]
-        return listed or [Attempt(way, skill, True, 0) for way in self.open_ways(scene) if self.may_roll(who, skill)]
+        return listed or [WaySkill(way, skill, True, 0) for way in self.open_ways(scene) if self.may_roll(who, skill)]
 
     # The limit on skills
 

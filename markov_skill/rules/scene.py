@@ -13,7 +13,7 @@ from markov_skill.rules.dice.kinds import Dice, d20, with_pmf
 from markov_skill.rules.dice.roll import Roll
 from markov_skill.rules.dice.scores import Score, sides_shown
 from markov_skill.rules.flow import Ending, Next, Then
-from markov_skill.rules.order import Order, with_order
+from markov_skill.rules.order import Lineup, with_order
 from markov_skill.rules.variables import Flag, Slot, Track
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class Scene:
         self._keyed = {(slot.name, slot.key): address for address, slot in enumerate(slots)}
         self._changed: set[int] = set()
         self._is_counting = False
-        self._order: Order = ()
+        self._order: Lineup = ()
         self._old_values: list[tuple[int, int]] | None = None
         """Once this step has had a roll judged: each address that is written to, with what it held before."""
 

@@ -17,7 +17,7 @@ from markov_skill.rules.wording import slot_text
 from markov_skill.simulator.game import Chooser, Game, T
 
 
-class Line(NamedTuple):
+class LogLine(NamedTuple):
     """`turn` names the character whose turn it is, and is empty between turns."""
 
     round: int
@@ -32,7 +32,7 @@ class Narrator(Game):
 
     def __init__(self, system: System, slots: Sequence[Slot], rng: Random, policy: Chooser | None) -> None:
         super().__init__(system, slots, rng, policy)
-        self.lines: list[Line] = []
+        self.lines: list[LogLine] = []
         self._turn = ""
         self._rolls_told: list[tuple[int, str]] = []
         """The DC and the sum of each roll that rules may still change, the latest last."""
@@ -117,13 +117,13 @@ class Narrator(Game):
 
     def _tell(self, text: str) -> None:
         self._tell_changes()
-        self.lines.append(Line(self.totals["rounds"], self._turn, text))
+        self.lines.append(LogLine(self.totals["rounds"], self._turn, text))
 
     def _tell_changes(self) -> None:
         for slot, told, value in zip(self._slots, self._told, self._values, strict=True):
             if value != told and slot.variable.told:
                 text = slot_text(self.system, slot, value + slot.origin)
-                self.lines.append(Line(self.totals["rounds"], self._turn, text))
+                self.lines.append(LogLine(self.totals["rounds"], self._turn, text))
         self._told = list(self._values)
 
 

@@ -9,6 +9,7 @@ import markov_skill as ms
 from markov_skill.language import Text, load
 from markov_skill.language.library import EARLIER
 from markov_skill.limits import Effort
+from markov_skill.parties import pathbuilder
 from markov_skill.web.request import Request
 from tests.language.helpers import figures, rule
 from tests.scenes.support import FILES, WALL, obstacle, scene
@@ -32,7 +33,8 @@ def test_a_stored_game_is_replayed_as_it_was_played(stored):
 @pytest.mark.parametrize(("began_in", "hero_points"), [("", 1), ("0.2.0", 0)])
 def test_a_stored_game_gains_no_hero_point_from_a_pathbuilder_export(began_in, hero_points):
     abilities = dict.fromkeys(("str", "dex", "con", "int", "wis", "cha"), 10)
-    build = {"name": "Ann", "level": 1, "abilities": abilities, "proficiencies": {"athletics": 2}}
+    ranks = dict.fromkeys([*pathbuilder.SKILLS, "perception"], 0) | {"athletics": 2}
+    build = {"name": "Ann", "level": 1, "abilities": abilities, "proficiencies": ranks}
     export = json.dumps({"success": True, "build": build}, indent=1)
     file = f"format = 1\nextends = 'pf2e-chase'\nparty = '''{export}'''\n{WALL}"
     (ann,) = load(Request(json.dumps({"file": file, "began_in": began_in}), Effort()).source).build().party

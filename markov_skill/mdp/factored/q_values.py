@@ -55,7 +55,7 @@ class PartialSums(NamedTuple):
     largest: Array
 
 
-class Terms:
+class Summands:
     """The summands p V(s') of some Q-values. Each is an edge with the cell at which it starts reading."""
 
     def __init__(self, option: Array, edge: Array, start: Array, readers: Readers) -> None:
@@ -150,8 +150,8 @@ class Batch:
         numbers[self._options_by_row.layout] = np.arange(len(option_starts))
         option = numbers.repeat(run_lengths(option_starts, len(row)))
 
-        def terms(marked: Array) -> Terms | None:
-            return Terms(option[marked], edge[marked], start[marked], readers) if marked.any() else None
+        def terms(marked: Array) -> Summands | None:
+            return Summands(option[marked], edge[marked], start[marked], readers) if marked.any() else None
 
         in_sweep = readers.in_sweep[edge]
         is_exit = readers.game[edge] != NO_GAME
