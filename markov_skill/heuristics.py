@@ -59,7 +59,7 @@ class Heuristics:
     fewest_columns: int = 24
     most_columns: int = 4096
     """The width of a backup's matrix is kept between these."""
-    most_kept_cells: int = 4_000_000
+    most_kept_cells: int = 6_000_000
     """Once the tables have more cells than this, those within a step are freed as soon as they have been read."""
 
     # Ties in optimal play

@@ -17,7 +17,7 @@ from markov_skill.arrays import Array, EdgesBySource, distinct, pair_keys, run_l
 from markov_skill.chain import ByLane
 from markov_skill.engine.labels import labels_of
 from markov_skill.engine.path import RANDOM
-from markov_skill.engine.tree import Tree
+from markov_skill.engine.tree import Join, Tree
 from markov_skill.limits import Effort
 from markov_skill.mdp.factored.abstraction import FAULT, AbstractEdges, Abstraction
 from markov_skill.mdp.factored.hashing import classes_of, hashed, scrambled
@@ -85,9 +85,6 @@ class Graph:
         self.domains = abstraction.domains[owner]
         self._places = tree.layout.places(abstraction.numbering.codes)[owner]
         self._is_group = kind > 0
-        is_pause = np.array([entry != place.root for entry, place in zip(tree.entries, tree.places, strict=True)])
-        self.is_inner = np.append(self._is_group | is_pause[self._places], [False, False])
-        """Whether it lies within a step, so that just one vertex leads to it."""
 
         self.size = 4 * (abstraction.edges_found + len(self.transition))
         """About how many numbers the graph and the abstraction hold."""
@@ -101,6 +98,23 @@ class Graph:
     def most_states(self) -> float:
         """How many states the abstract states stand for. Play may not reach them all."""
         return float(self._domain_sizes(np.arange(self.abstraction.count)).prod(axis=1).sum())
+
+    @cached_property
+    def last_reader(self) -> Array:
+        """By vertex and sink, the index of the last level that reads its table; past all levels, if that must be kept.
+
+        A table need not be kept if its vertex lies within a step, or only begins a throw, and not on a cycle. Its
+        values can then be worked out again from those that are kept, in a few backups.
+        """
+        level = np.zeros(self.count, np.intp)
+        for number, (vertices, _) in enumerate(self.levels):
+            level[vertices] = number
+        last = np.zeros(self.count + 2, np.intp)
+        np.maximum.at(last, self.target, level.repeat(self.leaving.counts))
+        has_cycle = np.array([each.has_cycle for each in self.levels])
+        is_inner = (self._is_group | _inner_places(self.tree)[self._places]) & ~has_cycle[level]
+        is_inner &= last[: self.count] > level
+        return np.where(np.append(is_inner, [False, False]), last, len(self.levels))
 
     def chances_in(self, lane: int) -> list[list[Any]]:
         """By transition, the chances of its leaves."""
@@ -225,6 +239,16 @@ class Graph:
         order = np.lexsort([self._places, *self.domains.T, kind, -level])
         by_level = np.split(order, run_starts(level[order])[1:])
         return [Level(vertices, level[vertices[0]] in cyclic_levels) for vertices in by_level]
+
+
+def _inner_places(tree: Tree) -> Array:
+    """Marks the choices after a roll, the throws, and the starts of the steps that lead to nothing but throws."""
+    is_join = np.array([isinstance(tree.mid_step.get(place.number), Join) for place in tree.places])
+    is_throw = np.isin(np.arange(len(tree.places)), list(tree.mid_step)) & ~is_join
+    leads_elsewhere = is_join.copy()
+    leads_elsewhere[[leaf.place for leaf in tree.leaves if leaf.target < 0 or not is_throw[leaf.target]]] = True
+    is_pause = np.array(tree.entries) != [place.root for place in tree.places]
+    return np.asarray(is_pause | is_throw | ~leads_elsewhere)
 
 
 def _longest_option(tree: Tree) -> int:

@@ -12,13 +12,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markov_skill.arrays import Array, distinct, pair_keys
+from markov_skill.arrays import Array, distinct, pair_keys, ranges, run_starts
 from markov_skill.mdp.factored.axes import UNDIVIDED, TableAxis
 from markov_skill.mdp.factored.merging import MergedTable
 
 ZERO_CELL, WIN_CELL, OTHER_ENDING_CELL = range(3)
 """The first cells, which belong to no table. An edge whose guards fail reads the first."""
 FIXED_CELLS = 3
+MOVED_TOGETHER = 1 << 16
+"""About how many cells are copied at a time, when gaps are closed."""
 
 
 class ClassIndex(NamedTuple):
@@ -46,6 +48,8 @@ class Store:
         """By vertex, an upper bound on the chances to win in its layer."""
         self.partitions = np.full((vertices + 2, len(axes)), UNDIVIDED, np.int32)
         self.strides = np.zeros((vertices + 2, len(axes)), np.int64)
+        self._sizes = np.zeros(vertices + 2, np.intp)
+        """By vertex, the cells of its layer."""
 
     def add(self, table: MergedTable) -> None:
         _, layer_count, *shape = table.cells.shape
@@ -56,6 +60,7 @@ class Store:
                 cells.resize(self.used + self.used // 8, refcheck=False)  # in place, where a copy would double the peak
             cells[first : self.used].reshape(values.shape)[:] = values
         self.start[table.vertices] = first + table.layers * prod(shape)
+        self._sizes[table.vertices] = prod(shape)
         self.highest[table.vertices] = table.cells[0].reshape(layer_count, -1).max(axis=1)[table.layers]
         self.strides[table.vertices] = [prod(shape[axis + 1 :]) for axis in range(len(shape))]
         self.partitions[table.vertices] = self._partitions_of(table)
@@ -78,19 +83,25 @@ class Store:
 
     def share(self, vertices: Array, others: Array | int) -> None:
         """Gives these vertices the tables of the others."""
-        for by_vertex in (self.start, self.highest, self.partitions, self.strides):
+        for by_vertex in (self.start, self.highest, self.partitions, self.strides, self._sizes):
             by_vertex[vertices] = by_vertex[others]
 
-    def release(self, first: int, end: int) -> None:
-        """Frees these cells. The vertices whose tables they held are worth 0 again."""
-        size = end - first
-        for cells in self.cells:
-            cells[first : self.used - size] = cells[end : self.used]
-        freed = (first <= self.start) & (self.start < end)
-        self.start[freed] = ZERO_CELL
-        self.strides[freed] = 0
-        self.start[self.start >= end] -= size
-        self.used -= size
+    def compact(self, kept: Array) -> None:
+        """Frees the cells of all vertices but the marked ones, and closes the gaps. The others are worth 0 again."""
+        self.start[~kept] = ZERO_CELL
+        self.strides[~kept] = 0
+        vertices = (self.start >= FIXED_CELLS).nonzero()[0]
+        starts, layer = distinct(self.start[vertices])
+        sizes = np.zeros(len(starts), np.intp)
+        sizes[layer] = self._sizes[vertices]
+        new_starts = FIXED_CELLS + sizes.cumsum() - sizes
+        moving = (new_starts != starts).nonzero()[0]
+        for part in np.split(moving, run_starts(new_starts[moving] // MOVED_TOGETHER)[1:]) if moving.size else ():
+            old = ranges(starts[part], sizes[part])
+            for cells in self.cells:
+                cells[new_starts[part[0]] :][: len(old)] = cells[old]
+        self.start[vertices] = new_starts[layer]
+        self.used = FIXED_CELLS + int(sizes.sum())
 
     def read(self, vertices: Array, codes: Array) -> Array:
         """By objective and by state or `~ending`, given the vertex of each. No table may be added afterwards."""

@@ -11,14 +11,14 @@ The throw is worth `root @ V`. Any number of states are solved at once, each in 
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from math import lcm
 from typing import NamedTuple
 
 import numpy as np
 
-from markov_skill.arrays import Array
+from markov_skill.arrays import Array, distinct, run_starts, stable_order
 from markov_skill.engine.splitting.subgame import ChoiceStage, ExitStage, Mix, Stage
 from markov_skill.engine.tree import Tree
 
@@ -124,6 +124,24 @@ class LayeredSubgame:
         return weights
 
 
+class LikeThrows(NamedTuple):
+    """Some states that are throws with the same game, and their edges."""
+
+    game: LayeredSubgame
+    states: Array
+    edges: Array
+    node: Array
+    """By edge."""
+    column: Array
+    """By edge, the index of its state."""
+
+    def by_exit(self, by_edge: Array) -> Array:
+        """Lays out by exit and state what is given, along the last dimension, for all edges. The rest is 0."""
+        laid_out = np.zeros((*by_edge.shape[:-1], self.game.exits, len(self.states)), by_edge.dtype)
+        laid_out[..., self.node, self.column] = by_edge[..., self.edges]
+        return laid_out
+
+
 class Games(NamedTuple):
     """Those of one lane, each listed once however many throws have it."""
 
@@ -146,6 +164,15 @@ class Games(NamedTuple):
             found.game[list(subgame.leaves)] = number
             found.node[list(subgame.leaves)] = node_of_exit
         return found
+
+    def throws(self, source: Array, label: Array) -> Iterator[LikeThrows]:
+        """Sorts those of these edges that are exits by their games."""
+        game = self.game[label]
+        exits = (game != NO_GAME).nonzero()[0]
+        exits = exits[stable_order(game[exits])]
+        for edges in np.split(exits, run_starts(game[exits])[1:]) if exits.size else ():
+            states, column = distinct(source[edges])
+            yield LikeThrows(self.games[game[edges[0]]], states, edges, self.node[label[edges]], column)
 
 
 def _nodes_of_exits(tree: Tree, leaves: Sequence[int]) -> tuple[int, ...]:

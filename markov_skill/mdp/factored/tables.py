@@ -17,7 +17,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markov_skill.arrays import Array, pair_keys, reachable
+from markov_skill.arrays import Array, distinct, pair_keys, reachable
+from markov_skill.engine.reductions import Reduction
+from markov_skill.engine.successors import Successors
 from markov_skill.limits import Effort
 from markov_skill.mdp.budget import Budget
 from markov_skill.mdp.factored.backup import Backup, BlockEdges
@@ -25,6 +27,7 @@ from markov_skill.mdp.factored.graph import Graph
 from markov_skill.mdp.factored.hashing import hashed, scrambled
 from markov_skill.mdp.factored.merging import MergedTable, merged
 from markov_skill.mdp.factored.q_values import RoundingUp
+from markov_skill.mdp.factored.ratings import backed_up
 from markov_skill.mdp.factored.store import FIXED_CELLS, Store
 from markov_skill.mdp.factored.subgames import NO_GAME
 from markov_skill.number import Number
@@ -36,6 +39,7 @@ COST_UNIT = 2.0**-14
 """A cost is held as 1 less this much for each point that is expected to be paid, and never under 0."""
 MOST_SPLIT = 8
 """Into how many blocks one that is too large is split at a time."""
+GROWTH_BETWEEN_FREEING = 1.25
 MOST_SWEEPS = 2000
 KEPT_WORK = 10_000_000
 """Multiply-adds of a level with a cycle, up to which its backups stay laid out from one sweep to the next."""
@@ -70,10 +74,12 @@ class Tables:
         self._objectives = [None, *costs]
         self._budget = budget
         self._region = region
+        self._costs_by_label = self._costs_of(graph.labels.tallies)
+        self._successors = Successors(graph.abstraction.tracer, Reduction(), lane)
 
         # By transition:
         self._weight = np.array([sum(map(float, chances)) for chances in graph.chances_in(lane)])
-        self._costs = self.costs_of(graph.tallies)
+        self._costs = self._costs_of(graph.tallies)
         self.games = graph.games_in(lane)
         self._game, self._node = graph.exits_in(lane)
         own_hashes = hashed(graph.choices, self._node, self._weight.view(np.int64), *self._costs.view(np.int64))
@@ -87,7 +93,6 @@ class Tables:
         """By how much it may be under it."""
         self._store = Store(graph.axes, graph.count, len(self._objectives))
         self._is_freed = np.zeros(graph.count + 2, bool)
-        self._cells_to_free = (0, 0)
         self._work_an_edge = 0.0
         """A running estimate, by which blocks are sized."""
         self._vertices_begun = 0
@@ -109,16 +114,27 @@ class Tables:
         """Bounds on each state's best chance to win. Where a fault counts as a win, the lower bound is 0."""
         over = Fraction(1 if self.graph.abstraction.faults else self.over)
         under = Fraction(self.under)
-        values, _ = self.values(np.array(codes, self.graph.tree.layout.dtype))
+        values = self.values(np.array(codes, self.graph.tree.layout.dtype))
         wins = map(Fraction, values[0].tolist())
         return [Number(win - over, win + under).as_chance() for win in wins]
 
-    def values(self, codes: Array) -> tuple[Array, Array]:
-        """By objective and by state or `~ending`. Also gives the indices of the states whose tables were freed."""
+    def values(self, codes: Array) -> Array:
+        """By objective and by state or `~ending`."""
         vertices = self.graph.vertices_of(codes)
-        return self._store.read(vertices, codes), self._is_freed[vertices].nonzero()[0]
+        values = self._store.read(vertices, codes)
+        is_freed = self._is_freed[vertices]
+        if is_freed.any():
+            freed, which = distinct(codes[is_freed])
+            edges, targets = self._successors.of(freed)
+            ahead = self.edge_values(edges.label, targets)
+            values[:, is_freed] = backed_up(self, edges, ahead, self._successors.weights)[:, which]
+        return values
 
-    def costs_of(self, tallies: Array) -> Array:
+    def edge_values(self, label: Array, targets: Array) -> Array:
+        """By objective and edge, the value of its target, less its own cost."""
+        return np.asarray(np.maximum(self.values(targets) - self._costs_by_label[:, label], 0))
+
+    def _costs_of(self, tallies: Array) -> Array:
         """By objective, what each row of tallies takes off the value."""
         costs = np.zeros((len(self._objectives), len(tallies)))
         for number, tally in enumerate(self._objectives):
@@ -144,35 +160,26 @@ class Tables:
 
     def _solve_levels(self) -> None:
         self._budget.report_progress(0, self.graph.count)
-        freeing = False
-        for vertices, has_cycle in self.graph.levels:
+        most_cells: float = Effort.heuristics.most_kept_cells
+        for number, (vertices, has_cycle) in enumerate(self.graph.levels):
             self._vertices_begun += len(vertices)
-            freeing |= not self.graph.has_cycles and self._store.used >= Effort.heuristics.most_kept_cells
             if has_cycle:
                 self._solve_cycle(vertices)
-            elif freeing:
-                self._solve_freeing(vertices)
             else:
                 self._solve_once(vertices)
+            if self._store.used > most_cells:
+                self._free_tables(number)
+                most_cells = max(most_cells, self._store.used * GROWTH_BETWEEN_FREEING)
 
     def _solve_once(self, vertices: Array) -> None:
-        if not vertices.size:
-            return
         if self._region:
             vertices = vertices[self._region.vertices[vertices]]
         self._keep(self._merged_table(backup) for backup in self._backups(self._share_tables(vertices)))
 
-    def _solve_freeing(self, vertices: Array) -> None:
-        """Also frees the tables of the inner vertices of the level before, which only this level reads."""
-        store = self._store
-        is_inner = self.graph.is_inner[vertices]
-        self._solve_once(vertices[~is_inner])
-        used_before = store.used
-        self._solve_once(vertices[is_inner])
-        inner_cells = store.used - used_before
-        self._is_freed[vertices[is_inner]] = True
-        store.release(*self._cells_to_free)
-        self._cells_to_free = store.used - inner_cells, store.used
+    def _free_tables(self, level: int) -> None:
+        """Those that no later level reads, and that need not be kept."""
+        self._is_freed = self.graph.last_reader <= level
+        self._store.compact(~self._is_freed)
 
     def _share_tables(self, vertices: Array) -> Array:
         """A vertex that only leads on to another shares that one's table. Gives the rest."""
@@ -183,7 +190,6 @@ class Tables:
         shares = self._weight[transition] == 1
         shares &= ~graph.effects[transition].any(axis=1)
         shares &= ~self._costs[:, transition].any(axis=0)
-        shares &= ~self._is_freed[graph.target[edges]]
         self._store.share(vertices[single[shares]], graph.target[edges[shares]])
         return np.delete(vertices, single[shares])
 

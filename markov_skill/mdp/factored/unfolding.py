@@ -9,15 +9,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
-from itertools import pairwise
 from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
-from markov_skill.arrays import Array, distinct, pair_keys, run_starts, stable_order
+from markov_skill.arrays import Array, distinct, pair_keys, stable_order
 from markov_skill.chain import Chain, Labels
-from markov_skill.mdp.factored.subgames import NO_GAME, LayeredSubgame
+from markov_skill.mdp.factored.subgames import NO_GAME, LayeredSubgame, LikeThrows
 from markov_skill.mdp.factored.tables import Tables
 
 EXACT_IN_FLOATS = 2**53
@@ -60,23 +59,16 @@ class Unfolding:
         """Each game with the codes of its throws, and by node and throw the first option that was kept."""
         self._decisions = np.zeros((0, 2), np.intp)
         """By label that is added, its decision and its option."""
-        game = tables.games.game[chain.label]
-        self.given_edge = np.arange(len(game))
+        self.given_edge = np.arange(len(chain.label))
         """By edge, the one of the given chain that it is, or -1."""
-        edges = (game != NO_GAME).nonzero()[0]
-        if not edges.size:
+        is_exit = tables.games.game[chain.label] != NO_GAME
+        self._exits = is_exit.nonzero()[0]
+        if not self._exits.size:
             return
-        edges = edges[stable_order(game[edges])]
-        labels = chain.label[edges]
-        joins, join = distinct(chain.target[edges])
-        values = tables.values(chain.codes[joins])[0][:, join]
-        values = np.maximum(values - tables.costs_of(chain.labels.tallies)[:, labels], 0)
-        parts = []
-        for start, end in pairwise([*run_starts(game[edges]).tolist(), len(edges)]):
-            own_game = tables.games.games[game[edges[start]]]
-            nodes = tables.games.node[labels[start:end]]
-            parts.append(self._unfold(own_game, edges[start:end], nodes, values[:, start:end]))
-        self._replace_edges(game == NO_GAME, UnfoldedEdges(*map(np.concatenate, zip(*parts, strict=True))))
+        source, target, label = (by_edge[self._exits] for by_edge in (chain.source, chain.target, chain.label))
+        values = tables.edge_values(label, chain.codes[target])
+        parts = [self._unfold(throws, values) for throws in tables.games.throws(source, label)]
+        self._replace_edges(~is_exit, UnfoldedEdges(*map(np.concatenate, zip(*parts, strict=True))))
 
     def decisions_in(self, played: Chain, key_of: Callable[[Array], Array]) -> Callable[[int], dict[int, Array]]:
         """For the key of a throw's code, the option that this play takes, by stage and class."""
@@ -98,15 +90,11 @@ class Unfolding:
 
         return decisions
 
-    def _unfold(self, game: LayeredSubgame, edges: Array, nodes: Array, values: Array) -> UnfoldedEdges:
-        """For the edges of all the throws that have this game, given each one's node and its values by objective."""
-        chain = self._given
-        throws, column = distinct(chain.source[edges])
-        edge_at = np.zeros((game.exits, len(throws)), np.intp)
-        edge_at[nodes, column] = edges
-        exits = np.zeros((len(values), game.exits, len(throws)))
-        exits[:, nodes, column] = values
-        kept = self._kept_options(game, exits)
+    def _unfold(self, alike: LikeThrows, values: Array) -> UnfoldedEdges:
+        """Given what each exit of the chain is worth, by objective."""
+        chain, game, throws = self._given, alike.game, alike.states
+        edge_at = alike.by_exit(self._exits)
+        kept = self._kept_options(game, alike.by_exit(values))
         first_kept = np.concatenate([np.zeros_like(edge_at), *(own.argmax(axis=0) for own in kept)])
         self._solved.append((game, chain.codes[throws], first_kept.astype(np.int16)))
 

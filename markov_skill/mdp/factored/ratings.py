@@ -1,0 +1,57 @@
+"""The Q-values of real states, by one backup from the tables. A state whose table was freed is worth the best."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from markov_skill.arrays import Array, run_lengths, run_starts
+from markov_skill.engine.successors import Edges
+
+if TYPE_CHECKING:
+    from markov_skill.mdp.factored.tables import Tables
+
+
+class RatedOptions(NamedTuple):
+    """The options of some states, as the tables rate them."""
+
+    option_starts: Array
+    """Where each option's edges begin."""
+    state_starts: Array
+    """Where each state's options begin."""
+    q_values: Array
+    """By objective and option; minus infinity where an earlier objective has ruled it out."""
+    tied: Array
+    """By option, whether it is within the tables' slack of the best, by every objective."""
+
+
+def rated(tables: Tables, edges: Edges, values: Array, weights: Sequence[Fraction]) -> RatedOptions:
+    """Given what each edge is worth, by objective. A throw with a game has one option, whose Q-value means nothing."""
+    option_starts = run_starts(edges.row, tables.graph.labels.option[edges.label])
+    state_starts = run_starts(edges.row[option_starts])
+    q_values = np.add.reduceat(values * np.array(weights, float)[edges.weight], option_starts, axis=1)
+    tied = np.ones(len(option_starts), bool)
+    for by_objective in q_values:
+        by_objective[~tied] = -np.inf
+        tied = near_best(by_objective, tied, state_starts, tables.slack)
+    return RatedOptions(option_starts, state_starts, q_values, tied)
+
+
+def backed_up(tables: Tables, edges: Edges, values: Array, weights: Sequence[Fraction]) -> Array:
+    """By objective, the value of each state that these edges leave."""
+    options = rated(tables, edges, values, weights)
+    best = np.maximum.reduceat(options.q_values, options.state_starts, axis=1)
+    for throws in tables.games.throws(edges.row, edges.label):
+        beaten: list[Array] = []
+        best[:, throws.states] = [throws.game.values(own, beaten, tables.slack) for own in throws.by_exit(values)]
+    return np.asarray(best)
+
+
+def near_best(q_values: Array, among: Array, state_starts: Array, slack: float) -> Array:
+    """Marks those of the marked options that are within `slack` of the best marked option of their state."""
+    q_values = np.where(among, q_values, -np.inf)
+    best = np.maximum.reduceat(q_values, state_starts)
+    return np.asarray(q_values >= best.repeat(run_lengths(state_starts, len(q_values))) - slack)
