@@ -19,6 +19,8 @@ WORK_A_RUN = 60_000
 BYTES_A_NUMBER = 8
 MOST_NUMBERS = 2**30
 SEARCH_SHARE = 1 / 3
+SHORT_SEARCH = 1e9
+"""A search may take this much whatever its share, since most of it then goes on running the rules."""
 HOPELESS = 2
 """Work that is on course for so many times the limit is given up early."""
 SAMPLE = 1 / 30
@@ -49,7 +51,7 @@ class Budget:
     def searching(self) -> Iterator[None]:
         """A search for states that takes over its share of the limit leaves too little to solve them."""
         whole = self.most
-        self.most = whole * SEARCH_SHARE
+        self.most = max(whole * SEARCH_SHARE, min(whole, SHORT_SEARCH))
         try:
             yield
         finally:

@@ -22,11 +22,15 @@ class Policy(NamedTuple):
 class Planner(Protocol):
     """Plans the best play in one lane. States are given by their codes, and any method may raise `LimitError`."""
 
-    def holds(self, code: int) -> bool:
-        """Whether it can be asked about this state."""
+    def holds(self, codes: Sequence[int]) -> bool:
+        """Whether it can be asked about these states."""
 
     def wins(self, codes: Sequence[int]) -> list[Number]:
         """For each state, the best chance to win, or an interval that is proven to hold it."""
+
+    def rough_wins(self, codes: Sequence[int]) -> list[Number]:
+        """The same, for figures that are not shown, so that even a round one may stay an interval."""
+        return self.wins(codes)
 
     def solutions(self, codes: Sequence[int]) -> list[Solution]:
         """For each state, every ending and total, with how far they are proven."""

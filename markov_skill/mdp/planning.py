@@ -27,7 +27,7 @@ class Planning:
         """Without `or_range`, optimal play that is past a limit is refused."""
         self._model = model
         self._lanes = max(model.start_lanes) + 1
-        self._or_range = or_range and not model.effort.exact and self._lanes == 1
+        self.or_range = or_range and not model.effort.exact and self._lanes == 1
         self._kept: Planner | None = None
 
     def ask(self, question: PlannerQuery[T], codes: Sequence[int]) -> list[T]:
@@ -36,7 +36,7 @@ class Planning:
             return [answer for planner, own in self._planners(codes) for answer in question(planner, own)]
         except LimitError as error:
             self._kept = None
-            if not self._or_range:
+            if not self.or_range:
                 raise
             refusal = str(error)
         from markov_skill.mdp.relaxed import RangePlanner
@@ -47,7 +47,7 @@ class Planning:
         if self._lanes > 1:
             yield from planners(self._model, codes)
             return
-        if self._kept is None or not all(map(self._kept.holds, codes)):
+        if self._kept is None or not self._kept.holds(codes):
             self._kept = None  # frees its tables before the next are made
             self._kept, _ = next(planners(self._model, codes))
         yield self._kept, codes

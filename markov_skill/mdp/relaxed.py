@@ -73,7 +73,7 @@ class RangePlanner(Planner):
         self._model = model
         self._refusal = refusal
 
-    def holds(self, code: int) -> bool:
+    def holds(self, codes: Sequence[int]) -> bool:
         return True
 
     def wins(self, codes: Sequence[int]) -> list[Number]:

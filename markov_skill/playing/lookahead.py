@@ -57,8 +57,10 @@ class PromptNode:
 
 
 class Lookahead:
-    def __init__(self, setup: Setup, play: Play, effort: Effort, or_range: bool = True) -> None:
-        self.play, self.win_chances = play, WinChances(setup, play, effort, or_range)
+    def __init__(self, setup: Setup, play: Play, effort: Effort, known: WinChances | None = None) -> None:
+        """`known` may hold what has been worked out for the same rules and play."""
+        self.play = play
+        self.win_chances = known or WinChances(setup, play, effort)
         self.system = self.win_chances.system
         self.prompter = Prompter.of(self.system)
         self._grown = lru_cache(NODES_KEPT)(self._grow)

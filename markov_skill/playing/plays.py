@@ -11,13 +11,14 @@ from markov_skill.diagnostics.help import Helping, helping_in
 from markov_skill.errors import LimitError
 from markov_skill.limits import Effort
 from markov_skill.number import Number
+from markov_skill.playing.lookahead import Lookahead
 from markov_skill.playing.regrets import Improvement, best_play
 from markov_skill.playing.win_chances import WinChances
 from markov_skill.rules import Play, Setup
 from markov_skill.rules.course import Course
 from markov_skill.rules.walker import first_position
 
-QUICK = {"states": 20_000, "cases": 10_000, "work": 300}
+QUICK = {"states": 600_000, "work": 1_500}
 """The limits within which the best play is worked out unasked."""
 
 
@@ -45,8 +46,10 @@ class Plays(NamedTuple):
         return cast(Course, self.setup.build())
 
 
-def plays_of(setup: Setup, play: Play, win: Number, effort: Effort, *, with_advice: bool = True) -> Plays:
-    """For a scene whose chance under one kind of play is known."""
+def plays_of(
+    setup: Setup, play: Play, win: Number, effort: Effort, *, with_advice: bool = True, known: WinChances | None = None
+) -> Plays:
+    """For a scene whose chance under one kind of play is known. If that is the best, so may its tables be."""
     course = cast(Course, setup.checked())
     effort = replace(effort, exact=False, rounded=True)
     typical = win if play == "typical" else _typical_win(setup, effort)
@@ -55,11 +58,12 @@ def plays_of(setup: Setup, play: Play, win: Number, effort: Effort, *, with_advi
     best = win if play == "optimal" else None
     improvements: list[Improvement] = []
     with suppress(LimitError):
+        chances = known or WinChances(setup, "optimal", effort)
+        chances.limit(_quick(effort))
         if with_advice:
-            found, improvements = best_play(setup, _quick(effort))
+            found, improvements = best_play(Lookahead(setup, "optimal", effort, chances))
             best = found if best is None else best
         elif best is None:
-            chances = WinChances(setup, "optimal", _quick(effort), or_range=False)
             (best,) = chances.wins([first_position(chances.system)]).values()
     ways = _best_ways(setup, course, typical, effort) if with_advice else []
     return Plays(setup, helping, without_help, typical, best, improvements, ways)

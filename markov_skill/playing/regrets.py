@@ -12,14 +12,15 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cache, partial
+from itertools import pairwise
 from random import Random
 from typing import NamedTuple
 
-from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.playing.lookahead import Lookahead, PromptNode
 from markov_skill.playing.prompts import Prompt
-from markov_skill.rules import Next, Setup, Then
+from markov_skill.rules import Next, Then
 from markov_skill.rules.order import WHO_ACTS
 from markov_skill.rules.walker import Position, first_position
 from markov_skill.simulator.game import Game
@@ -27,6 +28,9 @@ from markov_skill.simulator.game import Game
 PLAYS = 40
 STEPS = 1500
 """So many typical plays are followed, or as many as take so many steps."""
+FEWEST_PLAYS = 10
+RUNS = 1500
+"""From so many plays on, it is enough once the moves have taken so many runs of the rules."""
 LEAST_GAIN = 0.004
 """In the chance to win. A change that gains less is not worth telling."""
 Answers = tuple[tuple[str, str], ...]
@@ -63,16 +67,21 @@ class _Follower(Game):
         return super()._run_step(step)
 
 
-def best_play(setup: Setup, effort: Effort) -> tuple[Number, list[Improvement]]:
+def best_play(lookahead: Lookahead) -> tuple[Number, list[Improvement]]:
     """A scene's best chance to win, and the changes that gain most, the greatest first. Raises past a limit."""
-    lookahead = Lookahead(setup, "optimal", effort, or_range=False)
     start = first_position(lookahead.system)
-    turns, plays = _typical_turns(lookahead)
-    options = {position: list(_options(lookahead, position)) for position in turns}
-    nodes = [option.node for each in options.values() for option in each]
-    ends = [each.stop.at for node in nodes for each in node.unweighed()]
-    win = lookahead.win_chances.wins([start, *(end for end in ends if isinstance(end, Position))])[start]
-    lookahead.weigh(nodes)
+    win = lookahead.win_chances.wins([start])[start]
+    lookahead.win_chances.are_shown = False
+    turns: Counter[Position] = Counter()
+    options: dict[Position, list[_Option]] = {}
+    plays = 0
+    for visited in _typical_turns(lookahead):
+        plays += 1
+        turns.update(visited)
+        options |= {position: list(_options(lookahead, position)) for position in visited if position not in options}
+        if plays >= FEWEST_PLAYS and lookahead.prompter.runs > RUNS:
+            break
+    lookahead.weigh([option.node for each in options.values() for option in each])
 
     address = next(place for place, slot in enumerate(lookahead.system.slots()) if slot.name == "obstacle")
     gains: defaultdict[tuple[int, Move], Counter[Move]] = defaultdict(Counter)
@@ -85,23 +94,22 @@ def best_play(setup: Setup, effort: Effort) -> tuple[Number, list[Improvement]]:
     return win, sorted((each for each in found if each.gain >= LEAST_GAIN), key=lambda each: -each.gain)
 
 
-def _typical_turns(lookahead: Lookahead) -> tuple[Counter[Position], int]:
-    """How often the plays came to each choice of who acts or of what he does, and how many plays there were."""
-    system = lookahead.system
-    game = _Follower.of(system, Random(0))
-    game.visited = []
-    plays = 0
-    while plays < PLAYS and len(game.visited) < STEPS:
+def _typical_turns(lookahead: Lookahead) -> Iterator[list[Position]]:
+    """For one play after another, where it came to a choice of who acts or of what he does."""
+    game = _Follower.of(lookahead.system, Random(0))
+    first_question = cache(partial(_first_question, lookahead))
+    steps = 0
+    for _ in range(PLAYS):
+        game.visited = []
         game.play(STEPS)
-        plays += 1
-    asked = {position: _first_question(lookahead, position) for position in set(game.visited)}
-    turns: Counter[Position] = Counter()
-    previous = None
-    for position in game.visited:
-        if asked[position] and previous != WHO_ACTS:  # what he then does is weighed with the choice of who acts
-            turns[position] += 1
-        previous = asked[position]
-    return turns, plays
+        asked = [None, *map(first_question, game.visited)]
+        # What one does is weighed with the choice of who acts.
+        yield [
+            at for at, (before, now) in zip(game.visited, pairwise(asked), strict=True) if now and before != WHO_ACTS
+        ]
+        steps += len(game.visited)
+        if steps >= STEPS:
+            return
 
 
 def _first_question(lookahead: Lookahead, position: Position) -> str | None:

@@ -2,13 +2,15 @@
 
 import json
 from fractions import Fraction
+from unittest.mock import patch
 
 import pytest
 
 import markov_skill as ms
 from markov_skill import analysis
 from markov_skill.analysis.watching import final_value, watched
-from markov_skill.errors import UnprovenError
+from markov_skill.errors import LimitError, UnprovenError
+from markov_skill.language.source import Text
 from tests.mdp.thresholds import too_large
 
 GAMBLE = """
@@ -16,12 +18,20 @@ format = 1
 extends = "basic"
 party = [0]
 tallies = ["gold"]
-counters = { tries = { min = 0, max = 2 } }
+counters = { tries = { min = 0, max = 2 }, winded = { per = "character", max = 1 } }
 action = [
-    { name = "Creep", roll = false, do = "tries += 1, if d(4) == 1 then end win" },
+    { name = "Creep", roll = false, do = "tries += 1, winded = 1 - winded, if d(4) == 1 then end win" },
     { name = "Dash", roll = false, do = "tries += 1, gold += 3, if d(4) > 1 then end win else end escaped" },
 ]
 ending = [{ name = "loss", if = "tries >= 2" }, { name = "escaped", if = "tries > 2" }]
+"""
+WALL = """
+format = 1
+extends = "basic"
+party = [0]
+spend = [{ name = "Rope", gives = "advantage" }]
+obstacle = [{ name = "Ditch", skills = { jump = 2 } }, { name = "Wall", skills = { climb = 12 } }]
+ending = [{ name = "loss", if = "failures >= 1" }]
 """
 
 
@@ -85,9 +95,16 @@ def test_a_total_is_refused(gamble, ask):
 
 
 def test_a_scene_has_no_odds_by_obstacle():
-    scene = ms.challenge("5e", play="optimal")
+    scene = ms.challenge(Text(WALL), play="optimal")
     with too_large():
         odds, handout = scene.solve(), scene.handout()
+    assert odds.win.low < scene.solve().win.exact <= odds.win.high < 1
     assert odds.obstacles == ()
     assert odds.plays is None
     assert "Reached" not in str(handout)
+
+
+def test_a_ceiling_of_certainty_is_a_refusal(gamble):
+    no_ceiling = patch("markov_skill.mdp.relaxed.ceilings", return_value=[Fraction(1)])
+    with too_large(), no_ceiling, pytest.raises(LimitError, match="Too large"):
+        gamble.solve()

@@ -151,13 +151,15 @@ class Graph:
         target[~is_state] = codes[~is_state]
         return self._with_sinks(target)
 
-    def holds(self, code: int) -> bool:
-        """Whether some abstract state stands for this state."""
-        (found,) = (self.abstraction.numbering.codes == code & ~self.abstraction.axis_mask).nonzero()
-        codes = np.array([code], self.tree.layout.dtype)
-        return bool(found.size) and all(
-            axis.values_of(codes)[0] in axis.domains[domain]
-            for axis, domain in zip(self.axes, self.domains[found[0]], strict=True)
+    def holds(self, codes: Array) -> bool:
+        """Whether for each of these states there is an abstract state that stands for it."""
+        if not np.isin(codes & ~self.abstraction.axis_mask, self.abstraction.numbering.codes).all():
+            return False
+        domains = self.domains[self.vertices_of(codes)].T.tolist()
+        return all(
+            value in axis.domains[domain]
+            for axis, own in zip(self.axes, domains, strict=True)
+            for value, domain in set(zip(axis.values_of(codes).tolist(), own, strict=True))
         )
 
     @cached_property

@@ -68,8 +68,12 @@ class FactoredPlanner(Planner):
         self._symmetry: Symmetry | None = None
         self._live = _live_bits(model)
 
-    def holds(self, code: int) -> bool:
-        return self._graph.holds(code)
+    def holds(self, codes: Sequence[int]) -> bool:
+        return self._graph.holds(np.array(codes, self._model.tree.layout.dtype))
+
+    def rough_wins(self, codes: Sequence[int]) -> list[Number]:
+        wins = self._win_tables.wins(codes)
+        return wins if all(map(_is_narrow, wins)) else self.wins(codes)
 
     def wins(self, codes: Sequence[int]) -> list[Number]:
         """Fractions, unless ties are too many to settle, or the figures will only be shown rounded."""

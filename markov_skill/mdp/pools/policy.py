@@ -43,8 +43,8 @@ class PoolPlanner(Planner):
         self._targets = np.array([leaf.target for leaf in model.tree.leaves])
         self._graph = PoolGraph(chain, model.tree, self._budget)
 
-    def holds(self, code: int) -> bool:
-        return code in self._starts
+    def holds(self, codes: Sequence[int]) -> bool:
+        return all(code in self._starts for code in codes)
 
     def wins(self, codes: Sequence[int]) -> list[Number]:
         return [self._win(self._values, code) for code in codes]
