@@ -321,6 +321,14 @@ for _table in (
 ):  # fmt: skip
     _table.outer = list(FILE.keys)
 FILE.hints["way"] = "A way stands below its obstacle, under [[obstacle.way]]."
+FILE.hints["aim"] = 'It is a setting: write set = { aim = "..." }, with the name of an outcome.'
+OUTCOME.hints["min_failures"] = 'Write a condition, as in if = "failures >= 2".'
+OUTCOME.hints["max_successes"] = 'Write a condition, as in if = "successes <= 2".'
+for _table in (OBSTACLE, WAY):
+    _table.hints |= dict.fromkeys(consequence_keys.CONSEQUENCE.keys, "It belongs in on_miss = { ... }, or in on_pass.")
+    _table.hints |= dict.fromkeys(("on_fail", "on_failure"), "Did you mean 'on_miss'?")
+    _table.hints["on_success"] = "Did you mean 'on_pass'?"
+    _table.hints["dc"] = "Each skill has its own, as in skills = { athletics = 15 }."
 for _key in OBSTACLE.keys.keys() - WAY.keys.keys():
     WAY.hints[_key] = "It belongs to the obstacle: move it above the first [[obstacle.way]]."
 

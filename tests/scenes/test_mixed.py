@@ -83,6 +83,22 @@ def test_an_outcome_about_exhaustion_is_shown_how_to_say_whose():
     assert written(body % "party_sum(exhaustion) == 0").solve("typical").outcomes[0].chance == 0.5
 
 
+@pytest.mark.parametrize(
+    ("slip", "advice"),
+    [
+        ('damage = "2d6"', "It belongs in on_miss"),
+        ("on_failure = { damage = 1 }", "Did you mean 'on_miss'"),
+        ("dc = 15", "Each skill has its own"),
+        ('[[outcome]]\nname = "Hurt"\nmin_failures = 2', 'if = "failures >= 2"'),
+        ("[[threshold]]\nrounds = 2", "reaches = { rounds = 3 }"),
+    ],
+)
+def test_a_key_in_the_wrong_place_is_shown_the_right_one(slip, advice):
+    with pytest.raises(ms.InputError, match=r"line \d") as error:
+        written(WALL + slip).solve()
+    assert advice in str(error.value)
+
+
 def test_a_level_that_no_dc_follows_says_how_to_use_it():
     assert 'write "dc"' in written(WALL, "pf2e-chase", level=3).solve("typical").notices[0]
     assert not written(WALL.replace("15", '"dc"'), "pf2e-chase", level=3).solve("typical").notices
