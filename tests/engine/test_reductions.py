@@ -92,6 +92,7 @@ class PaysAfterLookingAtTheWall(Siege):
         return LOSS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("system", Siege.__subclasses__())
 @pytest.mark.parametrize("states", [20, 60])
 def test_a_late_twist(system, states):

@@ -78,7 +78,13 @@ def test_the_reference_has_every_word():
 
 @pytest.mark.parametrize("path", sorted(LIBRARY.rglob("*.toml")), ids=lambda path: path.stem)
 def test_shipped_files_fit_the_schema(path):
-    jsonschema.validate(tomllib.loads(path.read_text("utf-8")), format.json_schema())
+    schema = format.json_schema()
+    jsonschema.validators.validator_for(schema)(schema).validate(tomllib.loads(path.read_text("utf-8")))
+
+
+def test_the_schema_is_a_valid_one():
+    schema = format.json_schema()
+    jsonschema.validators.validator_for(schema).check_schema(schema)
 
 
 @pytest.mark.parametrize("value", ["1", "1.5", "true", '"round"', "[]", "[1]", "{}", "{ x = 1 }", "[{}]", '[["a"]]'])

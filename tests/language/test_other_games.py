@@ -168,6 +168,7 @@ def test_a_weak_hero_may_leave_the_test_to_another(passing, chance, play):
     assert figures(montage, play)["win"] == Fraction(chance, 100)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("play", ["typical", "optimal"])
 @pytest.mark.parametrize(
     ("name", "settings"),

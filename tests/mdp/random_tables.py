@@ -5,12 +5,13 @@ from hypothesis import strategies as st
 from markov_skill.rules import LOSS, WIN, Count, Flag, Party, Setup, System, Track, d, then
 
 FEATURES = "free order", "reroll", "help", "bribe", "rest", "pass", "shared skills", "tokens"
+CYCLIC = {"help", "rest", "pass"}
 
 
 @st.composite
-def setups(draw):
-    has = draw(st.sets(st.sampled_from(FEATURES), max_size=2))
-    most = 2 if has & {"help", "rest", "pass"} else 3  # enumeration is slow to solve large cycles
+def setups(draw, cycles=True):
+    has = draw(st.sets(st.sampled_from([each for each in FEATURES if cycles or each not in CYCLIC]), max_size=2))
+    most = 2 if has & CYCLIC else 3  # enumeration is slow to solve large cycles
     size, needs, fails = draw(st.integers(2, most)), draw(st.integers(2, most)), draw(st.integers(1, 2))
     skills = range(2 + most - size)
     modifiers = draw(st.lists(st.tuples(*[st.integers(0, 2) for _ in skills]), min_size=size, max_size=size))

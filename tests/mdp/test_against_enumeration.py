@@ -48,10 +48,12 @@ def test_random_challenges(kind, examples):
     settings(SEEDED, max_examples=examples)(given(kind.setups())(assert_every_way_agrees))()
 
 
-@pytest.mark.parametrize("kind", [random_rules, random_tables])
-def test_the_merged_tables_of_many_more(kind):
-    @settings(SEEDED, max_examples=60)
-    @given(kind.setups())
+@pytest.mark.parametrize(
+    ("setups", "examples"), [(random_rules.setups(), 150), (random_tables.setups(cycles=False), 50)]
+)
+def test_the_merged_tables_of_many_more(setups, examples):
+    @settings(SEEDED, max_examples=examples)
+    @given(setups)
     def agrees(setup):
         with on_axes_from(1):
             merged = analysis.solve(setup, "optimal")

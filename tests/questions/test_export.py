@@ -28,6 +28,7 @@ def storm(tmp_path):
     return ask
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "settings"),
     [

@@ -111,6 +111,7 @@ def test_a_comparison_has_the_outcomes_and_the_costs():
     assert json.loads(comparison.to_json())["variants"][1]["outcomes"][1]["or_better"]["exact"] == "7/16"
 
 
+@pytest.mark.slow
 def test_dc_for_a_cost_passes_over_scenes_that_nobody_wins():
     """Damage at the door rises with the DCs, and falls again once nobody gets that far."""
     game = written(obstacle("Wall", 10, needs=3) + obstacle("Door", 10) + "on_miss = { damage = 10 }\n")

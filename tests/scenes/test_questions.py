@@ -60,6 +60,7 @@ def test_the_best_play_is_left_out_by_counted_work():
     assert ms.challenge(FILES / "heist.toml", limits={"states": 1000}).solve().plays.best is None
 
 
+@pytest.mark.slow
 def test_dc_for_names_dcs_that_give_its_figures_when_written_into_the_file():
     answer = HEIST.dc_for("75%")
     assert "every DC 2 lower" in flat(answer.to_text()) and "Athletics 11, Acrobatics 13" in answer.to_text()
@@ -83,6 +84,7 @@ def test_a_table_names_the_range_of_dcs_and_agrees_with_single_solves():
             assert f'"{win}"' in table.to_json()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["5e", "pf2e-chase", "classic"])
 def test_show_and_report_describe_the_scene(game):
     challenge = ms.challenge(Text(f'format = 1\nextends = "{game}"\n{character(more="")}{WALL}'))

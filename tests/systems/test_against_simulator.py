@@ -175,6 +175,7 @@ def test_house_rules_are_told_which_checks_count_whatever_is_chosen(name, line):
         assert table.totals["announced"] == table.totals["booked"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in VARIANTS if name not in ("duke", "mountain")])
 def test_defaults(name):
     assert_agrees(setup(name), "typical")

@@ -35,6 +35,7 @@ def figures(solution):
     return {"win": solution.chance("win").value} | {name: total.value for name, total in solution.totals.items()}
 
 
+@pytest.mark.slow_for("optimal")
 @pytest.mark.parametrize(
     ("play", "settings"),
     [
