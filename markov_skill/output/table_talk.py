@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from markov_skill.output.document import Document, Paragraph, listing
+from markov_skill.output.figures import chance_data
 from markov_skill.output.numbers import percent_in_full
 from markov_skill.playing.advice import Counsel
 from markov_skill.playing.lines import offer_name
@@ -23,9 +24,17 @@ def sentences(lines: Sequence[str]) -> str:
 def obstacle_blocks(obstacle: ObstacleNow) -> Document:
     """What stays the same for as long as the party is there."""
     blocks: Document = [Paragraph(f"{obstacle.name}: {obstacle.text}", "aloud")] if obstacle.text else []
-    ways = [sentences([way.name, about]) for way in obstacle.ways if (about := way_text(way.text, way.on_miss))]
-    lines = [how_to_pass(obstacle), way_text("", obstacle.on_miss), *ways]
-    return [*blocks, *(Paragraph(line) for line in lines if line)]
+    return [*blocks, *map(Paragraph, _rules_of(obstacle))]
+
+
+def obstacle_data(obstacle: ObstacleNow) -> dict[str, object]:
+    place = f"{obstacle.number} of {obstacle.of}" if obstacle.of > 1 else ""
+    return {"name": obstacle.name, "place": place, "text": obstacle.text, "rules": _rules_of(obstacle)}
+
+
+def _rules_of(obstacle: ObstacleNow) -> list[str]:
+    ways = [f"{way.name}. {about}" for way in obstacle.ways if (about := way_text(way.text, way.on_miss))]
+    return list(filter(None, [how_to_pass(obstacle), way_text("", obstacle.on_miss), *ways]))
 
 
 def how_to_pass(obstacle: ObstacleNow) -> str:
@@ -65,6 +74,14 @@ def deed_figures(deed: Deed) -> str:
     """As in "+7, DC 13"."""
     modifiers = " to ".join(f"{modifier:+}" for modifier in deed.modifiers)
     return f"{modifiers}, DC {' to '.join(map(str, deed.dcs))}" if deed.dcs else ""
+
+
+def menu_data(menu: TurnMenu) -> dict[str, object]:
+    def shown(deed: Deed) -> dict[str, object]:
+        chance = None if deed.chance is None else chance_data(deed.chance)
+        return deed._asdict() | {"figures": deed_figures(deed), "chance": chance}
+
+    return menu._asdict() | {"deeds": list(map(shown, menu.deeds))}
 
 
 def menu_line(menu: TurnMenu) -> str:

@@ -60,6 +60,10 @@ class Remark(NamedTuple):
     is_number: bool
     """Whether its text shows the value, which a game master may then correct."""
 
+    @property
+    def is_about_order(self) -> bool:
+        return self.name.startswith("acted.")
+
 
 class Board:
     """Reads the gauges and remarks off a state.
@@ -102,7 +106,7 @@ class Board:
         if self.system.has_obstacles and any(obstacle.ways for obstacle in self.system.obstacles):
             old |= {each.text for each in self.gauges(before, before)}  # `progress` may have been another way's
         now = [each.text for each in self.gauges(after, basis)]
-        now += [each.text for each in self.remarks(after, basis) if each.told]
+        now += [each.text for each in self.remarks(after, basis) if each.told and not each.is_about_order]
         return [text for text in now if text not in old] + self._spent(before, after)
 
     def _spent(self, before: StoredValues, after: StoredValues) -> list[str]:

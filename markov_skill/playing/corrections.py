@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 from markov_skill.diagnostics.branching import Branching, Position, with_stored
 from markov_skill.errors import InputError, suggest
@@ -17,6 +18,7 @@ from markov_skill.playing.situation import ROUND, read_at, read_situation
 from markov_skill.rules import Flag, System, then
 from markov_skill.rules.course import Course
 from markov_skill.rules.order import without_order
+from markov_skill.rules.spending import Owner
 from markov_skill.rules.text import capitalised, words
 from markov_skill.rules.variables import Slot
 from markov_skill.rules.wording import slot_text
@@ -131,42 +133,49 @@ def _cleared(runner: Runner, moment: GameMoment, way: int | None) -> GameMoment:
 def after_giving(runner: Runner, moment: GameMoment, move: str, said: str) -> GameMoment:
     """`said` names a character and something to spend, in either order. What the party shares needs no character."""
     system, what, who = runner.system, f" {key_of(said)} ", None
-    if not any(what.strip() in keys for keys in _supplies(system).values()):
+    if not any(what.strip() in keys for keys in supplies_of(system).values()):
         for name, place in sorted(names_in(system).items(), key=lambda each: -len(each[0])):
             if who is None and f" {name} " in what:
                 what, who = what.replace(f" {name} ", " ", 1), place
     wanted = " ".join(word for word in what.split() if word not in ("a", "an", "the", "to", "one", "more", "party"))
-    supplies = _supplies(system)
+    supplies = supplies_of(system)
     found = next((each for each, keys in reversed(supplies.items()) if keys & {wanted, what.strip()}), None)
     if found is None:
         advice = suggest(wanted, [title for title, _ in supplies]) if supplies else "Add one with [[spend]]."
         raise InputError(f"There is nothing called {wanted[:60]!r} to spend. {advice}")
     title, variable = found
     slots = {slot.key: (at, slot) for at, slot in enumerate(runner.board.slots) if slot.name == variable}
-    spend = next((spend for spend in system.spends if spend.variable == variable), None)
-    owners = list(spend.uses if spend else slots)
+    owners = owners_of(system, variable)
     if (owner := None if None in owners else who) not in owners:
-        names = " or ".join(system.name_of(each) for each in owners if isinstance(each, int))
+        names = " or ".join(system.name_of(each) for each in owners)
         raise InputError(f"Give {title} to {names}, as in give {names.split(' or ')[0]} {title}.")
     address, slot = slots[owner]
-    value = _with_one_more(slot, moment.stop.values[address], title, is_of_uses_spent=bool(spend))
+    value = _with_one_more(
+        slot, moment.stop.values[address], title, any(spend.variable == variable for spend in system.spends)
+    )
     receiver = "the party" if owner is None else system.name_of(owner)
     moved = replace(moment.moved(move, f"Ruled: {receiver} gains {title}"), mover=None)
     return _corrected(runner, moved, address, value)
 
 
-def _supplies(system: System) -> dict[tuple[str, str], set[str]]:
+def supplies_of(system: System) -> dict[tuple[str, str], set[str]]:
     """By the title and the variable of each thing that can be spent, the keys that it goes by."""
     counted = {(slot.variable.supply, slot.name) for slot in system.slots() if slot.variable.supply}
-    counted |= {(_counted_by(slot.name), slot.name) for slot in system.slots() if _counted_by(slot.name)}
+    counted |= {(_counted_by(slot), slot.name) for slot in system.slots() if _counted_by(slot)}
     spent = {spend.variable for spend in system.spends}
     supplies = {each: keys_of_offer(system, each[0]) for each in sorted(counted) if each[1] not in spent}
     return supplies | {(spend.name, spend.variable): keys_of_offer(system, spend.ask) for spend in system.spends}
 
 
-def _counted_by(name: str) -> str:
+def owners_of(system: System, variable: str) -> list[Owner]:
+    spend = next((spend for spend in system.spends if spend.variable == variable), None)
+    return list(spend.uses) if spend else [cast(Owner, slot.key) for slot in system.slots() if slot.name == variable]
+
+
+def _counted_by(slot: Slot) -> str:
     """What a file keeps by rules of its own, in a counter such as tokens_left."""
-    return capitalised(words(name.removesuffix("_left"))) if name.endswith("_left") else ""
+    is_own = slot.variable.any_name and (slot.key is None or isinstance(slot.key, int))
+    return capitalised(words(slot.name.removesuffix("_left"))) if is_own and slot.name.endswith("_left") else ""
 
 
 def _with_one_more(slot: Slot, value: int, title: str, is_of_uses_spent: bool) -> int:

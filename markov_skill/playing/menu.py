@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from markov_skill.number import Number
-from markov_skill.playing.lines import Line, key_of, offer_name, read_line
+from markov_skill.playing.corrections import owners_of, supplies_of
+from markov_skill.playing.lines import NUMBERED, VERDICTS, Line, key_of, names_in, offer_name, read_line
 from markov_skill.playing.moments import GameMoment, Origin, Runner
 from markov_skill.playing.routes import Route
 from markov_skill.playing.rulings import line_at, may_act, opening_for, routes_for, ruled_routes
+from markov_skill.playing.terms import GAINS
 from markov_skill.rules import System
 from markov_skill.rules.course import WHICH_WAY, Course
 from markov_skill.rules.spending import SUCCESS
@@ -69,19 +72,30 @@ def _menu(runner: Runner, origin: Origin, who: int, line: Line, is_next: bool) -
     deeds += [Deed(spend.name, spend.name) for spend in in_place_of_turn]
     offers = [offer_name(system, ask) for ask in asks if all(ask != spend.ask for spend in in_place_of_turn)]
     others = [title_case(skill) for skill in character.skills if skill not in skills and not _is_no_skill(skill)]
-    is_plain = read_line(character.name, system) == Line(who)
-    words = character.name if is_plain and "=" not in character.name and not _is_command(character.name) else ""
-    return TurnMenu(
-        character.name, words or f"Character {who + 1}", is_next, deeds, list(map(capitalised, offers)), others
-    )
+    return TurnMenu(character.name, _words_for(system, who), is_next, deeds, list(map(capitalised, offers)), others)
+
+
+def gifts(system: System) -> list[tuple[str, str]]:
+    """Each award that a game master can make: its move, and its words."""
+    return [
+        (f"give {title}", title)
+        if owner is None
+        else (f"give {_words_for(system, owner)} {title}", f"{title} for {system.name_of(owner)}")
+        for title, variable in supplies_of(system)
+        for owner in owners_of(system, variable)
+    ]
+
+
+def _words_for(system: System, who: int) -> str:
+    """His name, unless a move would read that as something else."""
+    name = system.name_of(who)
+    is_command = key_of(name).partition(" ")[0] in ("note", "clear", "give", "skip", "undo", "pass", "miss")
+    is_plain = names_in(system).get(key_of(name)) == who and key_of(name) not in (*GAINS, *VERDICTS, *NUMBERED)
+    return name if is_plain and not is_command and not re.search(r"=|^[-+\d]", name) else f"Character {who + 1}"
 
 
 def _is_no_skill(column: str) -> bool:
     return column.endswith("_save") or column in ("attack", "fortitude", "reflex", "will")
-
-
-def _is_command(name: str) -> bool:
-    return key_of(name).partition(" ")[0] in ("note", "clear", "give", "skip", "undo", "pass", "miss")
 
 
 def _deed(system: System, route: Route) -> Deed:

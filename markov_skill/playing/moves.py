@@ -75,7 +75,7 @@ def after_answer(runner: Runner, moment: GameMoment, move: str) -> GameMoment:
     prompt = moment.prompt
     assert prompt
     faces = faces_in(move) if prompt.dice or prompt.from_faces else []
-    is_whole = prompt.kind in ("dice", "throw") and not faces
+    is_whole = prompt.kind in ("dice", "throw") and is_run(move)
     results = {result_text(prompt, each): each for each, _, _ in runner.node(moment).branches} if is_whole else {}
     if replies := results.get(plain(move), ()):
         made = plain(move)
@@ -88,6 +88,10 @@ def after_answer(runner: Runner, moment: GameMoment, move: str) -> GameMoment:
     passed = runner.prompter.stop(moment.position, trail).passed
     moved = replace(moment.moved(made, told(prompt, replies, passed)), origin=origin)
     return runner.run_on(moved, moment.position, trail, moment.earlier)
+
+
+def is_run(move: str) -> bool:
+    return bool(re.fullmatch(r"-?[0-9]+ (to -?[0-9]+|or more)", plain(move)))
 
 
 def is_numbered(prompt: Prompt) -> bool:

@@ -20,7 +20,7 @@ T = TypeVar("T")
 PURPOSES = {"resist": "to resist", "aid": "to aid", "recovery": "to recover", "group": "in the group check"}
 
 
-class Attempt(NamedTuple):
+class PendingCheck(NamedTuple):
     """A check that is about to be rolled. `added` holds its modifier and its bonus, unless they are 0."""
 
     title: str
@@ -41,7 +41,7 @@ class Prompt(NamedTuple):
     weights: Mapping[int, int]
     """By reply, unless it is a choice."""
     dice: Dice | None = None
-    attempt: Attempt | None = None
+    attempt: PendingCheck | None = None
     typical: int | None = None
     from_faces: Callable[[Sequence[int]], int | None] | None = None
     """For a throw: the reply if the dice showed these faces, or None if they cannot have."""
@@ -209,7 +209,7 @@ class Prompter(Ruled):
         announced, self._announced = self._announced, ("", None)
         return announced
 
-    def _rolled(self, dice: Dice, text: str, attempt: Attempt | None = None) -> Any:
+    def _rolled(self, dice: Dice, text: str, attempt: PendingCheck | None = None) -> Any:
         totals, weights = dice.pmf.totals, dice.pmf.weights
         if len(totals) == 1:
             return totals[0]
@@ -283,7 +283,7 @@ class Prompter(Ruled):
                 return self._as_called(check, terms)
         number = None if check.rerolled or check.kind == "save" else self._checks - 1
         added = tuple(filter(None, (int(check.modifier), int(check.bonus))))
-        attempt = Attempt(self._title(check), added, int(check.dc), check.kind, check.who, number)
+        attempt = PendingCheck(self._title(check), added, int(check.dc), check.kind, check.who, number)
         comma = "" if attempt.title.endswith("rolls") else ","
         dice, _ = check.dice.rethrown or (check.dice, None)
         text = f"{attempt.title}{comma} {dice}{sum_text(added)}{comma} against DC {attempt.dc}"

@@ -15,7 +15,7 @@ from markov_skill.playing.corrections import SKIP, after_clearing, after_giving,
 from markov_skill.playing.lines import LONGEST_LINE, NUMBER, VERDICTS, Line, key_of, read_line
 from markov_skill.playing.lookahead import Lookahead
 from markov_skill.playing.moments import GameMoment, Runner
-from markov_skill.playing.moves import after_answer, both_throws, drawn, move_for, read_reply, result_text
+from markov_skill.playing.moves import after_answer, both_throws, drawn, is_run, move_for, read_reply, result_text
 from markov_skill.playing.prompts import Prompt
 from markov_skill.playing.rulings import after_line
 from markov_skill.rules import WIN, HouseRule, Play, Setup
@@ -141,7 +141,7 @@ class Session(Runner):
         words = key_of(move).split()
         signs_are_faces = prompt.dice is not None and (prompt.dice.pmf.totals[0] < 0 or not prompt.attempt)
         has_bonus = any(word[0] in "+-" for word in words) and not signs_are_faces
-        if all(NUMBER.fullmatch(word) or word in ("to", "or", "more") for word in words) and not has_bonus:
+        if is_run(move) or (all(map(NUMBER.fullmatch, words)) and not has_bonus):
             return after_answer(self, moment, move)
         line = read_line(move, self.system)
         if line._replace(unknown=()) != Line():

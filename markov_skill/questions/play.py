@@ -13,6 +13,7 @@ from typing import NamedTuple
 from markov_skill.analysis.figures import unbeaten
 from markov_skill.diagnostics.context import Context
 from markov_skill.diagnostics.notices import settings_context
+from markov_skill.errors import InputError
 from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.output import table_talk
@@ -25,9 +26,9 @@ from markov_skill.output.table_talk import sentences
 from markov_skill.parsing.counts import read_count
 from markov_skill.playing.advice import counsel
 from markov_skill.playing.board import Gauge, Remark
-from markov_skill.playing.menu import TurnMenu, menus
+from markov_skill.playing.menu import TurnMenu, gifts, menus
 from markov_skill.playing.moments import NOT_COSTS, GameMoment
-from markov_skill.playing.moves import is_numbered, move_for, result_text, with_verdict
+from markov_skill.playing.moves import is_numbered, is_run, move_for, result_text, with_verdict
 from markov_skill.playing.session import UNDO, Session
 from markov_skill.playing.telling import Telling, telling
 from markov_skill.playing.tracker_links import follow_clicks
@@ -55,6 +56,8 @@ class PromptAnswer(NamedTuple):
     passed: bool | None = None
     typical: bool | None = None
     best: bool | None = None
+    whole_move: str | None = None
+    """For a run of totals, such as "1 to 4". Unlike `move`, which is its first, it does not say which was rolled."""
 
 
 class NextPrompt(NamedTuple):
@@ -237,7 +240,8 @@ def _request(session: Session, moment: GameMoment) -> NextPrompt | None:
         if chance is None:
             answers.append(PromptAnswer(move, text, node.win, effects, typical=prompt.typical in replies, best=best))
         else:
-            answers.append(PromptAnswer(move, text, node.win, effects, Number.of(chance), passed))
+            whole = result if is_run(result := result_text(prompt, replies)) and prompt.kind != "pick" else None
+            answers.append(PromptAnswer(move, text, node.win, effects, Number.of(chance), passed, whole_move=whole))
     kind, dice = "choice" if prompt.kind == "choice" else "roll", prompt.dice.text if prompt.dice else None
     return NextPrompt(kind, prompt.text, answers, dice)
 
@@ -265,11 +269,8 @@ def _when(answer: Playthrough | LogEntry) -> str:
     return f"Round {answer.round}" + (f", {answer.turn}'s turn" if answer.turn else "")
 
 
-def _in_force(answer: Playthrough) -> list[str]:
-    return [
-        *(each.text for each in answer.remarks),
-        *(f"{words(name)}: {total}" for name, total in answer.costs.items()),
-    ]
+def _costs(answer: Playthrough) -> list[str]:
+    return [f"{words(name)}: {total}" for name, total in answer.costs.items()]
 
 
 def _verdict(answer: Playthrough) -> str:
@@ -281,8 +282,8 @@ def _obstacle(answer: Playthrough) -> Document:
 
 
 def _standing(answer: Playthrough) -> Document:
-    scene, gauges = answer.scene, [gauge.text for gauge in answer.gauges]
-    lines = [_when(answer), *gauges, *_in_force(answer), *table_talk.supply_lines(scene.supplies), *scene.lines]
+    scene, counts = answer.scene, [each.text for each in (*answer.gauges, *answer.remarks)]
+    lines = [_when(answer), *counts, *_costs(answer), *table_talk.supply_lines(scene.supplies), *scene.lines]
     if answer.prompt is None:
         ending = sentences([_ending_text(str(answer.ending)), _verdict(answer)])
         return [Paragraph(sentences(lines)), Paragraph(ending, "lead")]
@@ -362,30 +363,39 @@ def data(answer: Playthrough) -> dict[str, object]:
 
 def page(answer: Playthrough) -> dict[str, object]:
     def outcome(each: PromptAnswer) -> dict[str, object]:
-        shown = {"win": chance_data(each.win), "effects": sentences(each.effects)}
+        shown = {"move": each.whole_move or each.move, "win": chance_data(each.win), "effects": sentences(each.effects)}
         return _answer_data(each) | shown | ({} if each.chance is None else {"chance": chance_data(each.chance)})
 
     def event(each: LogEntry) -> dict[str, object]:
         told = {"text": sentences([each.text]), "effects": sentences(each.effects), "when": _when(each)}
         return {"move": each.move, **told, "win": chance_data(each.win), "swing": _swing_text(each)}
 
-    prompt, in_turn = answer.prompt, answer._moment.can_pass_turn
+    try:
+        turns, refusal = answer.turns, None
+    except InputError as error:
+        turns, refusal = replace(answer, _considered="").turns, str(error)
+    prompt, scene, system = answer.prompt, answer.scene, answer._session.system
+    counts = [(gauge.name, gauge.label, gauge.value) for gauge in answer.gauges]
+    counts += [(each.name, each.text, each.value) for each in answer.remarks if each.is_number]
+    in_force = [each.text for each in answer.remarks if each.name != "obstacle" and not each.is_about_order]
     return {
         "win": chance_data(answer.win),
-        "can_be_won": answer._session.system.can_be_won(),
-        "ending": answer.ending and {"name": answer.ending, "text": _ending_text(answer.ending)},
+        "can_be_won": system.can_be_won(),
+        "ending": answer.ending
+        and {"name": answer.ending, "text": _ending_text(answer.ending), "why": _verdict(answer)},
         "prompt": prompt and prompt._asdict() | {"answers": [outcome(each) for each in prompt.answers]},
         "moves": answer.moves,
         "when": _when(answer),
         "gauges": [gauge._asdict() | {"label": gauge.label, "text": gauge.text} for gauge in answer.gauges],
-        "remarks": [
-            {"name": each.name, "value": each.value, "text": sentences([each.text])} for each in answer.remarks
-        ],
-        "costs": [{"label": words(name), "value": total} for name, total in answer.costs.items()],
-        "turns": [
-            {"move": f"turn={place}", "name": character.name, "now": character.name == answer.turn}
-            for place, character in enumerate(answer.context.party if in_turn else (), 1)
-        ],
+        "counts": [{"name": name, "label": capitalised(label), "value": value} for name, label, value in counts],
+        "obstacle": scene.obstacle and table_talk.obstacle_data(scene.obstacle),
+        "urgent": sentences(scene.lines),
+        "in_force": sentences([*in_force, *_costs(answer), *table_talk.supply_lines(scene.supplies)]),
+        "heading_for": "" if answer.ending else table_talk.outcome_line(scene, is_over=False),
+        "turns": [] if _is_under_way(answer) else list(map(table_talk.menu_data, turns)),
+        "refusal": refusal,
+        "gifts": [{"move": move, "text": text} for move, text in gifts(system)],
+        "advice": answer.advice,
         "log": [event(each) for each in answer.events],
         "notices": answer.context.notices,
     }

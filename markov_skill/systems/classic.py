@@ -106,7 +106,7 @@ class Classic(System):
                 shown="Used already: {who}",
             )
         if self.has_advantages:
-            variables["advantages_left"] = Count(self.advantages, 0, self.advantages)
+            variables["advantages_left"] = Count(self.advantages, 0, self.advantages, supply="Advantages")
         if self.aid:
             variables["aid_bonus"] = Count(each=self.everyone, shown="{who} has {value:+} from aid")
             variables["helped_by"] = Count(low=0, each=self.everyone, shown="")

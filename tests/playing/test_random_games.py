@@ -12,7 +12,6 @@ from tests.scenes.support import FILES
 
 pytestmark = pytest.mark.slow
 SKILLED = {"Ann": {"heal": 5, "bluff": 1}, "Bo": {"heal": 2, "bluff": 4}}
-SMALL = SMALLER | {name: {"party_size": 2} for name in shipped().challenges if name.startswith("pf2e")}
 
 
 def assert_stays_exact(challenge, seed):
@@ -38,7 +37,7 @@ def assert_stays_exact(challenge, seed):
 @pytest.mark.parametrize("play", ["typical", "optimal"])
 @pytest.mark.parametrize("name", shipped().challenges)
 def test_every_shipped_challenge(name, play):
-    assert_stays_exact(ms.challenge(name, play=play, **SMALL.get(name, {})), seed=len(play))
+    assert_stays_exact(ms.challenge(name, play=play, **SMALLER.get(name, {})), seed=len(play))
 
 
 @pytest.mark.parametrize("name", shipped().rules)
@@ -58,7 +57,7 @@ def test_scenes_in_every_order(name, order):
 
 @pytest.mark.parametrize("name", shipped().challenges)
 def test_each_button_leads_to_its_own_check(name):
-    game = ms.challenge(name, **SMALL.get(name, {})).play()
+    game = ms.challenge(name, **SMALLER.get(name, {})).play()
     for menu in game.turns:
         for deed in menu.deeds:
             attempt = game.move(f"{menu.words} {deed.words}")._moment.prompt.attempt

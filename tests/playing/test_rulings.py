@@ -281,12 +281,12 @@ def test_the_board_tells_the_scene():
 
 def test_a_chase_shows_the_other_side_and_what_the_round_must_achieve():
     game = ms.challenge(STARTERS / "pf2e-chase.toml", order="fixed").play()
-    assert "must clear this obstacle in this round" in game.scene.lines[1]
+    assert "Clear this one in this round, or be caught." in game.scene.lines[0]
     assert game.move(["skip"] * 4).scene.why == "The pursuers catch up."
     ahead = game.move("clear")
-    assert ("in obstacles: 2." in ahead.scene.lines[0], ahead.move(["skip"] * 4).ending) == (True, None)
+    assert ("2 obstacles behind" in ahead.scene.lines[0], ahead.move(["skip"] * 4).ending) == (True, None)
     hunt = ms.challenge(STARTERS / "pf2e-chase.toml", role="pursuing").play()
-    assert "in obstacles: 2." in hunt.scene.lines[0]
+    assert "2 obstacles ahead" in hunt.scene.lines[0]
     assert hunt.move("clear", "clear").scene.why == "The party catches up with its quarry."
 
 

@@ -29,6 +29,9 @@ from tests.language.test_random_files import files, quick
 SMALLER = {
     "5e": {"party_size": 2},
     "pf2e-chase": {"party_size": 2},
+    "pf2e-infiltration": {"party_size": 1, "failures": 6},
+    "pf2e-influence": {"party_size": 2},
+    "pf2e-research": {"party_size": 2, "max_rounds": 3},
     "duke": {"party_size": 2, "successes": 2, "failures": 2},
     "mountain": {"party_size": 1, "obstacle": 6, "resolve": 3, "actions": 1},
     "fallcrest": {"party_size": 2, "successes": 2, "days": 2},

@@ -1,52 +1,96 @@
-// Play at the table. The rules ask for each roll and choice; this shows what they ask, and sends back the answer.
+// Play at the table: the board, the turn or the prompt that is next, and the story so far. The rules answer each move.
 
-import { button, entry, fold, hint, icon, link, mistake, warning } from "../controls.js";
-import { $, h, words } from "../dom.js";
+import { button, entry, fold, hint, icon, link, menu, mistake, once, warning } from "../controls.js";
+import { $, h, sentence } from "../dom.js";
 import { Panel } from "../panel.js";
-import { change, game, state, turns } from "../state.js";
+import { change, game, sceneId, state, turns } from "../state.js";
 import { ask } from "../transport.js";
+import { actorIn, considered, forgetDraft, turnForm } from "./turn.js";
 
 const MOST_PIPS = 10;
-const body = () => ({ file: state.began || game().file, began_in: state.began_in, move: state.moves });
+const played = () => ({ file: state.began || game().file, began_in: state.began_in, move: state.moves });
 const explain = ({ error }) => state.moves.length > 0 && mistake(error, link("Start again", () => rewind(0)));
 const board = new Panel($("board"), "play", { body, draw, explain });
 const canBeWon = () => board.answer?.can_be_won !== false;
 /** The moves that are on their way, and the latest that was refused, with the game that it was refused in. */
 const waiting = [];
 let refusal = {};
+/** The game in which the turn is being put together. */
+let drafting = "";
+/** The game as it was before several moves were taken back at once, until the next move. */
+let abandoned = null;
+
+function body() {
+  if (drafting !== JSON.stringify(played())) beginDraft();
+  return { ...played(), consider: considered() };
+}
+
+function beginDraft() {
+  forgetDraft();
+  drafting = JSON.stringify(played());
+}
 
 /** Tries a move after any that are on their way. The game changes only if the rules take it. */
-async function make(move) {
-  if (waiting.push(move) > 1) return;
+async function make(...moves) {
+  const isCorrection = (move) => /^[^ ]+=/.test(move);
+  if (!waiting.every(isCorrection) || waiting.push(...moves) > moves.length) return;
   board.redraw();
   while (waiting.length) {
-    const [asked, turn] = [body(), turns];
+    const [asked, turn] = [played(), turns];
     const reply = await ask("play", { ...asked, move: [...asked.move, waiting[0]] });
-    const isCurrent = turn === turns && JSON.stringify(asked) === JSON.stringify(body());
+    const isCurrent = turn === turns && JSON.stringify(asked) === JSON.stringify(played());
     waiting.splice(0, isCurrent && reply.answer ? 1 : Infinity);
+    if (waiting[0] === "roll" && (reply.answer.prompt?.kind !== "roll" || reply.answer.turns.length)) waiting.shift();
     refusal = { error: reply.error, game: JSON.stringify(asked) };
     if (isCurrent && reply.answer) {
-      board.expect({ ...asked, move: reply.answer.moves }, reply);
+      abandoned = null;
+      forgetDraft();
+      board.expect({ ...asked, move: reply.answer.moves, consider: "" }, reply);
       change({ moves: reply.answer.moves });
+      beginDraft();
     }
   }
   board.redraw();
+  bringIntoView(document.querySelector(refusal.error ? "#board .error" : "#board .standing"));
 }
 
-const rewind = (count) => change({ moves: state.moves.slice(0, count) });
+function bringIntoView(element) {
+  const top = element?.getBoundingClientRect().top ?? 0;
+  if (top < 0) scrollBy(0, top - 8);
+}
+
+function rewind(count) {
+  const { moves, began, began_in, file } = state;
+  abandoned = moves.length - count > 1 || !count ? { sceneId, count, moves, began_in, began: began || file } : null;
+  change({ moves: moves.slice(0, count) });
+}
+
+const canRestore = () => abandoned?.sceneId === sceneId && `${abandoned.moves.slice(0, abandoned.count)}` === `${state.moves}`;
+
+/** Takes back the last move, or else the starting again. */
+function undo() {
+  const { moves, began, began_in } = canRestore() ? abandoned : {};
+  abandoned = null;
+  change(moves ? { moves, began: began === state.file ? "" : began, began_in } : { moves: state.moves.slice(0, -1) });
+  beginDraft();
+}
+
+function refresh() {
+  refusal = {};
+  board.redraw();
+  board.refresh();
+}
 
 /** An answer to the prompt on the screen, which a second tap must not give to the next one. */
-function answering(move, attributes, ...children) {
-  const isAnswered = waiting.some((each) => !each.includes("="));
-  return button({ ...attributes, "aria-disabled": isAnswered && "true", onclick: () => isAnswered || make(move) }, ...children);
-}
+const answering = (move, attributes, ...children) =>
+  button({ ...attributes, "aria-disabled": waiting.some((each) => !each.includes("=")) && "true", onclick: once(() => void make(move)) }, ...children);
 
 function gauge({ label, value, kind, size, ending, text }) {
   const pips = () => Array.from({ length: size }, (_, place) => h("i", { class: place < value && "full" }));
   const bar = () => h("i", { style: `width:${Math.max(0, Math.min(100, (100 * value) / size))}%` });
   return h(
     "div", { class: `gauge to-${ending === "win" ? "win" : ending ? "loss" : "none"}`, role: "img", "aria-label": text },
-    h("span", {}, `${words(label)} `, h("b", {}, kind === "track" ? `${value} of ${size}` : kind === "pool" ? `${Math.max(0, value)} left` : value)),
+    h("span", {}, `${sentence(label)} `, h("b", {}, kind === "track" ? `${value} of ${size}` : kind === "pool" ? `${Math.max(0, value)} left` : value)),
     size && (size <= MOST_PIPS ? h("span", { class: "pips" }, pips()) : h("span", { class: "meter" }, bar())),
   );
 }
@@ -61,25 +105,45 @@ function option({ move, text, win, chance, passed, best, typical, effects }) {
 }
 
 function promptFor({ kind, text, dice, answers }) {
-  const typed = dice && entry(
-    { "aria-label": `What the ${dice} showed`, placeholder: `${dice} showed`, inputmode: /^d\d+$/.test(dice) ? "numeric" : "text", enterkeyhint: "go" }, "Enter", make,
-  );
+  const isCheck = answers.some(({ passed }) => passed !== undefined);
+  const number = (label, placeholder, submit) =>
+    entry({ "aria-label": label, placeholder, inputmode: /^d\d+$/.test(dice) ? "numeric" : "text", enterkeyhint: "go" }, "Enter", submit);
   return [
     h("h2", { id: "prompt", "aria-live": "polite" }, text),
-    kind === "roll" && h("div", { class: "dice", "data-key": "dice" }, typed, answering("roll", {}, "Roll for me")),
+    kind === "roll" && h(
+      "div", { class: "dice", "data-key": "dice" },
+      isCheck && number("The total", "Total", (typed) => make(`total ${typed}`)),
+      dice && number(`What the ${dice} showed`, `${dice} showed`, (typed) => make(typed)),
+      answering("roll", {}, "Roll for me"),
+    ),
     h("div", { class: "options", "data-key": "options" }, answers.map(option)),
   ];
 }
 
-function corrections({ gauges, remarks, turns }) {
-  const count = ({ name, value }) => h("label", { class: "field", "data-key": name }, words(name), h("input", {
+function obstacleCard({ name, place, text, rules }) {
+  return h(
+    "div", { class: "at-hand", "data-key": "obstacle" },
+    h("h2", {}, name, place && h("small", {}, place)),
+    text && h("p", { class: "aloud" }, text),
+    rules.map((rule) => hint(rule)),
+  );
+}
+
+function otherMoves({ counts, gifts, turns }) {
+  const count = ({ name, label, value }) => h("label", { class: "field", "data-key": name }, label, h("input", {
     type: "number", value: `${value}`, onchange: ({ target }) => target.value && make(`${name}=${target.value}`),
   }));
-  const turn = ({ move, name, now }) => button({ "aria-pressed": `${now}`, onclick: () => make(move) }, name);
+  const actor = turns.length > 0 && actorIn(turns);
   return fold(
-    "Correct a count, or pass the turn",
-    [...gauges, ...remarks].map(count),
-    turns.length > 0 && h("div", { class: "chips", role: "group", "aria-label": "Whose turn it is" }, turns.map(turn), answering("skip", {}, "Skip this turn")),
+    "Give, note, skip or correct",
+    h(
+      "div", { class: "row" },
+      gifts.length > 0 && menu("Give", gifts.map(({ move, text }) => [move, text]), make),
+      actor && answering(`${actor.words} skip`, {}, `${actor.name} does nothing`),
+    ),
+    h("div", { class: "row" }, entry({ "aria-label": "A note for the story", placeholder: "A note" }, "Note", (typed) => make(`note ${typed}`))),
+    h("div", { class: "row" }, entry({ "aria-label": "A move in words", placeholder: "Bard +5 dc 12 die 14" }, "Say", (typed) => make(typed))),
+    counts.map(count),
   );
 }
 
@@ -95,9 +159,9 @@ function story(log) {
 }
 
 function draw(now) {
-  const { win, when, ending, prompt, gauges, remarks, costs, log, notices } = now;
+  const { win, when, ending, prompt, gauges, obstacle, urgent, in_force, heading_for, turns, advice, log, notices } = now;
   const last = log.at(-1);
-  const inForce = [...remarks.map(({ text }) => text), ...costs.filter(({ value }) => value).map(({ label, value }) => `${words(label)}: ${value}.`)];
+  const error = (refusal.game === JSON.stringify(played()) && refusal.error) || now.refusal;
   const table = h(
     "section", { class: "card table" },
     h(
@@ -105,10 +169,19 @@ function draw(now) {
       canBeWon() && h("p", { class: "big" }, h("strong", { id: "now" }, win.text), h("span", {}, "to win now")),
       h("div", { class: "gauges" }, gauges.map(gauge)),
     ),
-    h("div", { class: "title", "data-key": "when" }, hint(when, inForce.length > 0 && ` · ${inForce.join(" ")}`), button({ disabled: !state.moves.length, onclick: () => rewind(state.moves.length - 1) }, "↶ Undo")),
-    last && h("p", { class: "last", "data-key": "last" }, `${last.text} ${last.effects}`),
-    h("div", { "data-key": "refusal" }, refusal.game === JSON.stringify(body()) && mistake(refusal.error)),
-    ending ? h("p", { class: `over ${ending.name === "win" ? "to-win" : "to-loss"}`, "data-key": "over" }, ending.text) : [promptFor(prompt), corrections(now)],
+    h(
+      "div", { class: "title", "data-key": "when" },
+      h("p", { class: "last" }, h("b", {}, `${when}. `), last && `${last.text} ${last.effects}`),
+      button({ disabled: !state.moves.length && !canRestore(), onclick: once(undo) }, "↶ Undo"),
+    ),
+    obstacle && !ending && obstacleCard(obstacle),
+    urgent && h("p", { class: "urgent", "data-key": "urgent" }, urgent),
+    h("div", { "data-key": "refusal" }, mistake(error)),
+    ending && h("div", { class: `over ${ending.name === "win" ? "to-win" : "to-loss"}`, "data-key": "over" }, h("p", {}, ending.text), ending.why && h("p", { class: "why" }, ending.why)),
+    turns.length > 0 ? h("div", { class: "turn", "data-key": "turn" }, turnForm(now, { make, undo, refresh })) : prompt && promptFor(prompt),
+    h("div", { class: "told", "data-key": "told" }, [in_force, heading_for, advice.join(" ")].map((text) => text && hint(text))),
+    turns.length > 0 && h("div", { "data-key": "prompts" }, fold("One question at a time", promptFor(prompt))),
+    !ending && h("div", { "data-key": "others" }, otherMoves(now)),
     notices.map((each) => warning(each)),
     state.began && warning("The scene has changed since. This game keeps the settings that it began with."),
     state.moves.length > 0 && h("p", { class: "again", "data-key": "again" }, link("Start again", () => rewind(0))),
@@ -116,4 +189,4 @@ function draw(now) {
   return [table, story(log)];
 }
 
-export const play = { standsAlone: true, queues: () => [[board]], show: () => board.redraw(), undo: (redo) => redo || rewind(state.moves.length - 1) };
+export const play = { standsAlone: true, queues: () => [[board]], show: () => board.redraw(), undo: (redo) => redo || undo() };
