@@ -10,7 +10,7 @@ from markov_skill.output.figures import chance_data
 from markov_skill.output.numbers import percent_in_full
 from markov_skill.playing.advice import Counsel
 from markov_skill.playing.lines import offer_name
-from markov_skill.playing.menu import PLAIN_ACTION, Deed, TurnMenu
+from markov_skill.playing.menu import PLAIN_ACTION, MenuItem, TurnMenu
 from markov_skill.playing.next_roll import Choice, NextRoll
 from markov_skill.playing.telling import ObstacleNow, Supply, Telling
 from markov_skill.rules import System
@@ -70,14 +70,14 @@ def outcome_line(telling: Telling, is_over: bool) -> str:
     return f"Heading for: {telling.outcome.name}, if every check from here passes."
 
 
-def deed_figures(deed: Deed) -> str:
+def deed_figures(deed: MenuItem) -> str:
     """As in "+7, DC 13"."""
     modifiers = " to ".join(f"{modifier:+}" for modifier in deed.modifiers)
     return f"{modifiers}, DC {' to '.join(map(str, deed.dcs))}" if deed.dcs else ""
 
 
 def menu_data(menu: TurnMenu) -> dict[str, object]:
-    def shown(deed: Deed) -> dict[str, object]:
+    def shown(deed: MenuItem) -> dict[str, object]:
         chance = None if deed.chance is None else chance_data(deed.chance)
         return deed._asdict() | {"figures": deed_figures(deed), "chance": chance}
 

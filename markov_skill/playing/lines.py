@@ -26,7 +26,7 @@ LONGEST_LINE = 500
 NUMBER = re.compile(r"[+-]?[0-9]+")
 
 
-class Line(NamedTuple):
+class SaidLine(NamedTuple):
     """`named` holds the options and offers that it mentions, and `unknown` the words that mean nothing, as keys."""
 
     who: int | None = None
@@ -44,7 +44,7 @@ class Line(NamedTuple):
 
     @property
     def is_only_a_name(self) -> bool:
-        return self == Line(self.who)
+        return self == SaidLine(self.who)
 
     @property
     def is_only_about_dice(self) -> bool:
@@ -54,7 +54,7 @@ class Line(NamedTuple):
     def changes_the_check(self) -> bool:
         return self.dc is not None or self.bonus is not None or bool(self.edges)
 
-    def then(self, later: Line) -> Line:
+    def then(self, later: SaidLine) -> SaidLine:
         """With what a later line for the same turn adds or changes. Bonuses add up, and another skill begins afresh."""
         if self.skill and later.skill not in (None, self.skill):
             return later
@@ -117,13 +117,13 @@ def skills_in(system: System) -> dict[str, str]:
     }
 
 
-def read_line(text: str, system: System, options: Collection[str] = ()) -> Line:
+def read_line(text: str, system: System, options: Collection[str] = ()) -> SaidLine:
     """`options` are the keys of what the rules offer in this turn. The longest phrase that fits is taken first."""
     if len(text) > LONGEST_LINE:
         raise InputError(f"This move is past the limit of {LONGEST_LINE} letters. Shorten it.")
     names, skills = names_in(system), skills_in(system)
     phrases = sorted((key.split() for key in (*names, *skills, *options) if key), key=len, reverse=True)
-    line, words = Line(), key_of(text).split()
+    line, words = SaidLine(), key_of(text).split()
     while words:
         phrase = next((phrase for phrase in phrases if words[: len(phrase)] == phrase), words[:1])
         if len(phrase) == 1 and words[0] in NUMBERED and words[1:] and NUMBER.fullmatch(words[1]):
@@ -135,8 +135,8 @@ def read_line(text: str, system: System, options: Collection[str] = ()) -> Line:
 
 
 def _with_phrase(
-    line: Line, key: str, names: Mapping[str, int], skills: Mapping[str, str], options: Collection[str]
-) -> Line:
+    line: SaidLine, key: str, names: Mapping[str, int], skills: Mapping[str, str], options: Collection[str]
+) -> SaidLine:
     if key in GAINS:
         return line._replace(edges=tuple(dict.fromkeys((*line.edges, key))))
     if key in VERDICTS:
@@ -152,7 +152,7 @@ def _with_phrase(
     return line if key in FILLERS else line._replace(unknown=(*line.unknown, key))
 
 
-def _with(line: Line, field: str, value: object) -> Line:
+def _with(line: SaidLine, field: str, value: object) -> SaidLine:
     if getattr(line, field) not in (None, value):
         raise InputError(f"This move gives more than one {'result' if field == 'verdict' else field}. Keep one.")
     return line._replace(**{field: value})  # type: ignore[arg-type]
@@ -164,7 +164,7 @@ def _number(word: str) -> int:
     return number
 
 
-def understood(line: Line, system: System, options: Collection[str]) -> Line:
+def understood(line: SaidLine, system: System, options: Collection[str]) -> SaidLine:
     """Refuses a line that makes no sense. Words that are left over may name a skill such as Sailing Lore."""
     if line.verdict is not None and (line.changes_the_check or (line.total, line.die) != (None, None)):
         raise InputError("A success or a failure has no roll, so it takes no DC, bonus or result. Keep one of the two.")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from markov_skill.number import Number
 from markov_skill.playing.corrections import owners_of, supplies_of
-from markov_skill.playing.lines import NUMBERED, VERDICTS, Line, key_of, names_in, offer_name, read_line
+from markov_skill.playing.lines import NUMBERED, VERDICTS, SaidLine, key_of, names_in, offer_name, read_line
 from markov_skill.playing.moments import GameMoment, Origin, Runner
 from markov_skill.playing.routes import Route
 from markov_skill.playing.rulings import line_at, may_act, opening_for, routes_for, ruled_routes
@@ -20,7 +20,7 @@ from markov_skill.rules.text import capitalised, title_case
 PLAIN_ACTION = "Roll"
 
 
-class Deed(NamedTuple):
+class MenuItem(NamedTuple):
     """`words` choose it in a line. One without a roll has no `chance`, and nothing in `modifiers` and `dcs`."""
 
     words: str
@@ -39,7 +39,7 @@ class TurnMenu(NamedTuple):
     name: str
     words: str
     is_next: bool
-    deeds: list[Deed]
+    deeds: list[MenuItem]
     offers: list[str]
     other_skills: list[str]
 
@@ -56,11 +56,11 @@ def menus(runner: Runner, moment: GameMoment, considered: str = "") -> list[Turn
     for who in sorted(may_act(system, opening)):
         origin = opening_for(runner, opening, who)
         is_meant = who == (usual if named is None else named)
-        found.append(_menu(runner, origin, who, line if is_meant else Line(who), is_next=who == usual))
+        found.append(_menu(runner, origin, who, line if is_meant else SaidLine(who), is_next=who == usual))
     return found
 
 
-def _menu(runner: Runner, origin: Origin, who: int, line: Line, is_next: bool) -> TurnMenu:
+def _menu(runner: Runner, origin: Origin, who: int, line: SaidLine, is_next: bool) -> TurnMenu:
     system, character = runner.system, runner.system.party[who]
     terms, routes = routes_for(runner, origin, line, None)
     asks = dict.fromkeys(ask for route in [*runner.routes_at(origin), *routes] for ask in route.offers)
@@ -69,7 +69,7 @@ def _menu(runner: Runner, origin: Origin, who: int, line: Line, is_next: bool) -
     if line.skill and line.skill not in skills and line.dc is not None:
         routes = [*routes, *ruled_routes(runner, origin, line)[1]]
     deeds = [_deed(system, route) for route in routes if route.check is not None or route.choices or terms.offers]
-    deeds += [Deed(spend.name, spend.name) for spend in in_place_of_turn]
+    deeds += [MenuItem(spend.name, spend.name) for spend in in_place_of_turn]
     offers = [offer_name(system, ask) for ask in asks if all(ask != spend.ask for spend in in_place_of_turn)]
     others = [title_case(skill) for skill in character.skills if skill not in skills and not _is_no_skill(skill)]
     return TurnMenu(character.name, _words_for(system, who), is_next, deeds, list(map(capitalised, offers)), others)
@@ -98,7 +98,7 @@ def _is_no_skill(column: str) -> bool:
     return column.endswith("_save") or column in ("attack", "fortitude", "reflex", "will")
 
 
-def _deed(system: System, route: Route) -> Deed:
+def _deed(system: System, route: Route) -> MenuItem:
     labels = [label for ask, label in route.choices if label != PLAIN_ACTION]
     way = next((label for ask, label in route.choices if ask == WHICH_WAY), None)
     skill = title_case(route.check.skill or "") if route.check is not None else ""
@@ -108,6 +108,6 @@ def _deed(system: System, route: Route) -> Deed:
     text, words = ", ".join(label for label in labels if label != capitalised(way or "")), " ".join(labels)
     helps = isinstance(system, Course) and system.help is not None and system.help.name in labels
     if route.check is None:
-        return Deed(words, text or "Go on", way, helps=helps)
+        return MenuItem(words, text or "Go on", way, helps=helps)
     modifiers, dcs = (tuple(sorted({min(each), max(each)})) for each in (route.modifiers, route.dcs))
-    return Deed(words, text or route.check.name or "Check", way, modifiers, dcs, Number.of(route.chance), helps)
+    return MenuItem(words, text or route.check.name or "Check", way, modifiers, dcs, Number.of(route.chance), helps)

@@ -10,7 +10,7 @@ from typing import NamedTuple, cast
 from markov_skill.diagnostics.branching import Position, first_position
 from markov_skill.errors import InputError, LimitError
 from markov_skill.playing.board import Board
-from markov_skill.playing.lines import Line
+from markov_skill.playing.lines import SaidLine
 from markov_skill.playing.lookahead import Lookahead, PromptNode
 from markov_skill.playing.prompts import Prompt, Reply, Stop, Trail
 from markov_skill.playing.routes import Route, Router
@@ -32,7 +32,7 @@ class Origin(NamedTuple):
     who: int | None
     choices: Choices = ()
     """Those made since, at prompts."""
-    line: Line | None = None
+    line: SaidLine | None = None
     """What has been said of this turn, and the `terms` that it came to."""
     terms: tuple[Terms, ...] = ()
     passed_over: tuple[Origin, ...] = ()

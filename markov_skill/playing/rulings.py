@@ -9,7 +9,15 @@ from dataclasses import replace
 from markov_skill.diagnostics.branching import Position
 from markov_skill.errors import InputError
 from markov_skill.playing.corrections import SKIP, after_passing_turn
-from markov_skill.playing.lines import Line, key_of, keys_of_offer, keys_of_option, offer_name, read_line, understood
+from markov_skill.playing.lines import (
+    SaidLine,
+    key_of,
+    keys_of_offer,
+    keys_of_option,
+    offer_name,
+    read_line,
+    understood,
+)
 from markov_skill.playing.moments import GameMoment, Origin, Runner
 from markov_skill.playing.moves import after_answer, told
 from markov_skill.playing.prompts import OutOfStep, Reply, impossible_roll
@@ -31,9 +39,9 @@ def after_line(runner: Runner, moment: GameMoment, text: str) -> GameMoment:
         is_turns_own = opening and opening.actor == attempt.who and attempt.kind != "resist"
         if is_for_dice and not (is_turns_own and (line.changes_the_check or None not in (line.die, line.total))):
             return _for_the_roll_at_hand(runner, moment, line, text)
-    if prompt and prompt.dice and not prompt.attempt and line in (Line(total=line.total), Line(die=line.die)):
+    if prompt and prompt.dice and not prompt.attempt and line in (SaidLine(total=line.total), SaidLine(die=line.die)):
         return after_answer(runner, moment, str(line.die if line.total is None else line.total))
-    if opening and line == Line(line.who, unknown=(SKIP,)):
+    if opening and line == SaidLine(line.who, unknown=(SKIP,)):
         return after_passing_turn(runner, moment, opening_for(runner, opening, line.who), None, text)
     if opening is None:
         understood(line, runner.system, ())
@@ -97,7 +105,7 @@ def _taken(runner: Runner, moment: GameMoment, origin: Origin, text: str) -> Gam
     said = line_at(runner, origin, text)
     line, terms = said, tuple[Terms, ...]()
     if not said.is_only_a_name or origin.line:
-        line = (origin.line or Line()).then(said)
+        line = (origin.line or SaidLine()).then(said)
         line = line._replace(chosen=line.chosen + origin.choices)
         terms = (ruled_routes(runner, origin, line)[0],)
     elif origin is moment.origin:
@@ -107,11 +115,11 @@ def _taken(runner: Runner, moment: GameMoment, origin: Origin, text: str) -> Gam
     begun = origin._replace(choices=(), line=line if terms else None, terms=terms)
     after = runner.run_on(replace(moved, origin=begun, mover=origin.who), origin.position, terms, origin.earlier)
     if after.text or not after.effects:
-        return replace(after, text=after.text or capitalised(text))
+        return replace(after, text=after.text or f"{capitalised(_who(system, origin))} is to roll")
     return replace(after, text=after.effects[0], effects=after.effects[1:])
 
 
-def line_at(runner: Runner, origin: Origin, text: str) -> Line:
+def line_at(runner: Runner, origin: Origin, text: str) -> SaidLine:
     """It may name whatever the rules offer there, also once an offer that it names has been taken."""
     system, line = runner.system, read_line(text, runner.system)
     options: set[str] = set()
@@ -128,7 +136,7 @@ def line_at(runner: Runner, origin: Origin, text: str) -> Line:
     return understood(line, system, options)
 
 
-def routes_for(runner: Runner, origin: Origin, line: Line, skill: OffList | None) -> tuple[Terms, list[Route]]:
+def routes_for(runner: Runner, origin: Origin, line: SaidLine, skill: OffList | None) -> tuple[Terms, list[Route]]:
     """The line's terms, and all that he can do under them."""
     system, accepted = runner.system, {ask for ask, option in line.chosen if option == "yes"}
     terms = Terms(origin.actor, skill, line.dc, line.bonus or 0, line.edges, line.verdict, offers=frozenset(accepted))
@@ -146,9 +154,9 @@ def _keys(system: System, route: Route) -> set[str]:
     return set[str]().union(*offers, *(keys_of_option(label) for _, label in route.choices))
 
 
-def ruled_routes(runner: Runner, origin: Origin, line: Line) -> tuple[Terms, list[Route]]:
+def ruled_routes(runner: Runner, origin: Origin, line: SaidLine) -> tuple[Terms, list[Route]]:
     """The line's terms, with the routes that fit it. A skill that the rules do not lead to is her ruling."""
-    system, name = runner.system, runner.system.name_of(origin.actor) if origin.actor is not None else "Whoever acts"
+    system, name = runner.system, _who(runner.system, origin)
     terms, routes = routes_for(runner, origin, line, None)
     routes = _fitting(system, line, routes)
     has_skill = line.skill or any("skill" in ask for ask, _ in line.chosen)
@@ -163,7 +171,7 @@ def ruled_routes(runner: Runner, origin: Origin, line: Line) -> tuple[Terms, lis
     if not routes:
         missing = [key for key in line.named if key not in ("roll",)]
         cause = f"cannot take {' with '.join(map(repr, missing))} now" if missing else "has no check to make now"
-        raise InputError(f"{name} {cause}. Say less, and see what the rules offer.")
+        raise InputError(f"{capitalised(name)} {cause}. Say less, and see what the rules offer.")
     has_modifier = True
     if terms.skill and line.verdict is None and line.bonus is None:
         has_modifier = all(_knows(system, who, terms.skill) for who in _actors(system, origin))
@@ -174,6 +182,10 @@ def ruled_routes(runner: Runner, origin: Origin, line: Line) -> tuple[Terms, lis
     return terms._replace(die=line.die, total=line.total, has_modifier=has_modifier, routes=choices), routes
 
 
+def _who(system: System, origin: Origin) -> str:
+    return "whoever acts" if origin.actor is None else system.name_of(origin.actor)
+
+
 def _actors(system: System, origin: Origin) -> list[int]:
     return may_act(system, origin) if origin.actor is None else [origin.actor]
 
@@ -182,7 +194,7 @@ def _knows(system: System, who: int, skill: str) -> bool:
     return system.party[who].flat is not None or name_key(skill) in system.party[who].skills
 
 
-def _fitting(system: System, line: Line, routes: Sequence[Route]) -> list[Route]:
+def _fitting(system: System, line: SaidLine, routes: Sequence[Route]) -> list[Route]:
     """What was chosen at prompts in this turn holds too, as far as the line allows."""
     needs_check = line.changes_the_check or (line.total, line.die, line.verdict) != (None, None, None)
 
@@ -199,7 +211,7 @@ def _fitting(system: System, line: Line, routes: Sequence[Route]) -> list[Route]
     return found
 
 
-def _preferred(routes: list[Route], line: Line, terms: Terms) -> list[Route]:
+def _preferred(routes: list[Route], line: SaidLine, terms: Terms) -> list[Route]:
     """A line means the plain check unless it says otherwise. Who acts, the way and a skill left out are asked."""
     if terms.skill:
         routes = sorted([route for route in routes if route.counts] or routes, key=lambda route: not route.is_typical)
@@ -217,7 +229,7 @@ def _preferred(routes: list[Route], line: Line, terms: Terms) -> list[Route]:
     return [route for route in routes if is_aid or set(deed(route)) <= first or not first]
 
 
-def _story(runner: Runner, origin: Origin, line: Line, terms: Terms | None, is_early: bool) -> str:
+def _story(runner: Runner, origin: Origin, line: SaidLine, terms: Terms | None, is_early: bool) -> str:
     """What was said and ruled. The roll tells of itself."""
     system = runner.system
     name = "" if origin.actor is None else system.name_of(origin.actor)
@@ -240,7 +252,7 @@ def _story(runner: Runner, origin: Origin, line: Line, terms: Terms | None, is_e
     return ". ".join(filter(None, sentences))
 
 
-def _ruled_text(line: Line, allowed: str = "") -> str:
+def _ruled_text(line: SaidLine, allowed: str = "") -> str:
     parts = [allowed, "" if line.dc is None else f"DC {line.dc}", f"{line.bonus:+}" if line.bonus else "", *line.edges]
     if line.verdict is not None:
         parts.append(f"a {'success' if line.verdict else 'failure'}, with no roll")
@@ -250,7 +262,7 @@ def _ruled_text(line: Line, allowed: str = "") -> str:
 # A roll that is already being asked for
 
 
-def _for_the_roll_at_hand(runner: Runner, moment: GameMoment, line: Line, text: str) -> GameMoment:
+def _for_the_roll_at_hand(runner: Runner, moment: GameMoment, line: SaidLine, text: str) -> GameMoment:
     """It may be a save, a reroll or a check to resist, and other dice may have been rolled before it."""
     assert moment.prompt
     assert moment.prompt.attempt

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import filterfalse
 from random import Random
 
 from markov_skill.errors import InputError, LimitError
@@ -12,7 +13,7 @@ from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.playing.board import Gauge, Remark
 from markov_skill.playing.corrections import SKIP, after_clearing, after_giving, after_passing_turn, after_setting
-from markov_skill.playing.lines import LONGEST_LINE, NUMBER, VERDICTS, Line, key_of, read_line
+from markov_skill.playing.lines import LONGEST_LINE, NUMBER, VERDICTS, SaidLine, key_of, read_line
 from markov_skill.playing.lookahead import Lookahead
 from markov_skill.playing.moments import GameMoment, Runner
 from markov_skill.playing.moves import after_answer, both_throws, drawn, is_run, move_for, read_reply, result_text
@@ -101,7 +102,8 @@ class Session(Runner):
 
     def standing(self, moment: GameMoment) -> tuple[list[Gauge], list[Remark]]:
         values = moment.stop.values
-        before = next((each.stop.values for each in reversed(moment.history()) if not each.ending), values)
+        earlier = (each.stop.values for each in reversed(moment.history()) if not each.ending)
+        before = next(filterfalse(self.board.is_over, earlier), values)  # a last miss may still have its consequence
         return self.board.gauges(values, before), self.board.remarks(values, before)
 
     def _only_result(self, moment: GameMoment, prompt: Prompt, passed: bool) -> str:
@@ -144,7 +146,7 @@ class Session(Runner):
         if is_run(move) or (all(map(NUMBER.fullmatch, words)) and not has_bonus):
             return after_answer(self, moment, move)
         line = read_line(move, self.system)
-        if line._replace(unknown=()) != Line():
+        if line._replace(unknown=()) != SaidLine():
             return after_line(self, moment, " ".join(move.split()))
         try:
             read_reply(prompt, move)

@@ -8,6 +8,17 @@ from markov_skill.language.library import STARTERS
 from markov_skill.output.numbers import percent_in_full
 from tests.web.pages import PHONE, field, link, tab
 
+DOOR = """format = 1
+extends = "5e"
+set = { failures = 1 }
+outcome = [{ name = "In", won = true }, { name = "Locked out" }]
+[[obstacle]]
+name = "Door"
+text = "<b>Oak</b>"
+skills = { athletics = 15 }
+on_miss = { save = { con = 12 }, damage = "d6" }
+"""
+
 
 def after(name, *moves, **settings):
     return percent_in_full(ms.challenge(name, **settings).play(list(moves)).win)
@@ -91,9 +102,7 @@ def test_a_skill_off_the_list_and_an_award(visit):
 
 
 def test_a_miss_asks_for_its_consequence_and_the_end_says_why(visit):
-    door = 'name = "Door"\ntext = "<b>Oak</b>"\nskills = { athletics = 15 }\non_miss = { save = { con = 12 }, damage = "d6" }'
-    file = f'format = 1\nextends = "5e"\nset = {{ failures = 1 }}\n[[obstacle]]\n{door}\n[[outcome]]\nname = "In"\nwon = true\n'
-    page = visit(link(file + '[[outcome]]\nname = "Locked out"\n', view="tracker", v=2), **PHONE)
+    page = visit(link(DOOR, view="tracker", v=2), **PHONE)
     expect(page.locator(".at-hand")).to_contain_text("<b>Oak</b>On a miss: Whoever rolled makes a DC 12 Constitution")
     expect(page.locator(".told")).to_contain_text("Heading for: In")
     button(page, "It fails").tap()

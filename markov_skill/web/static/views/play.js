@@ -30,13 +30,16 @@ function beginDraft() {
   drafting = JSON.stringify(played());
 }
 
+const isCorrection = (move) => /^[^ ]+=/.test(move);
+
 /** Tries a move after any that are on their way. The game changes only if the rules take it. */
 async function make(...moves) {
-  const isCorrection = (move) => /^[^ ]+=/.test(move);
   if (!waiting.every(isCorrection) || waiting.push(...moves) > moves.length) return;
   board.redraw();
+  let isTurn = false;
   while (waiting.length) {
     const [asked, turn] = [played(), turns];
+    isTurn ||= !isCorrection(waiting[0]);
     const reply = await ask("play", { ...asked, move: [...asked.move, waiting[0]] });
     const isCurrent = turn === turns && JSON.stringify(asked) === JSON.stringify(played());
     waiting.splice(0, isCurrent && reply.answer ? 1 : Infinity);
@@ -51,7 +54,7 @@ async function make(...moves) {
     }
   }
   board.redraw();
-  bringIntoView(document.querySelector(refusal.error ? "#board .error" : "#board .standing"));
+  if (isTurn || refusal.error) bringIntoView(document.querySelector(refusal.error ? "#board .error" : "#board .standing"));
 }
 
 function bringIntoView(element) {
@@ -83,7 +86,7 @@ function refresh() {
 
 /** An answer to the prompt on the screen, which a second tap must not give to the next one. */
 const answering = (move, attributes, ...children) =>
-  button({ ...attributes, "aria-disabled": waiting.some((each) => !each.includes("=")) && "true", onclick: once(() => void make(move)) }, ...children);
+  button({ ...attributes, "aria-disabled": !waiting.every(isCorrection) && "true", onclick: once(() => void make(move)) }, ...children);
 
 function gauge({ label, value, kind, size, ending, text }) {
   const pips = () => Array.from({ length: size }, (_, place) => h("i", { class: place < value && "full" }));

@@ -28,6 +28,9 @@ export function turnForm({ turns, obstacle, moves }, table) {
   const say = (result, ...more) => table.make(lineOf(actor.words, deed, ruling(), result), ...more);
   const settle = (verdict) => once(() => table.make(lineOf(actor.words, draft.deed, verdict)));
   const enter = (typed) => say(/^[-+]?\d+$/.test(typed) ? `total ${typed}` : typed);
+  const hasDieToAdd = checks.some(({ words, modifiers, dcs }) => words === deed && modifiers.length + dcs.length > 2);
+  // A bonus of 0 makes even a bare name a whole line, which declines what it does not mention.
+  const rollForHim = () => say(lineOf(deed, ruling()) ? "" : "+0", "roll", ...(hasDieToAdd ? ["roll"] : []));
   const total = { "aria-label": `${actor.name}'s total`, placeholder: "Total", inputmode: "numeric", enterkeyhint: "go" };
   return [
     h("div", { class: "chips who", role: "group", "aria-label": "Who acts", "data-key": "who" }, turns.map(({ name, words }) => pressed(words === actor.words, () => set(blank(words)), name))),
@@ -35,7 +38,7 @@ export function turnForm({ turns, obstacle, moves }, table) {
     h("div", { class: "chips switches", role: "group", "aria-label": "For this roll", "data-key": "switches" }, help(actor, turns, moves, table), switches(actor, set)),
     h(
       "div", { class: "thumb", "data-key": "thumb" },
-      h("div", { class: "dice" }, entry(total, "Enter", enter), button({ onclick: once(() => say("", "roll")) }, "Roll for me")),
+      h("div", { class: "dice" }, entry(total, "Enter", enter), button({ onclick: once(rollForHim) }, "Roll for me")),
       h(
         "div", { class: "verdicts" },
         button({ class: "to-win", onclick: settle("success") }, "It just works"),
