@@ -48,7 +48,11 @@ class Place(NamedTuple):
 
     def error(self, cause: str | MarkovSkillError) -> MarkovSkillError:
         """The cause with this place before it. An error keeps its kind, and a place that it already has."""
-        return located(self.text.name, self.line, cause) if not isinstance(cause, Located) else cause
+        if isinstance(cause, Located):
+            return cause
+        error = located(self.text.name, self.line, cause)
+        error.path = self.path
+        return error
 
 
 def placed(place: Place, run: Callable[[Any], T]) -> Callable[[Any], T]:
@@ -65,6 +69,9 @@ def placed(place: Place, run: Callable[[Any], T]) -> Callable[[Any], T]:
 
 class Located(MarkovSkillError):
     """An error at a line of a challenge file. It is also an `InputError`, a `RuleError` or a `LimitError`."""
+
+    path: tuple[str | int, ...] = ()
+    """The keys that lead there, if they are known."""
 
     def __init__(self, file: str, line: int, cause: str) -> None:
         super().__init__(file, line, cause)

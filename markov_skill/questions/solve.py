@@ -186,9 +186,15 @@ def ladder(odds: Odds) -> Document:
         [name, Cell(percent_in_full(chance)), Cell(percent_in_full(or_better))]
         for name, chance, or_better in odds.outcomes
     ]
-    if (rest := 1 - odds.outcomes[-1].or_better).low > 0:
-        rows.append(["None of these", Cell(percent_in_full(rest)), Cell("")])
+    rows += [[name, Cell(percent_in_full(rest)), Cell("")] for name, rest in _without_outcome(odds).items()]
     return [Grid(("outcome", "chance", "or better"), rows)]
+
+
+def _without_outcome(odds: Odds) -> dict[str, Number]:
+    """The chance that no outcome fits, if there is one."""
+    if odds.outcomes and not odds.unproven and (rest := 1 - odds.outcomes[-1].or_better).low > 0:
+        return {"None of these": rest}
+    return {}
 
 
 def other_plays(plays: Plays | None) -> Document:
@@ -286,6 +292,16 @@ def _length_line(odds: Odds) -> str:
     return f"About {_length(odds)}" if odds.endings["never"].exact == 0 else "It may never end"
 
 
+def _costs_line(odds: Odds) -> str:
+    """The totals of a scene other than its length."""
+    costs = [
+        f"{words(name)} {total_cell(total).text}"
+        for name, total in odds.expected.items()
+        if odds.obstacles and name not in ("rounds", "checks") and total is not None and total.exact != 0
+    ]
+    return f"On average, for the whole party: {', '.join(costs)}." if costs else ""
+
+
 def page(odds: Odds) -> dict[str, object]:
     return {
         "title": heading(odds.context).text,
@@ -298,7 +314,9 @@ def page(odds: Odds) -> dict[str, object]:
         "outcomes": [
             {"name": name, **chance_data(chance), "or_better": chance_data(or_better)}
             for name, chance, or_better in (() if odds.unproven else odds.outcomes)
-        ],
+        ]
+        + [{"name": name, **chance_data(rest)} for name, rest in _without_outcome(odds).items()],
+        "costs": _costs_line(odds),
         "length": _length_line(odds),
         "obstacles": [
             {"name": name, "reached": chance_data(reached), "lost": chance_data(lost), "checks": decimal(checks, 1)}

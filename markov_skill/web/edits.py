@@ -16,6 +16,7 @@ from markov_skill.parties.reading import party_from_text
 from markov_skill.rules.text import name_key, words
 from markov_skill.web import scene_edits
 from markov_skill.web.draft import Draft, keys_of, listed, loaded, settings_in
+from markov_skill.web.loose_ends import remove_key
 from markov_skill.web.merging import built_on
 from markov_skill.web.party_edits import join_files, join_typed, own_party
 from markov_skill.web.party_grid import as_value, typed_sheet
@@ -53,6 +54,8 @@ def edit(request: Request) -> dict[str, object]:
 
 def _apply(draft: Draft, change: Mapping[str, Any], report: Report) -> Draft:
     match change:
+        case {"put": [_, *_] as path, "value": None}:
+            remove_key(draft, path)
         case {"put": [_, *_] as path, "value": value}:
             draft.put(path, value)
         case {"dc": [_, *_] as path, "value": value}:
@@ -63,7 +66,7 @@ def _apply(draft: Draft, change: Mapping[str, Any], report: Report) -> Draft:
         case {"remove": [_, *_] as path, "name": name, "from": int(seen)}:
             write_dials(draft)
             if (place := scene_edits.place_of(draft, path, name, seen)) is not None:
-                scene_edits.remove(draft, path, place)
+                report.notes += scene_edits.remove(draft, path, place)
         case {"move": [_, *_] as path, "name": name, "from": int(seen), "to": int(to)}:
             write_dials(draft)
             if (place := scene_edits.place_of(draft, path, name, seen)) is not None:

@@ -62,6 +62,7 @@ def form(request: Request) -> dict[str, object]:
         "author": system.author,
         "about": about,
         "rules": [language.as_name(str(rule)) for rule in listed(keys.get("with"))],
+        "left_out": list(map(str, listed(keys.get("without")))),
         "fields": sorted(fields, key=lambda field: (*main, *HOW_THEY_PLAY, field["name"]).index(field["name"])),
         "strays": [*strays, *({"rule": name, "error": error} for name, error in rule_errors.items())],
         "dials": list(dict.fromkeys([main[0], system.size_dial])),

@@ -3,6 +3,7 @@
 A table shows the keys that it has, and offers those that its declaration would accept beside them.
 """
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,11 +14,13 @@ from markov_skill.language import shapes
 from markov_skill.language.consequence_keys import Bounded
 from markov_skill.language.source import Place
 from markov_skill.output.context import value_text
+from markov_skill.rules.spending import MEANINGS, SUCCESS
 from markov_skill.rules.text import capitalised, name_key, words
 from markov_skill.web.draft import KeyPath, listed
 
 Field = dict[str, object]
 LABELS = {
+    "text": "In your words",
     "on_miss": "On a miss",
     "on_pass": "On a pass",
     "on_clear": "When it is cleared",
@@ -84,6 +87,9 @@ class Describer:
         has = {name for name, value in entry.items() if value is not False} | {key}
         if key in NOT_OFFERED or NEEDS.get(key, key) not in has or any(pair <= has for pair in CLASHES):
             return None
+        gives = name_key(str(entry.get("gives")), " ")
+        if (key == "for" and gives == SUCCESS) or (key == "kept_on_miss" and gives in MEANINGS):
+            return None
         added = {name: self._first_value(shape, name) for name in (COMES_WITH.get(key, key), key) if name not in entry}
         if None in added.values() or (_accepts(shape, entry) and not _accepts(shape, {**entry, **added})):
             return None
@@ -130,7 +136,8 @@ def _first_amount(key: str) -> object:
 
 
 def _titled(table: shapes.TableShape, key: str) -> Field:
-    return {"key": key, "label": LABELS.get(key, capitalised(words(key))), "meaning": table.keys[key][1]}
+    meaning = re.sub(r"\btrue\b", "yes", re.sub(r"\bfalse\b", "no", table.keys[key][1]))  # as the form's choices read
+    return {"key": key, "label": LABELS.get(key, capitalised(words(key))), "meaning": meaning}
 
 
 def _single(shape: shapes.Shape, value: object) -> Field:

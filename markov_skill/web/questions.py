@@ -34,7 +34,7 @@ class Cancelled(BaseException):
 
 
 def reply(name: str, body: bytes, effort: Effort) -> dict[str, Any]:
-    """An `answer`, or an `error`, which may have the `line` of the page's file and may say that the job is `large`."""
+    """An `answer`, or an `error`, which may have its `line` and `path` in the page's file, or be `large`."""
     try:
         request = Request(body, effort)
     except MarkovSkillError as error:
@@ -49,7 +49,8 @@ def _reply(name: str, request: Request) -> dict[str, Any]:
             return {"answer": getattr(_module_for(name), name)(request)}
         return {"answer": request.ask(name).to_page()}
     except language.Located as error:
-        return {"error": cause_of(error), "line": error.line if error.file == FILE_NAME else None}
+        line, path = (error.line, error.path) if error.file == FILE_NAME else (None, ())
+        return {"error": cause_of(error), "line": line, "path": path}
     except MarkovSkillError as error:
         is_large = isinstance(error, LimitError) and name not in ("edit", "scene_in")
         return {"error": cause_of(error), "large": is_large}

@@ -6,6 +6,7 @@ from markov_skill.errors import InputError
 from markov_skill.language import approaches
 from markov_skill.rules.text import name_key
 from markov_skill.web.draft import Draft, KeyPath, listed, settings_in
+from markov_skill.web.loose_ends import forget_places, places_in
 
 FIRST_WAY = "The first way"
 OF_A_WAY = ("needs", "skills", *approaches.KEYS)
@@ -39,14 +40,19 @@ def move(draft: Draft, path: KeyPath, place: int, to: int) -> None:
         draft.swap(path, at, at + step)
 
 
-def remove(draft: Draft, path: KeyPath, place: int) -> None:
-    """The aim goes with its outcome, and no more ways are needed than are left."""
-    name = listed(draft.at(path))[place].get("name")
+def remove(draft: Draft, path: KeyPath, place: int) -> list[str]:
+    """The aim goes with its outcome, and no more ways are needed than are left. Tells of the tables that go too."""
+    name, places = listed(draft.at(path))[place].get("name"), places_in(draft.keys)
     draft.remove(path, place)
     if list(path) == ["outcome"] and _is_aim(draft, name):
         draft.set("aim", None)
     if path[-1] == "way" and isinstance(needed := draft.at(at := [*path[:-1], "ways_needed"]), int):
         draft.put(at, min(needed, len(listed(draft.at(path)))) or None)
+    notes = []
+    for kind, other in forget_places(draft, places - places_in(draft.keys)):
+        notes.append(f"The {kind} “{draft.at([kind, other, 'name'])}” was only for “{name}”, and goes too.")
+        remove(draft, [kind], other)
+    return notes
 
 
 def rename(draft: Draft, path: KeyPath, new: str) -> None:

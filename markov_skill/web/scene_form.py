@@ -14,7 +14,6 @@ from markov_skill.output.context import value_text
 from markov_skill.output.figures import chance_data
 from markov_skill.rules import Party, Setup
 from markov_skill.rules.consequence import ABILITY_TITLES, describe
-from markov_skill.rules.party import RANKS
 from markov_skill.rules.spending import MEANINGS
 from markov_skill.rules.text import name_key, read_whole, title_case
 from markov_skill.web.draft import KeyPath, listed, loaded
@@ -24,7 +23,7 @@ from markov_skill.web.party_grid import skills_of
 USUAL_DC = 15
 SHOWN_APART = ("name", "skills", "needs", "way", "ways_needed")
 SECTIONS: dict[str, tuple[str, str, list[dict[str, object]]]] = {
-    "on_miss": ("What every miss costs", "It serves each obstacle that has no cost of its own.", []),
+    "on_miss": ("What every miss costs", "This applies at each obstacle that has no “On a miss” of its own.", []),
     "spend": (
         "What they can spend",
         "A spell, a favour or an item. What a character's sheet gives is counted already.",
@@ -37,7 +36,7 @@ SECTIONS: dict[str, tuple[str, str, list[dict[str, object]]]] = {
     ),
     "threshold": (
         "Turning points",
-        "Each happens once, at so many successes or failures.",
+        "Each happens once, when the party reaches a number of successes or failures.",
         [{"failures": 2, "raise_dcs": 2}],
     ),
     "on_pass": ("What every pass brings", "", []),
@@ -124,7 +123,7 @@ def _obstacle(
         for place, way in enumerate(_tables(entry.get("way")))
     ]
     own = [name_key(skill) for skill in skills]
-    has_ranks = any(rank in character.lists for character in party for rank in RANKS)
+    has_ranks = any("trained" in character.lists for character in party)
     secret = own if describer.names["an obstacle", "discovery"] else []
     names = {"least_rank": own if has_ranks else [], "hidden": secret, "weakness": secret}
     describer = Describer({**describer.names, **{(shape.noun, key): each for key, each in names.items()}})

@@ -30,6 +30,7 @@ from markov_skill.web.request import Request, upload
 
 Data = Mapping[str, object]
 SCENE_LINE = re.compile(r"^\W?\s*(format\s*=\s*\d|extends\s*=|\[\[obstacle\]\])", re.MULTILINE)
+SCENE_REACH, SPARSE_STEP = 6, 3
 OWN_RULES = {"rule", "action", "ending"}
 
 
@@ -63,7 +64,14 @@ def _dc_side(setup: Setup) -> str:
 
 
 def curve(request: Request) -> Data:
-    return request.ask("table", rows=overview.difficulties(request.subject().setup)).to_page()
+    """A scene's is steep, and so needs fewer points. The best play beside it, which is slow, gets only the `sparse`."""
+    setup = request.subject().setup
+    if not setup.system.has_obstacles:
+        return request.ask("table", rows=overview.difficulties(setup)).to_page()
+    rows = overview.difficulties(setup, SCENE_REACH)
+    if request.value("sparse") and (span := re.fullmatch(r"(\w+)=(-?\d+)\.\.(-?\d+)", rows)):
+        rows = f"{span[1]}={','.join(map(str, range(int(span[2]), int(span[3]) + 1, SPARSE_STEP)))}"
+    return request.ask("table", rows=rows).to_page()
 
 
 def habits(request: Request) -> Data:

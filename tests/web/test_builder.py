@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 import markov_skill as ms
 from markov_skill.language.library import starter_for
-from tests.web.pages import PHONE, field, link, saved_scene, shows, tab, win
+from tests.web.pages import PHONE, field, link, saved_scene, shows, win
 from tests.web.test_edits import SCENE
 
 BUILT = """format = 1
@@ -89,9 +89,28 @@ def test_pathfinders_own_keys_are_shown_and_outlast_a_change(visit, tmp_path, ga
 
 
 @pytest.mark.parametrize("address", ["served"], indirect=True)
+def test_a_mistake_is_shown_in_the_scene_and_mended_there(visit):
+    page = visit(link(BUILT.replace('"Wizard"', '"Merlin"')), **PHONE)
+    press(page, "Show me")
+    expect(page.locator(".mistaken").get_by_role("button", name="Merlin")).to_be_in_viewport()
+    press(page, "Wizard")
+    press(page, "Merlin")
+    shows(page, win(BUILT))
+    expect(page.locator(".mistaken")).to_have_count(0)
+
+
+@pytest.mark.parametrize("address", ["served"], indirect=True)
+def test_a_dc_that_is_a_formula_steps_from_its_value(visit):
+    page = visit(link(SCENE.replace("5e", "pf2e-chase").replace("14", '"dc"'), view="scene"))
+    dc = int(field(page, "Athletics DC at obstacle 1").input_value())
+    press(page, "Raise Athletics DC at obstacle 1")
+    shows(page, win(SCENE.replace("5e", "pf2e-chase").replace("14", str(dc + 1))))
+    assert dc == ms.challenge("pf2e-chase").setup.values()["dc"]
+
+
+@pytest.mark.parametrize("address", ["served"], indirect=True)
 def test_the_curve_shows_three_kinds_of_play(visit):
-    page = visit(link(SCENE, view="scene"))
-    tab(page, "Odds")
+    page = visit(link(scene := SCENE + '[set]\nhelpers = "anyone"\n'))
     expect(page.locator("#curve .key > span:not(.hint)")).to_have_text(["typical play", "optimal play", "without Help"])
-    figures = f"{win(SCENE)} typical play, {win(SCENE, play='optimal')} optimal play, {win(SCENE, help=False)} without"
+    figures = f"{win(scene)} typical play, {win(scene, play='optimal')} optimal play, {win(scene, help=False)} without"
     expect(page.locator("#curve .pick", has_text=figures)).to_have_count(1)

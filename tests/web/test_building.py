@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 import markov_skill as ms
 from markov_skill.language import LIBRARY
 from markov_skill.output.numbers import percent_in_full
-from tests.web.pages import drop, field, saved_scene, shows, tab, win
+from tests.parties.test_pdf import BEYOND, form
+from tests.web.pages import PHONE, drop, field, saved_scene, shows, tab, win
 
 PASTE = """(field, text) => {
     const clipboardData = new DataTransfer();
@@ -40,7 +41,7 @@ def test_a_newcomer_goes_from_a_real_scene_to_the_table(visit, tmp_path):
     field(page, "Make it").fill("90%")
     expect(page.locator("#curve .target")).to_be_attached()
     scene = saved_scene(page, tmp_path)
-    assert "# so many in all lose" in scene.read_text("utf-8")
+    assert "# this many failures lose" in scene.read_text("utf-8")
     best = ms.challenge(scene).dc_for("90%").to_page()["choices"][0]
     page.get_by_role("button", name=re.compile(f"{best['gives']}.*hardest")).click()
     shows(page, best["gives"])
@@ -73,6 +74,21 @@ def test_the_grid_is_typed_in_and_pasted_into(visit):
     shows(page, win("classic", party=[11, 14, 5]))
     field(page, "Use a kept party").select_option(index=1)
     shows(page, chance)
+
+
+def test_a_pdf_sheet_joins_and_is_amended_as_the_page_advises(visit):
+    page = visit("challenge=classic&set.skills=arcana&view=party", **PHONE)
+    expect(page.get_by_role("button", name="Choose files")).to_be_in_viewport()
+    page.get_by_text("How do I get the file?").click()
+    expect(page.get_by_text("Export to PDF")).to_be_visible()
+    page.locator("#party-files").set_input_files({"name": "bo.pdf", "mimeType": "", "buffer": form(BEYOND)})
+    expect(field(page, "Bo, Sleight of hand")).to_have_value("8")
+    expect(page.locator("#remarks")).to_contain_text(re.compile(r"Not counted: .*\(Bo\)"))
+    page.locator("#party-text").press_sequentially("Bo: nature=4\n")
+    expect(field(page, "Bo, Nature")).to_have_value("4")
+    page.locator(".sheet").evaluate("sheet => { sheet.scrollIntoView(); sheet.scrollTop = sheet.scrollHeight }")
+    expect(field(page, "Bo, Level")).not_to_be_in_viewport()
+    expect(field(page, "Name of character 1")).to_be_in_viewport(ratio=0.9)
 
 
 def test_files_join_one_at_a_time_and_their_names_stay_text(visit):

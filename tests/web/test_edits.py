@@ -8,6 +8,7 @@ import pytest
 
 import markov_skill as ms
 from markov_skill import language
+from markov_skill.language.library import starter_for
 from markov_skill.web.manual import DOCS, manual
 from markov_skill.web.site import WEB
 from tests.web.requests import CLASSIC, ask, edited, joining, replied
@@ -24,6 +25,7 @@ name = "Door"
 needs = 2
 skills = { arcana = 16 }
 """
+SCENES = [starter for starter in ask("starters")["starters"] if starter["game"] != "basic"]
 OWN_DC = '[[action]]\nname = "Pray"\nskills = "religion"\ndc = 12\ntypical = "round == 1"\n'
 
 
@@ -193,6 +195,45 @@ def test_a_consequence_becomes_a_table_to_roll_on_and_back():
     file = edited(file, {"put": [*path, 1, "costs", "gold"], "value": 3}, {"remove": path, "name": None, "from": 0})
     assert tomllib.loads(file)["obstacle"][0]["on_miss"] == [{"counts_as": 2, "costs": {"gold": 3}}]
     assert edited(file, {"remove": path, "name": None, "from": 0}) == SCENE
+
+
+def test_what_rests_on_a_key_goes_with_it():
+    def without(file, *path):
+        return tomllib.loads(edited(file, {"put": ["obstacle", 0, *path], "value": None}))["obstacle"][0]
+
+    miss = {"who": "everyone", "save": {"con": 13}, "half": True, "damage": "1d6", "raise_dcs": 1}
+    file = edited(SCENE, {"put": ["obstacle", 0, "on_miss"], "value": miss})
+    assert without(file, "on_miss", "damage")["on_miss"] == {"raise_dcs": 1}
+    assert list(without(file, "on_miss", "save")["on_miss"]) == ["who", "damage", "raise_dcs"]
+    file = starter_for("pf2e-influence")
+    assert list(without(file, "discovery")) == ["name", "needs", "skills"]
+    assert list(without(file, "skills", "crafting")) == ["name", "needs", "skills", "discovery", "weakness"]
+    file = edited(file, {"put": ["obstacle", 0, "hidden"], "value": None})
+    assert list(without(file, "skills", "diplomacy")) == ["name", "needs", "skills"]
+
+
+def test_a_spend_goes_with_the_last_place_where_it_could_be_used():
+    spends = [{"name": "Knock", "gives": "success", "at": at} for at in ("Door", ["Wall", "Door"])]
+    file = edited(SCENE, {"put": ["spend"], "value": [spends[0], spends[1] | {"name": "Jump"}]})
+    made = ask("edit", file=file, changes=[{"remove": ["obstacle"], "name": "Door", "from": 1}])
+    assert tomllib.loads(made["file"])["spend"] == [{"name": "Jump", "gives": "success", "at": ["Wall"]}]
+    assert made["notes"] == ["The spend “Knock” was only for “Door”, and goes too."]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("starter", SCENES, ids=lambda starter: starter["name"])
+def test_a_starter_is_fair_and_a_card_gives_it_the_chance_that_it_promised(starter):
+    assert 0.67 < chance(file := starter["file"]).value < 0.8
+    for settings in ({"dc_shift": -2}, {"dc_shift_1": 3, "extra_needs": -1}):
+        assert chance(edited(file, {"adopt": settings})) == chance(file, **settings)
+
+
+def test_the_bar_of_outcomes_is_whole_and_the_costs_are_told():
+    file = edited(SCENE, {"add": ["outcome"], "value": {"name": "Clean", "won": True, "max_failures": 0}})
+    odds = ask("solve", file=edited(file, {"put": ["on_miss"], "value": {"costs": {"gold": 10}}}))
+    assert [each["name"] for each in odds["outcomes"]] == ["Clean", "None of these"]
+    assert sum(each["value"] for each in odds["outcomes"]) == pytest.approx(1)
+    assert re.fullmatch(r"On average, for the whole party: gold [\d.]+\.", odds["costs"])
 
 
 def test_the_rest_of_the_file_follows_a_new_name():

@@ -6,6 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+import markov_skill as ms
 from tests.web.pages import COMMAND_LINE, command, field, link, saved, saved_scene, shows, tab, win
 
 PERCENT = r"[<>]?[\d.]+%"
@@ -28,7 +29,7 @@ def table_of(*words):
 )
 def test_every_view_agrees_with_the_command(visit, tmp_path, state):
     page = visit(state)
-    go_on = page.locator("#view-odds :is(#dc-for, #curve, #lengths, #plays)").get_by_role("button", name="Work it out")
+    go_on = page.locator("#view-odds :is(#curve, #lengths, #plays)").get_by_role("button", name="Work it out")
     page.add_locator_handler(go_on.first, lambda button: button.click(), no_wait_after=True)  # on a slow machine
     scene = saved_scene(page, tmp_path)
     solved = command("solve", scene)
@@ -72,6 +73,17 @@ def test_the_curve_adopts_a_point(visit):
     expect(page.locator("#curve")).to_contain_text(f"now {win('classic', dc=10)}")
     field(page, "Make it").fill("75")
     expect(page.locator("#dc-for")).to_contain_text("write 75%")
+
+
+@pytest.mark.parametrize("address", ["served"], indirect=True)
+def test_a_wish_may_have_one_end(visit, tmp_path):
+    page = visit("challenge=classic&view=tune")
+    field(page, "Win from").fill("95%")
+    field(page, "Win to").fill("")
+    expect(page.locator("#tuned[aria-busy=false]")).to_contain_text("at least 95%")
+    page.get_by_role("button", name="Use DC").first.click()
+    expect(page.locator("#notes")).to_contain_text("now has these settings")
+    assert ms.challenge(saved_scene(page, tmp_path)).solve().win.value >= 0.95
 
 
 def test_the_heat_map_by_mouse_and_keyboard(visit):

@@ -2,11 +2,14 @@
 
 import json
 import re
+from io import BytesIO
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
+from pypdf import PdfReader
 
+from tests.questions.test_handout import SCENE as CROWDED
 from tests.web.pages import PHONE, drop, field, link, saved, saved_scene, shows, tab, win
 from tests.web.test_edits import SCENE
 
@@ -91,6 +94,18 @@ def test_save_and_print_wait_for_a_change(visit):
     with page.expect_download() as download:
         page.get_by_role("button", name="HTML").click()
     assert download.value.suggested_filename == "players-handout.html"
+
+
+@pytest.mark.parametrize("address", ["served"], indirect=True)
+@pytest.mark.parametrize("size", [4, 7])
+def test_the_handout_of_four_obstacles_is_printed_on_one_page(visit, size):
+    page = visit(link(CROWDED, view="handout", **{"set.party_size": size}), color_scheme="dark")
+    expect(page.locator(".handout-cards > div")).to_have_count(4)
+    for paper in ("A4", "Letter"):
+        margin = dict.fromkeys(("top", "right", "bottom", "left"), "0.4in")
+        (sheet,) = PdfReader(BytesIO(page.pdf(format=paper, margin=margin))).pages
+        assert "The old vent" in sheet.extract_text()
+        assert not re.search("Print|Download|Next:|Undo|Make it", sheet.extract_text())
 
 
 def test_an_unreadable_file_is_saved_under_its_own_name(visit):

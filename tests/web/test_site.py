@@ -93,6 +93,14 @@ def test_after_one_visit_all_works_with_the_server_gone(browser, site):
 
 
 @pytest.mark.pyodide
+def test_a_page_that_cannot_be_kept_offline_says_so(browser, site):
+    with browser.new_context() as context:
+        context.add_init_script("delete Navigator.prototype.serviceWorker")  # as over plain HTTP
+        (page := context.new_page()).goto(f"{site[0]}#challenge=classic")
+        expect(page.locator("#offline")).to_contain_text("only over HTTPS")
+
+
+@pytest.mark.pyodide
 def test_only_a_whole_new_version_is_offered(browser, site, tmp_path, monkeypatch):
     built, folder = site[1], tmp_path / "site"
 

@@ -3,7 +3,7 @@
 import { stateIn } from "./address.js";
 import { endingsBar, endingsKey } from "./charts.js";
 import { button, fileButton, hint, link, menu, mistake, remark } from "./controls.js";
-import { $, h, sentence } from "./dom.js";
+import { $, fill, h, sentence } from "./dom.js";
 import { openFiles } from "./dropped.js";
 import { skillChips } from "./fields.js";
 import { edit, form, isFresh, isOfLength, unreadable } from "./form.js";
@@ -27,8 +27,30 @@ function draw(odds) {
       hint(`${odds.length}, with ${odds.play} play`, h("span", { class: "aside" }, !odds.obstacles?.length && odds.dcs && ` · ${odds.dcs}`)),
     ),
     state.view !== "odds" && button({ class: "aim", onclick: aim }, `Make it ${state.target || usualTarget()}`),
-    [odds.not_counted, ...odds.warnings].filter(Boolean).map(remark),
   ];
+}
+
+/** These stand below the answer and scroll away, since they could fill a phone's screen. */
+export function showRemarks() {
+  const odds = !$("answer").hidden && answer.answer;
+  if (odds || $("answer").hidden || answer.reply.error) fill($("remarks"), odds && [odds.costs, odds.not_counted, ...odds.warnings].filter(Boolean).map(remark));
+}
+
+/** Marks the part of the scene that the answer's mistake is about, or the nearest above it. Gives that part. */
+export function markMistake() {
+  const { path = [] } = answer.reply;
+  const parts = [...$("scene").querySelectorAll("[data-path]")];
+  const starts = path.map((_, place) => JSON.stringify(path.slice(0, path.length - place)));
+  const wrong = starts.map((start) => parts.find(({ dataset }) => dataset.path === start)).find(Boolean);
+  for (const part of parts) part.classList.toggle("mistaken", part === wrong);
+  return wrong;
+}
+
+function showMistake() {
+  change({ view: "scene" });
+  const wrong = markMistake();
+  wrong?.closest("details")?.setAttribute("open", "");
+  wrong?.scrollIntoView({ block: "center" });
 }
 
 function askForBase(name) {
@@ -41,7 +63,7 @@ function askForBase(name) {
 }
 
 /** What is only still to be chosen is no mistake. */
-function explain({ error, line }) {
+function explain({ error, line, path }) {
   document.title = "markov-skill";
   if (isFresh() && unreadable?.missing) return askForBase(unreadable.missing);
   if (isFresh() && form?.party.missing?.length) {
@@ -58,6 +80,8 @@ function explain({ error, line }) {
   if (isFresh() && form?.party.error && state.view !== "editor") {
     return mistake(error, state.view !== "party" && link("Go to the party, or drop its file here", () => change({ view: "party" })));
   }
+  const isInScene = isFresh() && !unreadable && path?.length > 1 && (path[0] === "obstacle" || form?.sections.some(({ key }) => key === path[0]));
+  if (isInScene && state.view !== "editor") return mistake(error, link("Show me", showMistake));
   return line && mistake(error, link(`Go to line ${line}`, () => goToLine(line)));
 }
 

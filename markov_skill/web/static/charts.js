@@ -45,7 +45,7 @@ export function histogram({ of, bars, beyond, summary }, width) {
   return [picture, cut && hint(`More than ${last} can happen too. The download below has the tail.`)];
 }
 
-/** Win chance against the difficulty: a line for each of `curves`, each with its `label`, of which the first is the chosen kind of play. */
+/** Win chance against the difficulty: a line for each of `curves`, each with its `label`, of which the first is the chosen kind of play and has every point. */
 export function winCurves(curves, { width, target, adopt }) {
   const [main] = curves;
   const description = main.labels.map((label, place) => `${main.title} ${label}: ${main.chances[place].text}`).join(", ");
@@ -58,14 +58,15 @@ export function winCurves(curves, { width, target, adopt }) {
       svg("text", { class: "figure", x: width - MARGIN.right, y: y(target) - 6, "text-anchor": "end" }, "target"),
     );
   }
-  for (const { play, chances } of curves.toReversed()) {
-    const points = chances.map((chance, place) => [x(place), y(chance.value)]);
+  for (const { play, settings, chances } of curves.toReversed()) {
+    const points = chances.map((chance, place) => [x(main.settings.indexOf(settings[place])), y(chance.value)]);
     picture.append(svg("g", { class: play }, svg("polyline", { points: points.join(" ") }), points.map(([x, y]) => marker(play, x, y))));
   }
   if (now >= 0) picture.append(svg("text", { class: "figure", x: Math.min(x(now), width - 40), y: MARGIN.top - 8 }, `now ${main.chances[now].text}`));
   main.settings.forEach((setting, place) => {
     const hover = column(place, { class: "hover pick", onclick: () => adopt({ [main.name]: setting }) });
-    const figures = curves.map(({ label, chances }) => `${chances[place].text} ${label}`).join(", ");
+    const figure = ({ label, settings, chances }) => (settings.includes(setting) ? `${chances[settings.indexOf(setting)].text} ${label}` : []);
+    const figures = curves.flatMap(figure).join(", ");
     hover.append(svg("title", {}, `${main.title} ${main.labels[place]}: ${figures}`));
     picture.append(hover);
   });
@@ -85,7 +86,7 @@ const kindOf = (name) => (["win", "loss", "never"].includes(name) ? name : "othe
 /** The outcomes, or if there are none the endings. Those that win have its colour, which pales towards the line between. */
 function partsOf({ outcomes, endings, win }) {
   if (!outcomes?.length) return endings.map((ending) => ({ ...ending, label: words(ending.name), look: { class: kindOf(ending.name) } }));
-  const wins = outcomes.slice(0, -1).filter(({ or_better }) => or_better.value <= win.value + 1e-9).length;
+  const wins = outcomes.filter(({ or_better }) => or_better?.value <= win.value + 1e-9).length;
   const look = (place) => {
     const [side, depth] = place < wins ? ["win", place / wins] : ["loss", (outcomes.length - 1 - place) / (outcomes.length - wins)];
     return { class: "outcome", style: `--outcome:color-mix(in srgb, var(--${side}) ${Math.round(100 - 80 * depth)}%, var(--card));` };

@@ -9,6 +9,8 @@ const YES_OR_NO = { true: "yes", false: "no" };
 let opening = null;
 
 const keyOf = (path) => path.join(" ");
+/** For the element that shows this part of the file. */
+export const at = (path) => ({ "data-path": JSON.stringify(path) });
 export const put = (path, value, options = {}) => edit([{ put: path, value }], options);
 
 /** A number that is half typed, or a field that is emptied on the way to another value, changes nothing yet. */
@@ -42,13 +44,13 @@ export function tableTools(table, place, count, label, { isOrdered = true, fewes
   );
 }
 
-function single({ kind, value, options, low, high, suggestions, key }, path, label) {
+function single({ kind, value, options, low, high, suggestions, key, meaning }, path, label) {
   const field = keyOf(path);
   const attributes = { value, "aria-label": label };
   const type = whenWhole((typed) => put(path, typed, { field }));
   if (kind === "choice") return select(attributes, options.map((each) => [each, YES_OR_NO[each] ?? each]), (text) => put(path, valueOf(text)));
   if (kind === "whole") return stepper(attributes, { label, low, high }, type);
-  if (key === "text") return h("textarea", { ...attributes, rows: 2, oninput: ({ target }) => put(path, target.value, { field }) });
+  if (key === "text") return h("textarea", { ...attributes, rows: 2, placeholder: sentence(meaning), oninput: ({ target }) => put(path, target.value, { field }) });
   if (!suggestions) return textField({ ...attributes, size: 8 }, kind === "text" ? (text) => put(path, text, { field }) : type);
   const chip = (text) => button({ "aria-pressed": `${text === value}`, onclick: () => put(path, valueOf(text)) }, text);
   return [textField({ ...attributes, size: 8 }, type), h("div", { class: "chips" }, suggestions.map(chip))];
@@ -91,7 +93,7 @@ function consequences(field, where, told) {
   const isOpening = opening === keyOf(field.path);
   if (isOpening) opening = null;
   return h(
-    "details", { class: "consequences", "data-key": field.key, open: isOpening },
+    "details", { class: "consequences", "data-key": field.key, ...at(field.path), open: isOpening },
     h("summary", {}, h("b", {}, `${field.label}. `), told),
     consequenceRows(field, `${field.label.toLowerCase()} ${where}`),
   );
@@ -101,7 +103,7 @@ export function consequenceRows({ rows, path, new: first }, where) {
   const row = (table, place) => {
     const label = rows.length > 1 ? `row ${place + 1} ${where}` : `what happens ${where}`;
     return h(
-      "div", { class: "entry-card" },
+      "div", { class: "entry-card", ...at(table.path) },
       h("div", { class: "head" }, hint(rows.length > 1 ? `${place + 1} on a d${rows.length}` : "What happens"), tableTools(table, place, rows.length, label, { isOrdered: false })),
       fieldsOf(table, label), offersOf(table, label),
     );
@@ -116,7 +118,7 @@ export function fieldsOf(table, where) {
     const control = field.kind === "names" ? chips(field, label) : field.kind === "named" ? amounts(field, label) : single(field, field.path, label);
     const remove = () => put(field.path, null, { reshapes: true, done: `Removed “${field.label}”.` });
     return h(
-      "div", { class: "keyed", "data-key": field.key },
+      "div", { class: `keyed ${field.key}`, "data-key": field.key, ...at(field.path) },
       h("span", {}, h("b", {}, field.label), h("small", {}, sentence(field.meaning))),
       h("div", {}, control),
       field.needed ? h("span") : remover(`Remove ${label}`, remove),

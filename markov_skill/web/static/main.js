@@ -1,6 +1,6 @@
 // Ties the page together. The main answer is asked for at once; the slower panels follow when typing pauses.
 
-import { answer } from "./answer.js";
+import { answer, showRemarks } from "./answer.js";
 import { loadCatalogue } from "./catalogue.js";
 import { button, icon, link, warning } from "./controls.js";
 import { $, fill, h } from "./dom.js";
@@ -77,6 +77,7 @@ function show(view) {
   showNotes();
   clearDownloads();
   answer.redraw();
+  showRemarks();
   view.show?.();
   markBusy();
   showHeader();

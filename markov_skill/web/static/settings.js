@@ -33,7 +33,7 @@ function playGroup() {
   const [main, more] = [habits.slice(0, MAIN_HABITS), habits.slice(MAIN_HABITS)];
   return h(
     "fieldset", { class: "group" },
-    h("legend", {}, "How your table plays"), h("div", { class: "segments" }, Object.keys(PLAYS).map(option)), hint(PLAYS[form.play]),
+    h("legend", {}, "How your table plays"), h("div", { class: "segments" }, Object.keys(PLAYS).map(option)), hint(PLAYS[form.play], form.play === "typical" && form.help && ` Each rolls his best skill, and the weak ${form.help.name} the strong.`),
     h("div", { "data-key": "habits" }, main.map(fieldFor)), folded(more, "more"),
   );
 }

@@ -49,7 +49,6 @@ function show() {
   const tiles = (each) => h("div", { class: "tiles" }, each);
   fill(
     $("view-games"),
-    card("Start a new scene", null, tiles(shipped.starters.map(starterTile))),
     card(
       "Your scenes",
       h(
@@ -60,6 +59,7 @@ function show() {
       scenes.length ? tiles(scenes.map(keptScene)) : hint("Whatever you change is kept here, in this browser."),
       scenes.length > 0 && h("p", { id: "protection", class: "remark", "data-key": "protection" }, PROTECTION[isKeptSafe]),
     ),
+    card("Start a new scene", null, tiles(shipped.starters.map(starterTile))),
     card("All games", null, tiles(shipped.challenges.map(gameTile))),
   );
 }

@@ -4,7 +4,7 @@ import { answer } from "../answer.js";
 import { button, entry, hint, menu, once, remover, select, stepper } from "../controls.js";
 import { h, words } from "../dom.js";
 import { edit, form, valueOf } from "../form.js";
-import { fieldsOf, freeName, nameField, offersOf, put, tableTools, whenWhole } from "../keys.js";
+import { at, fieldsOf, freeName, nameField, offersOf, put, tableTools, whenWhole } from "../keys.js";
 
 const unusedBeside = (skills) => form.party.skills.filter((skill) => !skills.some(({ name }) => name === skill));
 
@@ -25,7 +25,7 @@ function skillRow(part, { key, label: title, dc, formula, rolled, best, chance, 
       h("b", {}, chance.text),
     );
   return h(
-    "li", { "data-key": key },
+    "li", { "data-key": key, ...at(path) },
     h("span", { class: "skill" }, title, formula && h("small", {}, `DC from “${formula}”`)),
     h("span", { class: "dc" }, h("span", { class: "hint" }, "DC"), stepper({ value: dc, "aria-label": label }, { label, low: -100, high: 200 }, type)),
     h("span", { class: "who" }, who),
@@ -40,8 +40,8 @@ function skillAdder({ path, skills }, where) {
 }
 
 function successesNeeded({ path, needs, needed }, where) {
-  const [label, at] = [`Needed at ${where}`, [...path, "needs"]];
-  const type = (text) => put(at, valueOf(text), { field: at.join(" ") });
+  const [label, own] = [`Needed at ${where}`, [...path, "needs"]];
+  const type = (text) => put(own, valueOf(text), { field: own.join(" ") });
   return [
     stepper({ value: needs, placeholder: needed, "aria-label": label }, { label, low: 1, high: 100 }, type),
     needs && needed && needs !== needed && h("span", { class: "hint" }, `${needed} with the settings`),
@@ -58,7 +58,7 @@ function partOf(part, where, tools, ...foot) {
   const hasWays = part.ways.length > 0;
   const way = (each, place) => {
     const label = `way ${place + 1} of ${where}`;
-    return h("li", { class: "way" }, partOf(each, label, tableTools(each, place, part.ways.length, label, { fewest: 1 }), offersOf(each, label)));
+    return h("li", { class: "way", ...at(each.path) }, partOf(each, label, tableTools(each, place, part.ways.length, label, { fewest: 1 }), offersOf(each, label)));
   };
   return [
     h(
@@ -80,7 +80,7 @@ function obstacleCard(obstacle, place, all) {
   const addWay = () => edit([{ add: [...obstacle.path, "way"], value: { name: freeName("Way", parts), skills: firstSkills(parts) } }], { reshapes: true });
   const isGroup = obstacle.fields.some(({ key, value }) => key === "group" && value === "true");
   const odds = answer.answer?.obstacles?.[place];
-  return h("li", { class: "obstacle" }, partOf(
+  return h("li", { class: "obstacle", ...at(obstacle.path) }, partOf(
     obstacle, where, tableTools(obstacle, place, all.length, where),
     offersOf(obstacle, where, isGroup ? [] : [["Another way past it", addWay]]),
     odds && hint("Reached ", h("b", {}, odds.reached.text), " · lost here ", h("b", {}, odds.lost.text)),

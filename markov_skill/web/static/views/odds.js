@@ -19,24 +19,26 @@ const redrawCurve = () => curve.redraw();
 
 const curve = new Panel($("curve"), "curve", { body: game, brief: true, label: "The curve. ", draw: drawCurves });
 const otherCurve = new Panel($("other-curve"), "curve", {
-  body: otherGame, brief: true, label: "The second curve. ", draw: () => [], settled: redrawCurve,
+  body: () => ({ ...otherGame(), sparse: otherGame().play === "optimal" }), brief: true, label: "The other kind of play. ", draw: () => [], settled: redrawCurve,
 });
 const unhelpedCurve = new Panel($("unhelped-curve"), "curve", {
-  body: unhelped, brief: true, label: "The curve without help. ", draw: () => [], settled: redrawCurve,
+  body: unhelped, brief: true, label: "Without help. ", draw: () => [], settled: redrawCurve,
 });
 const dcFor = new Panel($("dc-for"), "dc-for", {
-  body: () => ({ ...game(), target: target() }), brief: true, draw: drawChoices, settled: redrawCurve,
+  body: () => ({ ...game(), target: target() }), draw: drawChoices, settled: redrawCurve,
 });
 const lengths = new Panel($("lengths"), "distribution", { body: () => ({ ...game(), of: counted() }), brief: true, draw: drawLengths });
-const plays = new Panel($("plays"), "solve", { body: otherGame, brief: true, draw: drawPlays });
+const plays = new Panel($("plays"), "solve", { body: otherGame, brief: true, label: "The other kind of play. ", draw: drawPlays });
 const alone = new Panel($("unhelped"), "solve", { body: unhelped, brief: true, draw: (odds) => variant(words(withoutHelp()), odds) });
-const habits = new Panel($("habits"), "habits", { body: game, brief: true, draw: ({ lines }) => lines.map((line) => hint(line)) });
+const habits = new Panel($("habits"), "habits", { body: game, brief: true, label: "What the best play does. ", draw: ({ lines }) => lines.map((line) => hint(line)) });
 
 function drawCurves(main) {
   const played = [main, otherCurve.answer].filter(Boolean).map((each) => ({ ...each, label: `${each.play} play` }));
   const all = form?.help && unhelpedCurve.answer ? [...played, { ...unhelpedCurve.answer, play: "unhelped", label: withoutHelp() }] : played;
-  const differs = (each) => each === all[0] || JSON.stringify(each.chances) !== JSON.stringify(main.chances);
-  return winCurves(all.filter(differs), { width: width("curve"), target: dcFor.answer?.target, adopt: once((settings) => adopt(curve, settings)) });
+  const mainAt = (setting) => main.chances[main.settings.indexOf(setting)]?.value;
+  const fits = ({ settings }) => settings.every((setting) => main.settings.includes(setting));
+  const differs = (each) => each === all[0] || each.settings.some((setting, place) => each.chances[place].value !== mainAt(setting));
+  return winCurves(all.filter(fits).filter(differs), { width: width("curve"), target: dcFor.answer?.target, adopt: once((settings) => adopt(curve, settings)) });
 }
 
 function drawChoices({ headline, choices, warnings }) {

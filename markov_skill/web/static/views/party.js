@@ -9,7 +9,6 @@ import { edit, form } from "../form.js";
 import { allKept, discard, keep, kept } from "../shelf.js";
 import { game, note, redraw, state } from "../state.js";
 
-const ACCEPTED = ".csv,.tsv,.txt,.xlsx,.dnd4e,.json,.md,.markdown,.pdf,.toml";
 /** What has just been refused, until the file changes. */
 let refusal = {};
 
@@ -196,13 +195,13 @@ function showForm() {
     ],
   );
   fill(
+    $("party-drop"),
+    h("p", { class: "row" }, h("b", {}, "Drop character files here"), fileButton("Choose files", { id: "party-files", multiple: true }, openFiles)),
+    hint("A PDF sheet, a spreadsheet, notes, .dnd4e or JSON. Each joins the party, or brings the character of that name up to date."),
+    fold("How do I get the file?", Object.entries(SOURCES).map(([tool, how]) => hint(h("b", {}, `${tool}. `), how))),
+  );
+  fill(
     $("party-sources"),
-    h("div", { class: "drop" },
-      h("b", {}, "Drop character files here"),
-      hint("A PDF sheet, a spreadsheet, notes, .dnd4e or JSON. Each joins the party, or brings the character of that name up to date."),
-      fileButton("Choose files", { id: "party-files", multiple: true, accept: ACCEPTED }, openFiles),
-      fold("How do I get the file?", Object.entries(SOURCES).map(([tool, how]) => hint(h("b", {}, `${tool}. `), how))),
-    ),
     typingBox(),
     keptParties(),
     !sample && h("p", {}, link("Go back to the game's own party", () => editParty({ party: null }, { reshapes: true, done: "The game's own party is back." }))),

@@ -1,10 +1,10 @@
 // The scene: its title, its obstacles, and what holds for the whole of it, such as its outcomes.
 
-import { answer } from "../answer.js";
+import { answer, markMistake } from "../answer.js";
 import { button, hint, link, once, select, textField } from "../controls.js";
 import { $, fill, h } from "../dom.js";
 import { edit, form, set } from "../form.js";
-import { consequenceRows, fieldsOf, freeName, nameField, offersOf, put, tableTools } from "../keys.js";
+import { at, consequenceRows, fieldsOf, freeName, nameField, offersOf, put, tableTools } from "../keys.js";
 import { change } from "../state.js";
 import { obstacles } from "./obstacles.js";
 
@@ -34,21 +34,26 @@ function section(field) {
     const label = `${noun} ${place + 1}`;
     const odds = key === "outcome" && answer.answer?.outcomes.find(({ name }) => name === table.name);
     return h(
-      "div", { class: "entry-card" },
+      "div", { class: "entry-card", ...at(table.path) },
       h(
         "div", { class: "head" },
         table.name === null ? hint(`At ${label}`) : nameField(table, label),
-        odds && hint(h("b", {}, odds.text), place > 0 && ` · ${odds.or_better.text} or better`),
+        odds && hint(h("b", {}, odds.text), place > 0 && odds.or_better && ` · ${odds.or_better.text} or better`),
         tableTools(table, place, rows.length, label, { isOrdered: key === "outcome" }),
       ),
       fieldsOf(table, label), offersOf(table, label),
     );
   };
   return h(
-    "section", { class: "part", "data-key": key },
+    "section", { class: "part", "data-key": key, ...at(field.path) },
     h("h2", {}, title), hint(meaning), key === "outcome" && aimPicker(),
     noun ? [rows.map(row), button({ class: "link", onclick: once(() => another(field)) }, `Add another ${noun}`)] : consequenceRows(field, `in ${title.toLowerCase()}`),
   );
+}
+
+function leftOut(name, _, all) {
+  const others = all.filter((each) => each !== name);
+  return h("span", {}, `${name} `, link("Put it back", once(() => put(["without"], others.length ? others : null)), { "aria-label": `Put back ${name}` }));
 }
 
 function showForm() {
@@ -65,9 +70,11 @@ function showForm() {
     welcome,
     textField({ class: "scene-title", value: form.title, placeholder: "Name your scene", "aria-label": "Title", autocapitalize: "sentences" }, retitle),
     form.obstacles ? obstacles(form.obstacles) : hint("This game is one challenge, with no separate obstacles. Shape it with its settings and house rules."),
+    form.left_out.length > 0 && h("p", { class: "row hint", "data-key": "left out" }, "Left out of the game:", form.left_out.map(leftOut)),
     form.sections.filter(({ rows }) => rows.length).map(section),
     h("p", { class: "row", "data-key": "absent" }, absent.map((each) => button({ class: "quiet", "data-key": each.key, onclick: once(() => begin(each)) }, `+ ${each.label}`))),
   );
+  markMistake();
   fill($("about"), h("h2", {}, "The rules in brief"), form.about.map((paragraph) => h("p", {}, paragraph)), form.author && hint(`Rules by ${form.author}.`));
 }
 
