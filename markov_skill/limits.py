@@ -2,12 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar
+from typing import Any, ClassVar
 
 from markov_skill.heuristics import Heuristics
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 ProgressListener = Callable[[str, int, int | None], None]
 """Hears what is being done, how much of it is done, and of how much (None if unknown). It may raise to cancel."""
@@ -51,8 +48,8 @@ class Effort:
     rounded: bool = False
     processes: int = 1
     """How many processes share the limit on memory."""
-    executor: "Executor | None" = None
-    """Where a sweep's groups of cells are worked out, if the caller says."""
+    executor: Any = None
+    """The caller's `concurrent.futures.Executor` for sweeps, if any. The core itself never imports that package."""
     heuristics: ClassVar[Heuristics] = Heuristics()
 
     @property

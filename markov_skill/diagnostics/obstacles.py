@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from markov_skill.diagnostics.branching import Branching, Position, first_position
 from markov_skill.number import Number
 from markov_skill.rules import WIN, Ending, HouseRule, Scene, Setup, then
+from markov_skill.rules.counting import would_count_as_pass
 from markov_skill.rules.course import course_of
 from markov_skill.rules.obstacle import Obstacle
 
@@ -122,10 +123,7 @@ class _Alone(Branching):
             return Ending("forbidden")
         kind = "group" if obstacle.group else "turn"
         check = self.check(who, obstacle.dcs[skill], skill, kind=kind, counted=not obstacle.group, name=obstacle.title)
-        check.successes = check.failures = 1
-        for hook in self.system.hooks["counting"] if check.counted else ():
-            hook(self, check)
-        return Ending("rolled").noting(passed=bool(check), dc=check.dc)
+        return Ending("rolled").noting(passed=would_count_as_pass(self, check), dc=check.dc)
 
     def may(self, ask: str, **_: Any) -> bool:
         return False

@@ -8,18 +8,16 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from markov_skill.errors import InputError
+from markov_skill.parties.headings import SKILLS
 from markov_skill.playing.terms import GAINS, Choices
 from markov_skill.rules import System
-from markov_skill.rules.party import HIGHEST_MODIFIER
+from markov_skill.rules.party import ABILITY_NAMES, HIGHEST_MODIFIER
 from markov_skill.rules.text import plain
 
 NUMBERED = ("dc", "total", "die")
 VERDICTS = {"success": True, "failure": False}
 FILLERS = ("a", "an", "the", "and", "with", "at", "of", "to", "on", "roll", "rolls", "uses", "tries", "is")
-USUAL_SKILLS = """acrobatics animal_handling arcana athletics bluff crafting deception diplomacy dungeoneering endurance
-heal history insight intimidate intimidation investigation medicine nature occultism perception performance persuasion
-religion sleight_of_hand society stealth streetwise survival thievery thieves_tools strength dexterity constitution
-intelligence wisdom charisma"""
+USUAL_SKILLS = (*SKILLS, "thieves_tools", *ABILITY_NAMES)
 """Those of D&D and Pathfinder, which a game master may call for even where no sheet has them."""
 KINDS_OF_SKILL = ("lore", "tools", "kit", "supplies", "set")
 LONGEST_LINE = 500
@@ -112,9 +110,7 @@ def names_in(system: System) -> dict[str, int]:
 
 def skills_in(system: System) -> dict[str, str]:
     on_sheets = [skill for character in system.party for skill in (*character.skills, *character.unread)]
-    return {
-        key_of(skill): skill for skill in (*USUAL_SKILLS.split(), *on_sheets, *system.skills, *system.named_skills())
-    }
+    return {key_of(skill): skill for skill in (*USUAL_SKILLS, *on_sheets, *system.skills, *system.named_skills())}
 
 
 def read_line(text: str, system: System, options: Collection[str] = ()) -> SaidLine:

@@ -14,6 +14,7 @@ from markov_skill.playing.rulings import line_at, may_act, opening_for, routes_f
 from markov_skill.playing.terms import GAINS
 from markov_skill.rules import System
 from markov_skill.rules.course import WHICH_WAY, Course
+from markov_skill.rules.party import SAVES
 from markov_skill.rules.spending import SUCCESS
 from markov_skill.rules.text import capitalised, title_case
 
@@ -95,7 +96,7 @@ def _words_for(system: System, who: int) -> str:
 
 
 def _is_no_skill(column: str) -> bool:
-    return column.endswith("_save") or column in ("attack", "fortitude", "reflex", "will")
+    return column.endswith("_save") or column in ("attack", *SAVES)
 
 
 def _deed(system: System, route: Route) -> MenuItem:

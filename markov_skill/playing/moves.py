@@ -9,10 +9,10 @@ from random import Random
 
 from markov_skill.errors import InputError
 from markov_skill.playing.moments import GameMoment, Runner
-from markov_skill.playing.prompts import Prompt, Reply, sum_text
+from markov_skill.playing.prompts import Prompt, Reply
 from markov_skill.rules import Dice
 from markov_skill.rules.dice.scores import total_of
-from markov_skill.rules.text import capitalised, name_key, plain, read_whole
+from markov_skill.rules.text import capitalised, name_key, plain, read_whole, sum_text
 
 MOST_LISTED = 12
 MOST_THROWS_NAMED = 3

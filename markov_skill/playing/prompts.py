@@ -14,7 +14,7 @@ from markov_skill.rules.dice.roll import Roll
 from markov_skill.rules.dice.scores import Score, total_of
 from markov_skill.rules.order import with_order
 from markov_skill.rules.scene import option_text
-from markov_skill.rules.text import title_case, words
+from markov_skill.rules.text import sum_text, title_case, words
 
 T = TypeVar("T")
 PURPOSES = {"resist": "to resist", "aid": "to aid", "recovery": "to recover", "group": "in the group check"}
@@ -307,7 +307,7 @@ class Prompter(Ruled):
         if terms.total is not None:
             check.bonus += terms.total - natural - added
         if terms.die is not None:
-            sums = sum_text(tuple(filter(None, (int(check.modifier), int(check.bonus)))))
+            sums = sum_text(filter(None, (int(check.modifier), int(check.bonus))))
             result = f"{natural}{sums} = {natural + check.modifier + check.bonus}" if sums else str(natural)
         else:
             result = f"a total of {terms.total}"
@@ -348,14 +348,6 @@ def impossible_roll(dice: Dice, added: int, total: int | None, natural: int) -> 
         f"{die}{sum_text([added] if added else [])} cannot come to {total}: it goes {reach}. "
         "If something else was added, give it too, as in +2."
     )
-
-
-def sum_text(numbers: Sequence[int]) -> str:
-    """
-    >>> "d20" + sum_text([9, -2])
-    'd20 + 9 - 2'
-    """
-    return "".join(f" {'-' if number < 0 else '+'} {abs(number)}" for number in numbers)
 
 
 def _name(option: object) -> str:

@@ -10,6 +10,7 @@ from markov_skill.diagnostics.branching import Position
 from markov_skill.errors import LimitError
 from markov_skill.playing.terms import Choices, Ruled, Terms
 from markov_skill.rules import NEVER, Check, Ending, Then
+from markov_skill.rules.counting import would_count_as_pass
 
 MOST_WAYS = 20_000
 
@@ -103,9 +104,6 @@ class Router(Ruled):
             return super()._make(check)
         made = super()._make(check)
         self._check = made if self._check is None else self._check
-        self._passed = bool(made)
-        made.successes = made.failures = 1
-        for hook in self.system.hooks["counting"] if made.counted else ():
-            hook(self, made)
-        self._passed = bool(made)
+        self._passed = bool(made)  # this stands if a rule ends the challenge as the check is counted
+        self._passed = would_count_as_pass(self, made)
         raise _Arrived

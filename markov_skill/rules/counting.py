@@ -54,6 +54,14 @@ def count(scene: Scene, check: Check) -> bool:
     return bool(check)
 
 
+def would_count_as_pass(scene: Scene, check: Check) -> bool:
+    """For a trial of one check: its result once the `counting` hooks have had their say. Nothing is added up."""
+    check.successes = check.failures = 1
+    if check.counted:
+        _judge(scene, check)
+    return bool(check)
+
+
 def count_and_go_on(scene: Scene, check: Check) -> Next:
     """The same for a check that ends a turn, or a group's round. It returns what comes next.
 

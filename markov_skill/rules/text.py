@@ -1,7 +1,7 @@
 """Names and numbers as people type them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from fractions import Fraction
@@ -95,6 +95,14 @@ def so_many(count: int, plural: str) -> str:
     ('1 success', '2 rounds', '1 alarm bells')
     """
     return f"{count} {_SINGULARS[plural] if count == 1 and plural in _SINGULARS else words(plural)}"
+
+
+def sum_text(numbers: Iterable[int]) -> str:
+    """
+    >>> "d20" + sum_text([9, -2])
+    'd20 + 9 - 2'
+    """
+    return "".join(f" {'-' if number < 0 else '+'} {abs(number)}" for number in numbers)
 
 
 def title_case(key: str) -> str:

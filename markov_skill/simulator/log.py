@@ -11,7 +11,7 @@ from markov_skill.rules import Check, Dice, Next, Scene, System, Then, d20
 from markov_skill.rules.dice.roll import Roll
 from markov_skill.rules.dice.scores import Score, sides_shown
 from markov_skill.rules.scene import option_text
-from markov_skill.rules.text import words
+from markov_skill.rules.text import sum_text, words
 from markov_skill.rules.variables import Slot
 from markov_skill.rules.wording import slot_text
 from markov_skill.simulator.game import Chooser, Game, T
@@ -129,6 +129,6 @@ class Narrator(Game):
 
 def _sum_text(check: Check) -> str:
     """As in "8 + 9 = 17, a pass"."""
-    sums = "".join(f" {'-' if number < 0 else '+'} {abs(number)}" for number in (check.modifier, check.bonus) if number)
+    sums = sum_text(filter(None, (check.modifier, check.bonus)))
     total = f"{check.natural}{sums} = {check.total}" if sums else check.total
     return f"{total}, a {'pass' if check.margin >= 0 else 'miss'}"
