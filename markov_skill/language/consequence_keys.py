@@ -48,7 +48,7 @@ def no_quantity(text: str, place: Place) -> Exception:
     )
 
 
-class Bounded(Shape):
+class WholeBetween(Shape):
     def __init__(self, low: int, high: int) -> None:
         super().__init__("integer", "a whole number")
         self.low, self.high = low, high
@@ -99,12 +99,12 @@ CONSEQUENCE = ConsequenceShape("a consequence", {
     "save": (Named(Amount(), "con = 13"), "a saving throw and its DC. If you list several, he rolls his best"),
     "half": (TRUTH, "one who makes the save still takes half the damage, rounded down"),
     "damage": (QuantityShape(), "a number or dice, rolled for each who is hit"),
-    "exhaustion": (Bounded(0, 6), "levels of exhaustion for each who is hit"),
+    "exhaustion": (WholeBetween(0, 6), "levels of exhaustion for each who is hit"),
     "lose_turn": (TRUTH, "each who is hit loses his next turn"),
     "costs": (Named(QuantityShape(), 'gold = "2d10", hours = 1'), "what the party pays, such as gold or hours"),
-    "raise_dcs": (Bounded(-MOST_RAISE, MOST_RAISE), "added to the DC of every later check"),
-    "counts_as": (Bounded(0, 100), "the check counts as this many failures, or successes, in place of one"),
-    "progress": (Bounded(-1000, 1000), "successes that the party gains at this obstacle; -1 takes one away"),
+    "raise_dcs": (WholeBetween(-MOST_RAISE, MOST_RAISE), "added to the DC of every later check"),
+    "counts_as": (WholeBetween(0, 100), "the check counts as this many failures, or successes, in place of one"),
+    "progress": (WholeBetween(-1000, 1000), "successes that the party gains at this obstacle; -1 takes one away"),
     "move_on": (TRUTH, "the party goes on to the next obstacle without clearing this one"),
 })  # fmt: skip
 CONSEQUENCE.wanted = 'a table in braces, such as { damage = "2d6" }'

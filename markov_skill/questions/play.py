@@ -282,7 +282,8 @@ def _obstacle(answer: Playthrough) -> Document:
 
 
 def _standing(answer: Playthrough) -> Document:
-    scene, counts = answer.scene, [each.text for each in (*answer.gauges, *answer.remarks)]
+    scene = answer.scene
+    counts = [gauge.text for gauge in answer.gauges] + [remark.text for remark in answer.remarks]
     lines = [_when(answer), *counts, *_costs(answer), *table_talk.supply_lines(scene.supplies), *scene.lines]
     if answer.prompt is None:
         ending = sentences([_ending_text(str(answer.ending)), _verdict(answer)])

@@ -26,7 +26,7 @@ from markov_skill.web.starters import file_for
 
 
 @dataclass
-class Report:
+class EditReport:
     """What there is to say beside the changed file."""
 
     notes: list[str] = field(default_factory=list)
@@ -40,7 +40,7 @@ def edit(request: Request) -> dict[str, object]:
 
     A change that is `optional` holds its own name there. If it does not fit, it is set aside with one of the `notes`.
     """
-    draft, report = Draft(request.file or file_for(request.text("challenge", "classic"))), Report()
+    draft, report = Draft(request.file or file_for(request.text("challenge", "classic"))), EditReport()
     for change in request.objects("changes"):
         try:
             draft = _apply(draft, change, report)
@@ -52,7 +52,7 @@ def edit(request: Request) -> dict[str, object]:
     return {"file": draft.text, **vars(report)}
 
 
-def _apply(draft: Draft, change: Mapping[str, Any], report: Report) -> Draft:
+def _apply(draft: Draft, change: Mapping[str, Any], report: EditReport) -> Draft:
     match change:
         case {"put": [_, *_] as path, "value": None}:
             remove_key(draft, path)
@@ -142,7 +142,7 @@ def _remove_rule(draft: Draft, name: str) -> None:
         draft.set(parameter, None)
 
 
-def _carry(draft: Draft, source: str, aside: str, report: Report) -> None:
+def _carry(draft: Draft, source: str, aside: str, report: EditReport) -> None:
     """Brings along from another file her party, her kind of play, and those of her house rules that fit."""
     keys: dict[str, Any] = {}
     with suppress(MarkovSkillError):  # that file stays as it is, and she can go back to it

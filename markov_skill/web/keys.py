@@ -18,7 +18,7 @@ from markov_skill.rules.spending import MEANINGS, SUCCESS
 from markov_skill.rules.text import capitalised, name_key, words
 from markov_skill.web.draft import KeyPath, listed
 
-Field = dict[str, object]
+FormField = dict[str, object]
 LABELS = {
     "text": "In your words",
     "on_miss": "On a miss",
@@ -73,7 +73,7 @@ class Describer:
 
     names: Mapping[tuple[str, str], Sequence[str]]
 
-    def table(self, shape: shapes.TableShape, value: object, path: KeyPath, apart: Collection[str] = ()) -> Field:
+    def table(self, shape: shapes.TableShape, value: object, path: KeyPath, apart: Collection[str] = ()) -> FormField:
         """Without the keys that the form shows `apart`."""
         entry = value if isinstance(value, dict) else {}
         keys = [key for key in shape.keys if key not in apart]
@@ -82,7 +82,9 @@ class Describer:
         name = entry.get("name")
         return {"path": path, "name": None if name is None else str(name), "fields": fields, "offers": offers}
 
-    def _offer(self, shape: shapes.TableShape, entry: Mapping[str, object], key: str, path: KeyPath) -> Field | None:
+    def _offer(
+        self, shape: shapes.TableShape, entry: Mapping[str, object], key: str, path: KeyPath
+    ) -> FormField | None:
         """The `changes` that add the key, if it would do anything beside those that are there."""
         has = {name for name, value in entry.items() if value is not False} | {key}
         if key in NOT_OFFERED or NEEDS.get(key, key) not in has or any(pair <= has for pair in CLASHES):
@@ -95,7 +97,7 @@ class Describer:
             return None
         return _titled(shape, key) | {"changes": [{"put": [*path, name], "value": added[name]} for name in added]}
 
-    def field(self, table: shapes.TableShape, key: str, value: Any, path: KeyPath) -> Field:
+    def field(self, table: shapes.TableShape, key: str, value: Any, path: KeyPath) -> FormField:
         shape, names = table.keys[key][0], self.names.get((table.noun, key), ())
         field = _titled(table, key) | {"path": path, "needed": key in table.needs}
         match shape:
@@ -135,12 +137,12 @@ def _first_amount(key: str) -> object:
     return {"save": 13, "discovery": 15, "weakness": 2, "least_rank": "trained"}.get(key, 1)
 
 
-def _titled(table: shapes.TableShape, key: str) -> Field:
+def _titled(table: shapes.TableShape, key: str) -> FormField:
     meaning = re.sub(r"\btrue\b", "yes", re.sub(r"\bfalse\b", "no", table.keys[key][1]))  # as the form's choices read
     return {"key": key, "label": LABELS.get(key, capitalised(words(key))), "meaning": meaning}
 
 
-def _single(shape: shapes.Shape, value: object) -> Field:
+def _single(shape: shapes.Shape, value: object) -> FormField:
     text = value if isinstance(value, str) else value_text(value)
     if isinstance(shape, shapes.Word):
         return {"kind": "choice", "value": name_key(text, " "), "options": shape.options}

@@ -17,7 +17,7 @@ from markov_skill.rules.consequence import ABILITY_TITLES, describe
 from markov_skill.rules.spending import MEANINGS
 from markov_skill.rules.text import name_key, read_whole, title_case
 from markov_skill.web.draft import KeyPath, listed, loaded
-from markov_skill.web.keys import Describer, Field
+from markov_skill.web.keys import Describer, FormField
 from markov_skill.web.party_grid import skills_of
 
 USUAL_DC = 15
@@ -92,7 +92,7 @@ def _names(keys: Mapping[str, Any], party: Party, obstacles: list[str]) -> dict[
     }
 
 
-def _section(describer: Describer, key: str, keys: Mapping[str, Any]) -> Field:
+def _section(describer: Describer, key: str, keys: Mapping[str, Any]) -> FormField:
     title, about, first = SECTIONS[key]
     field = describer.field(FILE, key, keys.get(key, []), [key])
     if key == "spend" and "obstacle" not in keys:  # not every such game counts successes
@@ -114,7 +114,7 @@ def _takes_obstacle(game: str, with_secrets: bool = False) -> bool:
 def _obstacle(
     describer: Describer, shape: shapes.TableShape, entry: Mapping[str, Any], path: KeyPath, found: Approaches | None,
     party: Party,
-) -> Field:  # fmt: skip
+) -> FormField:  # fmt: skip
     """Or one of its ways. `found` is how it runs, if the file can be run."""
     skills = entry["skills"] if isinstance(entry.get("skills"), dict) else {}
     by_name = {way.name: way for way in found.ways} if found else {}
@@ -137,13 +137,13 @@ def _obstacle(
     }
 
 
-def _skill(key: str, written: str, found: Approaches | None, party: Party) -> Field:
+def _skill(key: str, written: str, found: Approaches | None, party: Party) -> FormField:
     """`dc` is as the handout prints it, whatever is `written`. `rolled` tells of a rule that moves it."""
     name = name_key(key)
     unknown = not any(character.knows(name) for character in party)
     dc = str(found.dcs.get(name, written)) if found else written
     formula = "" if read_whole(written) is not None or dc == written else written
-    data: Field = {
+    data: FormField = {
         "key": key,
         "name": name,
         "label": title_case(name),

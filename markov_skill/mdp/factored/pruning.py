@@ -38,7 +38,9 @@ class Pruner:
     def __call__(self, edges: Edges, targets: Array, weights: Sequence[Fraction]) -> Array:
         """Marks the edges to keep, and replaces their targets by those that stand for them."""
         values = self._tables.edge_values(edges.label, targets)
-        option_starts, state_starts, q_values, kept = rated(self._tables, edges, values, weights)
+        option_starts, state_starts, q_values, kept = rated(
+            self._tables.graph, edges, values, weights, self._tables.slack
+        )
         lengths = run_lengths(option_starts, len(targets))
         if self._keeps_only_first:
             kept = near_best(-np.arange(len(kept)), kept, state_starts, 0)

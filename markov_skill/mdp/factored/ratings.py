@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from markov_skill.arrays import Array, run_lengths, run_starts
 from markov_skill.engine.successors import Edges
-
-if TYPE_CHECKING:
-    from markov_skill.mdp.factored.tables import Tables
+from markov_skill.mdp.factored.graph import Graph
+from markov_skill.mdp.factored.subgames import Games
 
 
 class RatedOptions(NamedTuple):
@@ -28,25 +27,27 @@ class RatedOptions(NamedTuple):
     """By option, whether it is within the tables' slack of the best, by every objective."""
 
 
-def rated(tables: Tables, edges: Edges, values: Array, weights: Sequence[Fraction]) -> RatedOptions:
+def rated(graph: Graph, edges: Edges, values: Array, weights: Sequence[Fraction], slack: float) -> RatedOptions:
     """Given what each edge is worth, by objective. A throw with a game has one option, whose Q-value means nothing."""
-    option_starts = run_starts(edges.row, tables.graph.labels.option[edges.label])
+    option_starts = run_starts(edges.row, graph.labels.option[edges.label])
     state_starts = run_starts(edges.row[option_starts])
     q_values = np.add.reduceat(values * np.array(weights, float)[edges.weight], option_starts, axis=1)
     tied = np.ones(len(option_starts), bool)
     for by_objective in q_values:
         by_objective[~tied] = -np.inf
-        tied = near_best(by_objective, tied, state_starts, tables.slack)
+        tied = near_best(by_objective, tied, state_starts, slack)
     return RatedOptions(option_starts, state_starts, q_values, tied)
 
 
-def backed_up(tables: Tables, edges: Edges, values: Array, weights: Sequence[Fraction]) -> Array:
+def backed_up(
+    graph: Graph, games: Games, edges: Edges, values: Array, weights: Sequence[Fraction], slack: float
+) -> Array:
     """By objective, the value of each state that these edges leave."""
-    options = rated(tables, edges, values, weights)
+    options = rated(graph, edges, values, weights, slack)
     best = np.maximum.reduceat(options.q_values, options.state_starts, axis=1)
-    for throws in tables.games.throws(edges.row, edges.label):
+    for throws in games.throws(edges.row, edges.label):
         beaten: list[Array] = []
-        best[:, throws.states] = [throws.game.values(own, beaten, tables.slack) for own in throws.by_exit(values)]
+        best[:, throws.states] = [throws.game.values(own, beaten, slack) for own in throws.by_exit(values)]
     return np.asarray(best)
 
 

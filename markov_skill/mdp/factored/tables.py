@@ -127,7 +127,8 @@ class Tables:
             freed, which = distinct(codes[is_freed])
             edges, targets = self._successors.of(freed)
             ahead = self.edge_values(edges.label, targets)
-            values[:, is_freed] = backed_up(self, edges, ahead, self._successors.weights)[:, which]
+            best = backed_up(self.graph, self.games, edges, ahead, self._successors.weights, self.slack)
+            values[:, is_freed] = best[:, which]
         return values
 
     def edge_values(self, label: Array, targets: Array) -> Array:
