@@ -11,7 +11,7 @@ from typing import Any
 from markov_skill import language
 from markov_skill.errors import MarkovSkillError
 from markov_skill.language import shapes
-from markov_skill.language.consequence_keys import Bounded
+from markov_skill.language.consequence_keys import WholeBetween
 from markov_skill.language.source import Place
 from markov_skill.output.context import value_text
 from markov_skill.rules.spending import MEANINGS, SUCCESS
@@ -148,7 +148,7 @@ def _single(shape: shapes.Shape, value: object) -> FormField:
         return {"kind": "choice", "value": name_key(text, " "), "options": shape.options}
     if shape.types == ["boolean"]:
         return {"kind": "choice", "value": text, "options": ["true", "false"]}
-    if isinstance(shape, Bounded):
+    if isinstance(shape, WholeBetween):
         return {"kind": "whole", "value": text, "low": shape.low, "high": shape.high}
     if isinstance(shape, shapes.Amount) or shape.types == ["integer"]:
         return {"kind": "whole", "value": text, "low": 0, "high": 1000}
