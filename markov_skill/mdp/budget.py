@@ -57,7 +57,7 @@ class Budget:
         finally:
             self.most = whole
 
-    def hold(self, numbers: float) -> None:
+    def check_memory(self, numbers: float) -> None:
         """Checks that so many numbers fit in memory."""
         if not self.effort.fits(numbers * BYTES_A_NUMBER) or numbers >= MOST_NUMBERS:
             raise OverBudget(

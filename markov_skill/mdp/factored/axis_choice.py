@@ -25,7 +25,7 @@ from markov_skill.rules.variables import Slot
 from markov_skill.solver.order import components
 
 MOST_EXPANSIONS = 20
-"""Of an abstract state, on average. Domains that grow for longer are taken to grow for ever."""
+"""How often an abstract state is expanded on average, before the domains are taken to grow for ever."""
 LEAST_COUNT_GAIN = 1.2
 """A count of the party's goes on an axis only if that divides the number of abstract states by more than this."""
 WORK_A_STEP, WORK_A_VALUE = 100_000, 10
@@ -34,15 +34,15 @@ NUMBERS_AN_EDGE = 12
 
 
 def abstraction_of(model: Model, codes: Sequence[int], budget: Budget, constant: Set[str] = frozenset()) -> Abstraction:
-    """All that these states lead to. The variables named in `constant` never change, and so need no axis."""
+    """The abstract states that these states lead to. The variables named in `constant` get no axis."""
     heuristics = Effort.heuristics
     everyone = model.starts[0].system.everyone
     budget.spend(WORK_A_RUN * model.wasted_runs)
     abstraction = Abstraction(model, codes, [], budget)
     on_axes: set[str] = set()
 
-    def finishes(most_edges: float) -> bool:
-        return _finishes(abstraction, most_edges, model, budget)
+    def search_ends_within(most_edges: float) -> bool:
+        return _search(abstraction, most_edges, model, budget)
 
     def starts_again_with(names: set[str]) -> bool:
         nonlocal abstraction
@@ -52,15 +52,17 @@ def abstraction_of(model: Model, codes: Sequence[int], budget: Budget, constant:
             abstraction = Abstraction(model, codes, _axes(model, on_axes), budget)
         return bool(new_names)
 
-    if not finishes(heuristics.edges_without_axes):
+    if not search_ends_within(heuristics.edges_without_axes):
         starts_again_with(_used_up(model.tree))
-    while not finishes(heuristics.edges_without_counts) and starts_again_with(_party_counts(abstraction, everyone)):
-        pass
-    while not finishes(heuristics.edges_without_any) and starts_again_with(_most_multiplying(abstraction)):
-        pass
-    if not finishes(inf):  # some domain grows for ever, through combinations that play cannot reach
+    while not search_ends_within(heuristics.edges_without_counts):
+        if not starts_again_with(_party_counts(abstraction, everyone)):
+            break
+    while not search_ends_within(heuristics.edges_without_any):
+        if not starts_again_with(_variable_of_most_gain(abstraction)):
+            break
+    if not search_ends_within(inf):  # some domain grows for ever, through combinations that play cannot reach
         abstraction = Abstraction(model, codes, [], budget)
-        finishes(inf)
+        _search(abstraction, inf, model, budget)
     return abstraction
 
 
@@ -70,13 +72,13 @@ def owner(slot: Slot, everyone: range) -> Hashable:
     return who if who in everyone else None
 
 
-def _finishes(abstraction: Abstraction, most_edges: float, model: Model, budget: Budget) -> bool:
+def _search(abstraction: Abstraction, most_edges: float, model: Model, budget: Budget) -> bool:
     """Searches on until all is found, which gives True, or there are too many edges or the domains keep growing."""
     limits = model.effort.limits
 
     def work_so_far() -> float:
         values = sum(axis.values_held for axis in abstraction.axes)
-        budget.hold(NUMBERS_AN_EDGE * abstraction.edges_found + values)
+        budget.check_memory(NUMBERS_AN_EDGE * abstraction.edges_found + values)
         return WORK_AN_EDGE * abstraction.edges_found + WORK_A_VALUE * values
 
     while not abstraction.is_complete:
@@ -167,7 +169,7 @@ def _party_counts(abstraction: Abstraction, everyone: range) -> set[str]:
     return names
 
 
-def _most_multiplying(abstraction: Abstraction) -> set[str]:
+def _variable_of_most_gain(abstraction: Abstraction) -> set[str]:
     return {name for name, gain in _gains(abstraction)[:1] if gain > Effort.heuristics.least_axis_gain}
 
 

@@ -23,10 +23,10 @@ from markov_skill.limits import Effort
 from markov_skill.mdp.factored.axes import TableAxis, for_distinct_pairs
 from markov_skill.mdp.factored.hashing import classes_of, scrambled
 from markov_skill.mdp.factored.merging import MergedTable
-from markov_skill.mdp.factored.q_values import GUARD_FAILS, Batch, Readers, RoundingUp
-from markov_skill.mdp.factored.subgames import LayeredSubgame
+from markov_skill.mdp.factored.q_values import GUARD_FAILS, Batch, EdgeReads, RoundingUp
+from markov_skill.mdp.factored.subgames import SubgamePlies
 
-MOSTLY = 0.8
+HIGH_PASS_RATE = 0.8
 """An axis whose guards pass this often is not worth making rows of."""
 
 
@@ -40,10 +40,10 @@ class BlockEdges(NamedTuple):
     weight: Array
     costs: Array
     """By objective and edge, what it takes off the value."""
-    game: Array
-    """The game of which it is an exit, or NO_GAME. The weight of an exit is not used."""
+    subgame: Array
+    """The subgame of which it is an exit, or NO_SUBGAME. The weight of an exit is not used."""
     node: Array
-    """Its node in that game."""
+    """Its node in that subgame."""
     start: Array
     """Where the target's table begins in the store."""
     in_sweep: Array
@@ -74,9 +74,9 @@ class Backup:
         domains: Sequence[int],
         vertices: Array,
         edges: BlockEdges,
-        games: Sequence[LayeredSubgame],
+        subgames: Sequence[SubgamePlies],
     ) -> None:
-        self._games = games
+        self._subgames = subgames
         self.vertices = vertices
         self._domains = domains
         self._edges = edges
@@ -106,8 +106,8 @@ class Backup:
         for batch in self._batches:
             batch.write_best(cells[:objectives], slack, rounding, values)
         values = values.reshape(len(cells), *row_shape, len(self.vertices), *column_shape)
-        objective_first, vertex_second = -2, -1
-        values = values.transpose(np.argsort([objective_first, *self._row_axes, vertex_second, *self._column_axes]))
+        dimensions = ["objective", *self._row_axes, "vertex", *self._column_axes]
+        values = values.transpose([*map(dimensions.index, ["objective", "vertex", *range(len(self.shape))])])
         return MergedTable(self.vertices, self._domains, self._classes, values, np.arange(len(self.vertices)))
 
     def _add_axis(self, number: int, axis: TableAxis) -> ClassMap:
@@ -132,7 +132,7 @@ class Backup:
         row_axes = []
         columns = prod(self.shape)
         for axis in passing.argsort(kind="stable").tolist():
-            pays = passing[axis] < MOSTLY and columns >= heuristics.fewest_columns * self.shape[axis]
+            pays = passing[axis] < HIGH_PASS_RATE and columns >= heuristics.fewest_columns * self.shape[axis]
             if pays or columns > heuristics.most_columns:
                 row_axes.append(axis)
                 columns //= self.shape[axis]
@@ -170,14 +170,14 @@ class Backup:
             return []
         row_offsets, row_kind = self._offsets(self._row_axes)
         column_offsets, column_kind = self._offsets(self._column_axes)
-        readers = Readers(
+        reads = EdgeReads(
             edges.option[usable],
             edges.weight[usable],
             edges.costs[:, usable],
             edges.in_sweep[usable],
-            edges.game[usable],
+            edges.subgame[usable],
             edges.node[usable],
-            self._games,
+            self._subgames,
             column_kind,
             column_offsets,
         )
@@ -189,4 +189,4 @@ class Backup:
         row_starts = run_starts(row)
         terms_a_batch = max(1, Effort.heuristics.batch_cells // column_offsets.shape[1])
         cuts = [*row_starts[run_starts(row_starts // terms_a_batch)].tolist(), len(row)]
-        return [Batch(row[first:end], edge[first:end], start[first:end], readers) for first, end in pairwise(cuts)]
+        return [Batch(row[first:end], edge[first:end], start[first:end], reads) for first, end in pairwise(cuts)]

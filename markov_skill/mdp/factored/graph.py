@@ -21,7 +21,7 @@ from markov_skill.engine.tree import Join, Tree
 from markov_skill.limits import Effort
 from markov_skill.mdp.factored.abstraction import FAULT, AbstractEdges, Abstraction
 from markov_skill.mdp.factored.hashing import classes_of, hashed, scrambled
-from markov_skill.mdp.factored.subgames import NO_GAME, Games
+from markov_skill.mdp.factored.subgames import NO_SUBGAME, Subgames
 from markov_skill.mdp.phases import phases_of
 from markov_skill.rules import WIN
 from markov_skill.solver.order import order_of
@@ -42,7 +42,7 @@ class Grouping(NamedTuple):
     """By edge, a number that the edges of one option share."""
     owner: Array
     """By vertex, the abstract state that it is or belongs to."""
-    kind: Array
+    axis_set: Array
     """By vertex, 0 for an abstract state, and the same number for groups that work on the same axes."""
 
 
@@ -64,17 +64,16 @@ class Graph:
         is_leaf = label >= 0
         self.effects = np.concatenate([transitions.effects, np.zeros((1, len(self.axes)), np.int32)])
         self._label = label
-        self.choices = np.append(transitions.option, 0)
-        """A number for the choices that it makes. The exits of each subgame count as an option by themselves."""
-        fork = np.full(len(tree.leaves) + 1, -1)
+        fork = np.full(len(tree.leaves) + 1, -1)  # by leaf, the node of the subgame that it is an exit of
         for node, subgame in tree.subgames.items():
             fork[list(subgame.leaves)] = node
-        self.choices = np.where(fork[label] < 0, self.choices, ~fork[label])
+        self.option_key = np.where(fork[label] < 0, np.append(transitions.option, 0), ~fork[label])
+        """The same for the transitions of one option. The exits of each subgame count as an option by themselves."""
         self.tallies = np.where(is_leaf[:, None], self.labels.tallies[label.clip(0)], 0)
         acyclic = is_leaf & self.labels.acyclic[label.clip(0)]
 
         # By edge:
-        edges, self.option, owner, kind = self._grouped(abstraction.edges())
+        edges, self.option, owner, axis_set = self._grouped(abstraction.edges())
         self.count = len(owner)
         """The number of vertices, without the sinks."""
         self.transition = edges.transition
@@ -84,13 +83,13 @@ class Graph:
         # By vertex:
         self.domains = abstraction.domains[owner]
         self._places = tree.layout.places(abstraction.numbering.codes)[owner]
-        self._is_group = kind > 0
+        self._is_group = axis_set > 0
 
         self.size = 4 * (abstraction.edges_found + len(self.transition))
         """About how many numbers the graph and the abstraction hold."""
-        self._games: dict[int, Games] = {}
+        self._subgames: dict[int, Subgames] = {}
         self.longest_option = _longest_option(tree)
-        self.levels = self._levels(edges, acyclic, kind)
+        self.levels = self._levels(edges, acyclic, axis_set)
         """From the last to the first."""
         self.has_cycles = any(level.has_cycle for level in self.levels)
 
@@ -101,7 +100,7 @@ class Graph:
 
     @cached_property
     def last_reader(self) -> Array:
-        """By vertex and sink, the index of the last level that reads its table; past all levels, if that must be kept.
+        """By vertex and sink, the index of the level after which its table may be freed; past all levels, if never.
 
         A table need not be kept if its vertex lies within a step, or only begins a throw, and not on a cycle. Its
         values can then be worked out again from those that are kept, in a few backups.
@@ -112,7 +111,7 @@ class Graph:
         last = np.zeros(self.count + 2, np.intp)
         np.maximum.at(last, self.target, level.repeat(self.leaving.counts))
         has_cycle = np.array([each.has_cycle for each in self.levels])
-        is_inner = (self._is_group | _inner_places(self.tree)[self._places]) & ~has_cycle[level]
+        is_inner = (self._is_group | _places_within_steps(self.tree)[self._places]) & ~has_cycle[level]
         is_inner &= last[: self.count] > level
         return np.where(np.append(is_inner, [False, False]), last, len(self.levels))
 
@@ -121,15 +120,15 @@ class Graph:
         by_transition = (*self.abstraction.chances, [1])
         return [[chance[lane] if isinstance(chance, ByLane) else chance for chance in own] for own in by_transition]
 
-    def games_in(self, lane: int) -> Games:
-        if lane not in self._games:
-            self._games = {lane: Games.of(self.tree, lane)}
-        return self._games[lane]
+    def subgames_in(self, lane: int) -> Subgames:
+        if lane not in self._subgames:
+            self._subgames = {lane: Subgames.of(self.tree, lane)}
+        return self._subgames[lane]
 
     def exits_in(self, lane: int) -> tuple[Array, Array]:
-        """By transition, the game of which it is an exit, or NO_GAME; and its node there."""
-        games = self.games_in(lane)
-        return np.append(games.game, NO_GAME)[self._label], np.append(games.node, 0)[self._label]
+        """By transition, the subgame of which it is an exit, or NO_SUBGAME; and its node there."""
+        subgames = self.subgames_in(lane)
+        return np.append(subgames.of_leaf, NO_SUBGAME)[self._label], np.append(subgames.node, 0)[self._label]
 
     def signatures(self, hashes: Array) -> Array:
         """By transition and axis, a hash of the transition's own hash and of its effects on the other axes."""
@@ -184,7 +183,7 @@ class Graph:
 
     def _grouped(self, edges: AbstractEdges) -> Grouping:
         count = self.abstraction.count
-        option_starts = run_starts(edges.source, self.choices[edges.transition])
+        option_starts = run_starts(edges.source, self.option_key[edges.transition])
         options = len(option_starts)
         option = np.arange(options, dtype=np.int32).repeat(run_lengths(option_starts, len(edges.source)))
         if len(self.axes) < 2:
@@ -194,12 +193,12 @@ class Graph:
         source = edges.source[option_starts]
         works_on = np.logical_or.reduceat((self.effects != 0)[edges.transition], option_starts)
         grouped = self._pays_to_group(source, works_on).nonzero()[0]
-        kind_of_option = classes_of(hashed(*works_on[grouped].T))[0]
-        keys, group_of_option = distinct(pair_keys(source[grouped], kind_of_option, options))
+        axis_set_of_option = classes_of(hashed(*works_on[grouped].T))[0]
+        keys, group_of_option = distinct(pair_keys(source[grouped], axis_set_of_option, options))
         source[grouped] = count + group_of_option
 
         # By group:
-        owner, kind = divmod(keys, options)
+        owner, axis_set = divmod(keys, options)
         numbers = np.arange(len(keys))
         to_group = np.full(len(keys), len(self.effects) - 1)
 
@@ -214,11 +213,11 @@ class Graph:
             all_edges,
             np.append(option, options + numbers)[order],
             np.append(np.arange(count), owner),
-            np.append(np.zeros(count, np.intp), kind + 1),
+            np.append(np.zeros(count, np.intp), axis_set + 1),
         )
 
     def _pays_to_group(self, source: Array, works_on: Array) -> Array:
-        """By option, given its abstract state and whether it works on each axis.
+        """By option, whether to put it in a group, given its abstract state and whether it works on each axis.
 
         It pays where the domains that the state's options work on are, all together, much larger than those that an
         average option works on.
@@ -231,19 +230,19 @@ class Graph:
         axes_of_an_option = np.maximum(share.sum(axis=1), 1)
         return np.asarray(log_excess > log(Effort.heuristics.least_grouping_gain) * axes_of_an_option).repeat(options)
 
-    def _levels(self, edges: AbstractEdges, acyclic: Array, kind: Array) -> list[Level]:
+    def _levels(self, edges: AbstractEdges, acyclic: Array, axis_set: Array) -> list[Level]:
         inner = edges.target >= 0
         source = edges.source[inner]
         target = edges.target[inner]
         component, level = order_of(self.count, source, target, acyclic[edges.transition[inner]])
         on_cycles = source[component[source] == component[target]]
         cyclic_levels = set(distinct(level[on_cycles])[0].tolist())
-        order = np.lexsort([self._places, *self.domains.T, kind, -level])
+        order = np.lexsort([self._places, *self.domains.T, axis_set, -level])
         by_level = np.split(order, run_starts(level[order])[1:])
         return [Level(vertices, level[vertices[0]] in cyclic_levels) for vertices in by_level]
 
 
-def _inner_places(tree: Tree) -> Array:
+def _places_within_steps(tree: Tree) -> Array:
     """Marks the choices after a roll, the throws, and the starts of the steps that lead to nothing but throws."""
     is_join = np.array([isinstance(tree.mid_step.get(place.number), Join) for place in tree.places])
     is_throw = np.isin(np.arange(len(tree.places)), list(tree.mid_step)) & ~is_join

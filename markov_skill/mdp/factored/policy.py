@@ -1,4 +1,4 @@
-"""From the merged tables to the best play: action elimination, and then policy iteration in fractions.
+"""From the tables to the best play: action elimination, and then policy iteration in fractions.
 
 Only the options that the tables cannot tell from the best are followed, state by state. Where ties make even those too
 many, the tables are made again with the costs, which leaves few. That play is not proven best to the last digit, so
@@ -38,9 +38,9 @@ from markov_skill.rules import NEVER, WIN
 from markov_skill.solver.field import TooLong
 from markov_skill.solver.policy import Objective, best_play, first_play
 
-SMALL_FOLLOWS = 8
-"""How many times further the ties of a small challenge are followed."""
-NEARLY = 1e-8
+SMALL_MDP_FACTOR = 8
+"""In a small MDP, ties may lead to so many times as many states."""
+MOST_REGRET = 1e-8
 """A play is nearly the best if no play can win more often by this much."""
 NOT_CHEAPEST = (
     "Too many plays win equally often to find the cheapest within the limits. The expected totals are those of one."
@@ -82,11 +82,11 @@ class FactoredPlanner(Planner):
         wanted = doubtful if self._model.effort.hurried else list(wins)
         try:
             if wanted:
-                plan = self._best_of_ties(wanted, self._win_tables, self._objectives[:1])
+                plan = self._exact_play(wanted, self._win_tables, self._objectives[:1])
                 wins.update(zip(wanted, self._wins_along(plan.chain), strict=True))
         except TooLong:
             if doubtful:
-                floors = self._wins_along(self._nearly_best(doubtful, with_costs=False).chain)
+                floors = self._wins_along(self._nearly_best_play(doubtful, with_costs=False).chain)
                 wins |= {code: Number(floor.low, wins[code].high) for code, floor in zip(doubtful, floors, strict=True)}
         return [wins[code] for code in codes]
 
@@ -119,8 +119,8 @@ class FactoredPlanner(Planner):
 
     def plan(self, codes: Sequence[int]) -> PolicyChain:
         with suppress(TooLong):
-            return self._best_of_ties(codes, self._win_tables, self._objectives)
-        return self._nearly_best(codes, with_costs=True)
+            return self._exact_play(codes, self._win_tables, self._objectives)
+        return self._nearly_best_play(codes, with_costs=True)
 
     # Evaluating a play
 
@@ -138,7 +138,7 @@ class FactoredPlanner(Planner):
             assert solution, "a chain without axes always has an answer"
             solution = replace(solution, states=self._win_tables.size)
             if plan.proof is not Proof.PROVEN:
-                is_close = bound.high - solution.chance(WIN.name).low < NEARLY
+                is_close = bound.high - solution.chance(WIN.name).low < MOST_REGRET
                 solution = widened(solution, plan.proof if is_close else Proof.WIN_ONLY, bound.high, possible)
             if not solution.proof.has_totals:
                 solution = replace(solution, notices=(NOT_CHEAPEST,))
@@ -147,7 +147,7 @@ class FactoredPlanner(Planner):
 
     # Finding a play
 
-    def _best_of_ties(self, codes: Sequence[int], tables: Tables, objectives: Sequence[Objective]) -> PolicyChain:
+    def _exact_play(self, codes: Sequence[int], tables: Tables, objectives: Sequence[Objective]) -> PolicyChain:
         """The best play of the options that the tables leave, in fractions however few digits the answer may have.
 
         Raises `TooLong` if those options lead to too many states.
@@ -156,18 +156,19 @@ class FactoredPlanner(Planner):
         few_states, most_states = self._tie_limits(tables)
         pruner = Pruner(tables, self._live, self._symmetry)
         try:
-            chain = self._followed(codes, pruner, most_states if self._symmetry else few_states)
+            chain = self._pruned_mdp(codes, pruner, most_states if self._symmetry else few_states)
         except TooLong:
             every_option_wins = tables is self._win_tables and not effort.exact and tables.almost_sure_region(codes)
             if self._symmetry or every_option_wins:
                 raise
             self._symmetry = Symmetry(self._graph, self._lane, self._budget)
             pruner = Pruner(tables, self._live, self._symmetry)
-            chain = self._followed(codes, pruner, most_states)
+            chain = self._pruned_mdp(codes, pruner, most_states)
         limits = replace(effort.limits, digits=max(effort.limits.digits, Limits.digits))
         unfolding = Unfolding(chain, tables)
-        guess = np.append(np.concatenate(pruner.seem_best), True)[unfolding.given_edge]
-        chain = best_play(unfolding.chain, objectives, guess, replace(effort, limits=limits))
+        is_unfolded = unfolding.given_edge < 0
+        first_guess = is_unfolded | np.concatenate(pruner.greedy)[unfolding.given_edge]
+        chain = best_play(unfolding.chain, objectives, first_guess, replace(effort, limits=limits))
         return PolicyChain(chain, Proof.PROVEN if tables is self._win_tables else Proof.NEARLY_BEST, unfolding)
 
     def _tie_limits(self, tables: Tables) -> tuple[float, float]:
@@ -177,26 +178,28 @@ class FactoredPlanner(Planner):
         """
         heuristics = Effort.heuristics
         affordable = tables.work / heuristics.work_a_tied_state
-        few = min(max(heuristics.few_tied_states, affordable / 6), 6 * heuristics.few_tied_states)
+        few = float(np.clip(affordable / 6, heuristics.few_tied_states, 6 * heuristics.few_tied_states))
         if self._model.effort.exact:
             return few, inf
         is_small = self._graph.most_states <= heuristics.small_mdp_states
-        return few, max(heuristics.most_tied_states * (SMALL_FOLLOWS if is_small else 1), affordable)
+        most = heuristics.most_tied_states * (SMALL_MDP_FACTOR if is_small else 1)
+        return few, max(most, affordable)
 
-    def _nearly_best(self, codes: Sequence[int], with_costs: bool) -> PolicyChain:
+    def _nearly_best_play(self, codes: Sequence[int], with_costs: bool) -> PolicyChain:
         """Lets the tables break the ties: by the costs if that fits the limits, or else by taking the first option."""
         tables = self._win_tables
         if with_costs or self._graph.has_cycles:  # the costs keep play from stalling
             with suppress(OverBudget, TooLong):
                 tables = self._tables_with_costs(codes)
-                return self._best_of_ties(codes, tables, self._objectives)
-        pruner = Pruner(tables, self._live, self._symmetry, first=True)
-        unfolding = Unfolding(self._followed(codes, pruner, inf), tables, first=not self._graph.has_cycles)
+                return self._exact_play(codes, tables, self._objectives)
+        first_only = not self._graph.has_cycles  # on a cycle, the first options might stall
+        pruner = Pruner(tables, self._live, self._symmetry, first_only)
+        unfolding = Unfolding(self._pruned_mdp(codes, pruner, inf), tables, first_only)
         proof = Proof.WIN_ONLY if tables is self._win_tables else Proof.NEARLY_BEST
         return PolicyChain(first_play(unfolding.chain), proof, unfolding)
 
     def _tables_with_costs(self, codes: Sequence[int]) -> Tables:
-        """With those of the costs that can be incurred. If a win seems sure, only for the states from which it is."""
+        """Tables that also hold each cost that can be incurred. If a win seems sure, they cover just that region."""
         incurred = self._graph.tallies.sum(axis=0)
         tallies = [tally for sign, tally, _ in self._objectives if sign < 0 and tally is not None and incurred[tally]]
         costs = [None, *tallies] if self._graph.has_cycles else tallies
@@ -207,7 +210,7 @@ class FactoredPlanner(Planner):
                 return tables
         return Tables(self._graph, self._lane, costs, self._budget)
 
-    def _followed(self, codes: Sequence[int], pruner: Pruner, most_states: float) -> Chain:
+    def _pruned_mdp(self, codes: Sequence[int], pruner: Pruner, most_states: float) -> Chain:
         """The states to which the options that the pruner keeps lead. Raises `TooLong` if ties make them too many."""
         explorer = Explorer(self._model.tracer, codes, self._model.effort, Reduction(), [self._lane], pruner)
 

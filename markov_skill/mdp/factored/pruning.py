@@ -10,52 +10,53 @@ import numpy as np
 from markov_skill.arrays import Array, run_lengths
 from markov_skill.engine.numbering import Numbering
 from markov_skill.engine.successors import Edges
-from markov_skill.mdp.factored.ratings import near_best, rated
+from markov_skill.mdp.factored.ratings import near_best, rate_options
 from markov_skill.mdp.factored.symmetry import Symmetry
 from markov_skill.mdp.factored.tables import Tables
 
 
 class Pruner:
-    """With `symmetry` it drops options that repeat another; with `first`, all but one, unless that might stall.
+    """With `symmetry` it also drops options that repeat another. With `first_only`, the first option wins a tie.
 
-    Of targets that agree in their place's `live` bits, the first that is met stands for all. To clear the other bits
-    instead would make states that the tables do not hold.
+    Targets that agree in their place's `live` bits differ only in dead variables, and the first that is met stands for
+    all. To clear the dead variables instead would make states that the tables do not hold.
     """
 
-    def __init__(self, tables: Tables, live: Array, symmetry: Symmetry | None = None, first: bool = False) -> None:
+    def __init__(self, tables: Tables, live: Array, symmetry: Symmetry | None = None, first_only: bool = False) -> None:
         self._tables = tables
         self._live = live
         self._symmetry = symmetry
-        self._keeps_only_first = first and not tables.graph.has_cycles
+        self._first_only = first_only
         self._live_parts = Numbering(live.dtype)
         self._representatives = np.zeros(0, live.dtype)
         """By the number of a live part, the first code that had it."""
         self.ties = 0
         """How many options it has kept beside each state's first."""
-        self.seem_best: list[Array] = []
+        self.greedy: list[Array] = []
         """For each batch of kept edges, marks those of the options whose chance to win is highest in the tables."""
 
     def __call__(self, edges: Edges, targets: Array, weights: Sequence[Fraction]) -> Array:
         """Marks the edges to keep, and replaces their targets by those that stand for them."""
         values = self._tables.edge_values(edges.label, targets)
-        option_starts, state_starts, q_values, kept = rated(
-            self._tables.graph, edges, values, weights, self._tables.slack
-        )
+        rated = rate_options(self._tables.graph, edges, values, weights, self._tables.slack)
+        option_starts, state_starts, q_values, kept = rated
         lengths = run_lengths(option_starts, len(targets))
-        if self._keeps_only_first:
-            kept = near_best(-np.arange(len(kept)), kept, state_starts, 0)
+        if self._first_only:
+            earliness = -np.arange(len(kept))
+            kept = near_best(earliness, kept, state_starts, 0)
         if self._symmetry and kept.sum() > len(state_starts):
             tied_edges = kept.repeat(lengths)
             tied_starts = lengths[kept].cumsum() - lengths[kept]
             kept[kept.nonzero()] = ~self._symmetry.repeats(edges.at(tied_edges), targets[tied_edges], tied_starts)
-        self.seem_best.append(near_best(q_values[0], kept, state_starts, 0)[kept].repeat(lengths[kept]))
+        is_greedy = near_best(q_values[0], kept, state_starts, 0)
+        self.greedy.append(is_greedy[kept].repeat(lengths[kept]))
         self.ties += int(kept.sum()) - len(state_starts)
         kept_edges = kept.repeat(lengths)
         to_states = (kept_edges & (targets >= 0)).nonzero()[0]
-        targets[to_states] = self._represented(targets[to_states])
+        targets[to_states] = self._representatives_of(targets[to_states])
         return kept_edges
 
-    def _represented(self, codes: Array) -> Array:
+    def _representatives_of(self, codes: Array) -> Array:
         known = self._live_parts.count
         parts = self._live_parts.number(codes & self._live[self._tables.graph.tree.layout.places(codes)])
         if self._live_parts.count > len(self._representatives):

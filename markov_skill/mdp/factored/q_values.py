@@ -12,14 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from markov_skill.arrays import Array, run_lengths, run_starts, stable_order
-from markov_skill.mdp.factored.subgames import NO_GAME, RULED_OUT, LayeredSubgame
+from markov_skill.mdp.factored.subgames import NO_SUBGAME, RULED_OUT, SubgamePlies
 from markov_skill.mdp.runs import Runs
 
 GUARD_FAILS = -(2**30)
 """An offset that takes any index under 0, where it is clipped to the cell that is 0. No store is so large."""
 
 
-class Readers(NamedTuple):
+class EdgeReads(NamedTuple):
     """Arrays by edge: how each reads its target's table, and what it does with the values."""
 
     option: Array
@@ -27,9 +27,9 @@ class Readers(NamedTuple):
     costs: Array
     """By objective and edge."""
     in_sweep: Array
-    game: Array
+    subgame: Array
     node: Array
-    games: Sequence[LayeredSubgame]
+    subgames: Sequence[SubgamePlies]
     kind: Array
     column_offsets: Array
     """By kind and column, how far past its start a term reads."""
@@ -58,22 +58,22 @@ class PartialSums(NamedTuple):
 class Summands:
     """The summands p V(s') of some Q-values. Each is an edge with the cell at which it starts reading."""
 
-    def __init__(self, option: Array, edge: Array, start: Array, readers: Readers) -> None:
+    def __init__(self, option: Array, edge: Array, start: Array, reads: EdgeReads) -> None:
         """The terms of one option must stand together."""
-        self._readers = readers
+        self._reads = reads
         self._runs = Runs(run_starts(option), len(option))
         self.options = option[self._runs.firsts]
         """In the order of their sums."""
         self._edge = edge[self._runs.layout]
         self._start = start[self._runs.layout, None]
-        self._weight = readers.weight[self._edge, None]
-        self._kind = readers.kind[self._edge]
+        self._weight = reads.weight[self._edge, None]
+        self._kind = reads.kind[self._edge]
 
     def sums(self, cells: Sequence[Array], with_largest: bool) -> Iterator[PartialSums]:
         """For each objective. Without `with_largest`, the sums stand in for the largest terms."""
-        indices = self._readers.column_offsets.take(self._kind, axis=0)
+        indices = self._reads.column_offsets.take(self._kind, axis=0)
         indices += self._start
-        for own_cells, costs in zip(cells, self._readers.costs, strict=False):
+        for own_cells, costs in zip(cells, self._reads.costs, strict=False):
             values = _read(own_cells, indices, costs, self._edge)
             largest = self._runs.folded(np.maximum, values, overwrite=False) if with_largest else None
             values *= self._weight
@@ -82,29 +82,29 @@ class Summands:
 
 
 class Exits:
-    """The edges of options that are games. For each game in turn they make a matrix, by node and option."""
+    """The edges of options that are subgames. For each subgame in turn they make a matrix, by node and option."""
 
-    def __init__(self, option: Array, edge: Array, start: Array, readers: Readers) -> None:
+    def __init__(self, option: Array, edge: Array, start: Array, reads: EdgeReads) -> None:
         """The edges of one option must stand together."""
-        self._readers = readers
+        self._reads = reads
         option_starts = run_starts(option)
-        game_of_option = readers.game[edge[option_starts]]
-        order = stable_order(game_of_option)
+        subgame_of_option = reads.subgame[edge[option_starts]]
+        order = stable_order(subgame_of_option)
         self.options = option[option_starts[order]]
         """In the order of their values."""
-        game_starts = run_starts(game_of_option[order])
-        counts = run_lengths(game_starts, len(order))
-        games = [readers.games[number] for number in game_of_option[order[game_starts]].tolist()]
-        sizes = counts * [game.exits for game in games]
+        subgame_starts = run_starts(subgame_of_option[order])
+        counts = run_lengths(subgame_starts, len(order))
+        subgames = [reads.subgames[number] for number in subgame_of_option[order[subgame_starts]].tolist()]
+        sizes = counts * [subgame.exits for subgame in subgames]
         ends = sizes.cumsum()
-        self._matrices = list(zip(games, (ends - sizes).tolist(), ends.tolist(), strict=True))
+        self._matrices = list(zip(subgames, (ends - sizes).tolist(), ends.tolist(), strict=True))
 
         first_index = np.empty(len(order), np.intp)  # by option, where its first node lies among all the matrices
-        first_index[order] = (ends - sizes - game_starts).repeat(counts) + np.arange(len(order))
+        first_index[order] = (ends - sizes - subgame_starts).repeat(counts) + np.arange(len(order))
         stride = np.empty(len(order), np.intp)
         stride[order] = counts.repeat(counts)
         lengths = run_lengths(option_starts, len(option))
-        index = first_index.repeat(lengths) + stride.repeat(lengths) * readers.node[edge]
+        index = first_index.repeat(lengths) + stride.repeat(lengths) * reads.node[edge]
         self._edge = np.zeros(ends[-1], np.intp)
         self._edge[index] = edge
         self._start = np.full((ends[-1], 1), GUARD_FAILS)  # an exit that cannot be taken is worth 0
@@ -112,16 +112,19 @@ class Exits:
 
     def values(self, cells: Sequence[Array], slack: float, with_largest: bool) -> Iterator[PartialSums]:
         """For each objective, each option's value, and with `with_largest` that of its best exit."""
-        indices = self._readers.column_offsets.take(self._readers.kind[self._edge], axis=0)
+        indices = self._reads.column_offsets.take(self._reads.kind[self._edge], axis=0)
         indices += self._start
         columns = indices.shape[1]
         beaten: list[list[Array]] = [[] for _ in self._matrices]
         for objective, own_cells in enumerate(cells):
-            values = _read(own_cells, indices, self._readers.costs[objective], self._edge)
+            values = _read(own_cells, indices, self._reads.costs[objective], self._edge)
             own_slack = None if objective == len(cells) - 1 else slack
-            by_game = [(game, values[first:end].reshape(game.exits, -1)) for game, first, end in self._matrices]
-            found = [game.values(exits, own, own_slack) for (game, exits), own in zip(by_game, beaten, strict=True)]
-            largest = [exits.max(axis=0) for _, exits in by_game] if with_largest else found
+            found = []
+            largest = []
+            for (subgame, first, end), own_beaten in zip(self._matrices, beaten, strict=True):
+                exits = values[first:end].reshape(subgame.exits, -1)
+                found.append(subgame.values(exits, own_beaten, own_slack))
+                largest.append(exits.max(axis=0) if with_largest else found[-1])
             yield PartialSums(np.concatenate(found).reshape(-1, columns), np.concatenate(largest).reshape(-1, columns))
 
 
@@ -137,13 +140,13 @@ def _read(cells: Array, indices: Array, costs: Array, edge: Array) -> Array:
 class Batch:
     """The terms of some rows. On a level with a cycle, those that leave it are summed once for all the sweeps."""
 
-    def __init__(self, row: Array, edge: Array, start: Array, readers: Readers) -> None:
+    def __init__(self, row: Array, edge: Array, start: Array, reads: EdgeReads) -> None:
         """The arrays are by term."""
-        option_starts = run_starts(row, readers.option[edge])
+        option_starts = run_starts(row, reads.option[edge])
         row_of_option = row[option_starts]
         self._options_by_row = Runs(run_starts(row_of_option), len(option_starts))
         self._rows = row_of_option[self._options_by_row.firsts]
-        self._shape = len(option_starts), readers.column_offsets.shape[1]
+        self._shape = len(option_starts), reads.column_offsets.shape[1]
 
         # From here on, options are numbered as `_options_by_row` lays them out.
         numbers = np.empty(len(option_starts), np.intp)
@@ -151,24 +154,24 @@ class Batch:
         option = numbers.repeat(run_lengths(option_starts, len(row)))
 
         def terms(marked: Array) -> Summands | None:
-            return Summands(option[marked], edge[marked], start[marked], readers) if marked.any() else None
+            return Summands(option[marked], edge[marked], start[marked], reads) if marked.any() else None
 
-        in_sweep = readers.in_sweep[edge]
-        is_exit = readers.game[edge] != NO_GAME
+        in_sweep = reads.in_sweep[edge]
+        is_exit = reads.subgame[edge] != NO_SUBGAME
         self._changing = terms(in_sweep & ~is_exit)
         self._fixed = terms(~in_sweep & ~is_exit)
-        self._exits = Exits(option[is_exit], edge[is_exit], start[is_exit], readers) if is_exit.any() else None
+        self._exits = Exits(option[is_exit], edge[is_exit], start[is_exit], reads) if is_exit.any() else None
         self._fixed_parts: list[tuple[Array, PartialSums]] = []
         """By objective: all Q-values by their fixed terms, and those terms' sums for options with changing ones."""
 
     def write_best(self, cells: Sequence[Array], slack: float, rounding: RoundingUp | None, values: Array) -> None:
         """Fills in its rows of the values, which are by objective, row and column."""
         by_objective = self._rounded_q_values(cells, rounding) if rounding else self._q_values(cells)
-        of_games = self._exits.values(cells, slack, with_largest=bool(rounding)) if self._exits else iter(())
+        of_subgames = self._exits.values(cells, slack, with_largest=bool(rounding)) if self._exits else iter(())
         beaten: Array | None = None
         for objective, q_values in enumerate(by_objective):
             if self._exits:
-                sums, largest = next(of_games)
+                sums, largest = next(of_subgames)
                 q_values[self._exits.options] = rounding.of(sums, largest) if rounding else sums
             if beaten is not None:
                 np.putmask(q_values, beaten, RULED_OUT)

@@ -1,4 +1,4 @@
-"""The Q-values of real states, by one backup from the tables. A state whose table was freed is worth the best."""
+"""One-step lookahead: the Q-values of real states, from what the tables give for their targets."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import numpy as np
 from markov_skill.arrays import Array, run_lengths, run_starts
 from markov_skill.engine.successors import Edges
 from markov_skill.mdp.factored.graph import Graph
-from markov_skill.mdp.factored.subgames import Games
+from markov_skill.mdp.factored.subgames import Subgames
 
 
 class RatedOptions(NamedTuple):
@@ -27,8 +27,8 @@ class RatedOptions(NamedTuple):
     """By option, whether it is within the tables' slack of the best, by every objective."""
 
 
-def rated(graph: Graph, edges: Edges, values: Array, weights: Sequence[Fraction], slack: float) -> RatedOptions:
-    """Given what each edge is worth, by objective. A throw with a game has one option, whose Q-value means nothing."""
+def rate_options(graph: Graph, edges: Edges, values: Array, weights: Sequence[Fraction], slack: float) -> RatedOptions:
+    """`values` are by objective and edge. A throw with a subgame has one option, whose Q-value means nothing."""
     option_starts = run_starts(edges.row, graph.labels.option[edges.label])
     state_starts = run_starts(edges.row[option_starts])
     q_values = np.add.reduceat(values * np.array(weights, float)[edges.weight], option_starts, axis=1)
@@ -39,15 +39,15 @@ def rated(graph: Graph, edges: Edges, values: Array, weights: Sequence[Fraction]
     return RatedOptions(option_starts, state_starts, q_values, tied)
 
 
-def backed_up(
-    graph: Graph, games: Games, edges: Edges, values: Array, weights: Sequence[Fraction], slack: float
+def state_values(
+    graph: Graph, subgames: Subgames, edges: Edges, values: Array, weights: Sequence[Fraction], slack: float
 ) -> Array:
-    """By objective, the value of each state that these edges leave."""
-    options = rated(graph, edges, values, weights, slack)
+    """By objective, the value of each state that these edges leave: its highest Q-value, or that of its subgame."""
+    options = rate_options(graph, edges, values, weights, slack)
     best = np.maximum.reduceat(options.q_values, options.state_starts, axis=1)
-    for throws in games.throws(edges.row, edges.label):
+    for throws in subgames.throws(edges.row, edges.label):
         beaten: list[Array] = []
-        best[:, throws.states] = [throws.game.values(own, beaten, slack) for own in throws.by_exit(values)]
+        best[:, throws.states] = [throws.subgame.values(own, beaten, slack) for own in throws.by_exit(values)]
     return np.asarray(best)
 
 

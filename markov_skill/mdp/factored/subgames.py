@@ -1,8 +1,8 @@
 """The choices inside a throw, such as whether to reroll, solved as a few matrix products and never as states.
 
-The engine gives each throw's choices as stages. Here they become a *game*: a list of nodes, of which the first are the
-throw's exits and the rest are its decisions, one for each class of the dice seen so far. Decisions come in layers, and
-each reads only the nodes before its layer:
+The engine gives each throw's choices as stages. Here they become a list of nodes. The first are the throw's *exits*,
+the ways in which it can end. The rest are its decisions, one for each class of the dice seen so far. Decisions come in
+*plies*, from the last choice to the first, and each reads only the nodes before its ply:
 
     Q[option, decision] = chances[option, decision] @ V[nodes before]        V[decision] = max over options of Q
 
@@ -22,12 +22,12 @@ from markov_skill.arrays import Array, distinct, run_starts, stable_order
 from markov_skill.engine.splitting.subgame import ChoiceStage, ExitStage, Mix, Stage
 from markov_skill.engine.tree import Tree
 
-NO_GAME = -1
+NO_SUBGAME = -1
 RULED_OUT = -1
 """In place of the Q-value of an option that an earlier objective has beaten."""
 
 
-class Layer:
+class Ply:
     """Decisions that read the nodes before `first`. One with fewer options than the others repeats its first."""
 
     def __init__(self, weights: Array) -> None:
@@ -49,13 +49,12 @@ class Layer:
 
     def numerators(self, dtype: type) -> Array:
         """The chances times the denominator, by option, decision and node."""
-        return np.asarray(
-            self.weights.astype(dtype) * (self.denominator // self.weights.sum(axis=2).astype(dtype))[..., None]
-        )
+        scale = self.denominator // self.weights.sum(axis=2, keepdims=True).astype(dtype)
+        return np.asarray(self.weights.astype(dtype) * scale)
 
 
-class LayeredSubgame:
-    """The stages of a throw as layers. The last is the `root`, with one option and one decision."""
+class SubgamePlies:
+    """The stages of a throw as plies. The last is the `root`, with one option and one decision."""
 
     def __init__(self, stages: Sequence[Stage], node_of_exit: Sequence[int]) -> None:
         self.exits = max(node_of_exit) + 1
@@ -72,34 +71,34 @@ class LayeredSubgame:
                 heights.append(1 + max(heights[option] for option in stage.options))
                 choices_by_height.setdefault(heights[-1], []).append(number)
         self.size = self.exits
-        self.layers = [self._add_layer(stages, choices_by_height[height]) for height in sorted(choices_by_height)]
-        self.root = Layer(self._over_nodes(stages[-1])[None])
+        self.plies = [self._add_ply(stages, choices_by_height[height]) for height in sorted(choices_by_height)]
+        self.root = Ply(self._over_nodes(stages[-1])[None])
 
     @property
-    def terms(self) -> int:
-        """A bound on how many terms are added up on the way from the exits to the root, with three more a layer."""
-        return sum(layer.first + 3 for layer in (*self.layers, self.root))
+    def roundings(self) -> int:
+        """By how many units of rounding its value may be off: n + 3 for each ply whose sums have n terms."""
+        return sum(ply.first + 3 for ply in (*self.plies, self.root))
 
     def values(self, exits: Array, beaten: list[Array], slack: float | None) -> Array:
         """By column, the value of the throw, given those of its exits by exit and column.
 
-        `beaten` marks by layer the options that are ruled out, and is empty for the first objective. With a `slack`,
+        `beaten` marks by ply the options that are ruled out, and is empty for the first objective. With a `slack`,
         it is brought up to date for the next.
         """
         values = np.empty((self.size, exits.shape[1]))
         values[: self.exits] = exits
         newly_beaten = []
-        for number, layer in enumerate(self.layers):
-            q_values = (layer.chances @ values[: layer.first]).reshape(layer.options, layer.decisions, -1)
+        for number, ply in enumerate(self.plies):
+            q_values = (ply.chances @ values[: ply.first]).reshape(ply.options, ply.decisions, -1)
             if beaten:
                 np.putmask(q_values, beaten[number], RULED_OUT)
-            best = np.maximum.reduce(q_values, out=values[layer.nodes])
+            best = np.maximum.reduce(q_values, out=values[ply.nodes])
             if slack is not None:
                 newly_beaten.append(q_values < best - slack)
         beaten[:] = newly_beaten
         return np.asarray(self.root.chances[0] @ values)
 
-    def _add_layer(self, stages: Sequence[Stage], numbers: Sequence[int]) -> Layer:
+    def _add_ply(self, stages: Sequence[Stage], numbers: Sequence[int]) -> Ply:
         choices = [stage for number in numbers if isinstance(stage := stages[number], ChoiceStage)]
         most_options = max(len(choice.options) for choice in choices)
         blocks = []
@@ -109,7 +108,7 @@ class LayeredSubgame:
         for number, block in zip(numbers, blocks, strict=True):
             self.nodes_of_stage[number] = slice(self.size, self.size + block.shape[1])
             self.size += block.shape[1]
-        return Layer(np.concatenate(blocks, axis=1))
+        return Ply(np.concatenate(blocks, axis=1))
 
     def _over_nodes(self, mix: Stage) -> Array:
         """Its weights, with a column for each node so far."""
@@ -125,9 +124,9 @@ class LayeredSubgame:
 
 
 class LikeThrows(NamedTuple):
-    """Some states that are throws with the same game, and their edges."""
+    """Some states that are throws with the same subgame, and their edges."""
 
-    game: LayeredSubgame
+    subgame: SubgamePlies
     states: Array
     edges: Array
     node: Array
@@ -137,42 +136,42 @@ class LikeThrows(NamedTuple):
 
     def by_exit(self, by_edge: Array) -> Array:
         """Lays out by exit and state what is given, along the last dimension, for all edges. The rest is 0."""
-        laid_out = np.zeros((*by_edge.shape[:-1], self.game.exits, len(self.states)), by_edge.dtype)
+        laid_out = np.zeros((*by_edge.shape[:-1], self.subgame.exits, len(self.states)), by_edge.dtype)
         laid_out[..., self.node, self.column] = by_edge[..., self.edges]
         return laid_out
 
 
-class Games(NamedTuple):
-    """Those of one lane, each listed once however many throws have it."""
+class Subgames(NamedTuple):
+    """The subgames of one lane, each listed once however many throws have it."""
 
-    games: list[LayeredSubgame]
-    game: Array
-    """By leaf, the number of the game of which it is an exit, or NO_GAME."""
+    distinct: list[SubgamePlies]
+    of_leaf: Array
+    """By leaf, the number of the subgame of which it is an exit, or NO_SUBGAME."""
     node: Array
-    """By leaf, its node in that game."""
+    """By leaf, its node in that subgame."""
 
     @classmethod
-    def of(cls, tree: Tree, lane: int) -> Games:
-        found = cls([], np.full(len(tree.leaves), NO_GAME), np.zeros(len(tree.leaves), np.intp))
+    def of(cls, tree: Tree, lane: int) -> Subgames:
+        found = cls([], np.full(len(tree.leaves), NO_SUBGAME), np.zeros(len(tree.leaves), np.intp))
         numbers: dict[Hashable, int] = {}
         for subgame in tree.subgames.values():
             stages = subgame.stages(lane)
             node_of_exit = _nodes_of_exits(tree, subgame.leaves)
             number = numbers.setdefault((node_of_exit, *map(_content, stages)), len(numbers))
-            if number == len(found.games):
-                found.games.append(LayeredSubgame(stages, node_of_exit))
-            found.game[list(subgame.leaves)] = number
+            if number == len(found.distinct):
+                found.distinct.append(SubgamePlies(stages, node_of_exit))
+            found.of_leaf[list(subgame.leaves)] = number
             found.node[list(subgame.leaves)] = node_of_exit
         return found
 
     def throws(self, source: Array, label: Array) -> Iterator[LikeThrows]:
-        """Sorts those of these edges that are exits by their games."""
-        game = self.game[label]
-        exits = (game != NO_GAME).nonzero()[0]
-        exits = exits[stable_order(game[exits])]
-        for edges in np.split(exits, run_starts(game[exits])[1:]) if exits.size else ():
+        """Those of these edges that are exits, in one group for each subgame."""
+        subgame = self.of_leaf[label]
+        exits = (subgame != NO_SUBGAME).nonzero()[0]
+        exits = exits[stable_order(subgame[exits])]
+        for edges in np.split(exits, run_starts(subgame[exits])[1:]) if exits.size else ():
             states, column = distinct(source[edges])
-            yield LikeThrows(self.games[game[edges[0]]], states, edges, self.node[label[edges]], column)
+            yield LikeThrows(self.distinct[subgame[edges[0]]], states, edges, self.node[label[edges]], column)
 
 
 def _nodes_of_exits(tree: Tree, leaves: Sequence[int]) -> tuple[int, ...]:

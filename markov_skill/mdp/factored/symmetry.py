@@ -32,7 +32,7 @@ class Symmetry:
         ending = np.append(np.minimum(graph.abstraction.transitions.added, 0).astype(np.int64), 0)
         signatures = graph.signatures(hashed(chance, ending, *graph.exits_in(lane), *graph.tallies.T))
         self._futures = {
-            number: Futures(graph, number, hashed(signatures[:, number]), budget)
+            number: FutureHashes(graph, number, hashed(signatures[:, number]), budget)
             for number, axis in enumerate(graph.axes)
             if len(axis.addresses) > 1
         }
@@ -57,7 +57,7 @@ class Symmetry:
         return repeats
 
 
-class Futures:
+class FutureHashes:
     """The hashes of one axis, in a store that has a cell for each vertex and each value of its domain."""
 
     def __init__(self, graph: Graph, number: int, signatures: Array, budget: Budget) -> None:
@@ -71,7 +71,7 @@ class Futures:
         domain_sizes = np.array([len(axis.domains[domain]) for domain in domains])
         all_apart = [axis.partition(domain, np.arange(len(axis.domains[domain]))) for domain in domains.tolist()]
         self._sizes = sizes = domain_sizes[domain_of_vertex]
-        budget.hold(sizes.sum(dtype=float))
+        budget.check_memory(sizes.sum(dtype=float))
         self._store = store = Store([axis], graph.count, 1)
         store.partitions[: graph.count, 0] = np.array(all_apart)[domain_of_vertex]
         store.strides[: graph.count] = 1
@@ -93,7 +93,7 @@ class Futures:
         edges = graph.leaving.edges(level.vertices)
         source = level.vertices.repeat(graph.leaving.counts[level.vertices])
         sizes = self._sizes[source]
-        self._budget.hold(len(futures) + 8 * sizes.sum(dtype=float))
+        self._budget.check_memory(len(futures) + 8 * sizes.sum(dtype=float))
         option_starts = run_starts(graph.option[edges])
         option_sizes = sizes[option_starts]
         first_sum = (option_sizes.cumsum() - option_sizes).repeat(run_lengths(option_starts, len(edges)))

@@ -1,11 +1,13 @@
 """Value iteration: what every state is worth, in floating point, with proven bounds on the error of its chance to win.
 
-The levels are taken from the last to the first, in blocks of vertices. Each block gets one backup and is then merged.
-The head of this package bounds the error of that.
+The levels are taken from the last to the first, in blocks of vertices. On a level without a cycle, each block gets one
+backup and is then merged. The head of this package bounds the error of that.
 
 A level with a cycle is swept from 0, with every sum rounded up, until nothing changes. The true values are the least
 that a backup does not raise, so they are no higher than these. Each sweep overshoots by at most twice the rounding,
 which bounds them from below. No sum is rounded above its largest term, so play that stalls does not creep upwards.
+
+Where memory runs short, the tables within a step are freed once they have been read. `values` works them out again.
 """
 
 from __future__ import annotations
@@ -27,9 +29,9 @@ from markov_skill.mdp.factored.graph import Graph
 from markov_skill.mdp.factored.hashing import hashed, scrambled
 from markov_skill.mdp.factored.merging import MergedTable, merged
 from markov_skill.mdp.factored.q_values import RoundingUp
-from markov_skill.mdp.factored.ratings import backed_up
+from markov_skill.mdp.factored.ratings import state_values
 from markov_skill.mdp.factored.store import FIXED_CELLS, Store
-from markov_skill.mdp.factored.subgames import NO_GAME
+from markov_skill.mdp.factored.subgames import NO_SUBGAME
 from markov_skill.number import Number
 from markov_skill.solver.floats import ROUNDING
 
@@ -57,7 +59,8 @@ class AlmostSureRegion(NamedTuple):
 class Tables:
     """The objectives are to win, and then to keep each of the `costs` low: a tally, or with None, the chance to stall.
 
-    With fewer `bits`, sweeps are rounded up further, and so converge sooner. All outside a `region` counts as lost.
+    `bits` is the precision to which sweeps are rounded up. With fewer they converge sooner, which suits an upper bound.
+    With a `region`, all states outside it count as lost.
     """
 
     def __init__(
@@ -80,17 +83,19 @@ class Tables:
         # By transition:
         self._weight = np.array([sum(map(float, chances)) for chances in graph.chances_in(lane)])
         self._costs = self._costs_of(graph.tallies)
-        self.games = graph.games_in(lane)
-        self._game, self._node = graph.exits_in(lane)
-        own_hashes = hashed(graph.choices, self._node, self._weight.view(np.int64), *self._costs.view(np.int64))
+        self.subgames = graph.subgames_in(lane)
+        self._subgame, self._node = graph.exits_in(lane)
+        own_hashes = hashed(graph.option_key, self._node, self._weight.view(np.int64), *self._costs.view(np.int64))
         self._signatures = graph.signatures(own_hashes)
 
-        self._rounding = max([graph.longest_option + 3, *(game.terms for game in self.games.games)]) * ROUNDING
+        roundings = [graph.longest_option + 3, *(subgame.roundings for subgame in self.subgames.distinct)]
+        self._rounding = max(roundings) * ROUNDING
+        """The most by which one Q-value is rounded: r, in the head of this package."""
         self._rounding_up = RoundingUp(margin=self._rounding + 2.0 ** (1 - bits), scale=2.0 ** (52 - bits))
-        self.over = 0.0
-        """By how much a chance to win in the tables may be over the true one."""
-        self.under = 0.0
-        """By how much it may be under it."""
+        self.error_above = 0.0
+        """By how much a chance to win in the tables may be over the true one. From 1 on, it says nothing."""
+        self.error_below = 0.0
+        """By how much it may be under the true one."""
         self._store = Store(graph.axes, graph.count, len(self._objectives))
         self._is_freed = np.zeros(graph.count + 2, bool)
         self._work_an_edge = 0.0
@@ -103,7 +108,7 @@ class Tables:
     @property
     def slack(self) -> float:
         """An option that falls further short of the best, as the tables have it, is surely not the best."""
-        return self.over + self.under + 2 * self._rounding
+        return self.error_above + self.error_below + 2 * self._rounding
 
     @property
     def size(self) -> int:
@@ -112,8 +117,8 @@ class Tables:
 
     def wins(self, codes: Sequence[int]) -> list[Number]:
         """Bounds on each state's best chance to win. Where a fault counts as a win, the lower bound is 0."""
-        over = Fraction(1 if self.graph.abstraction.faults else self.over)
-        under = Fraction(self.under)
+        over = Fraction(1 if self.graph.abstraction.faults else self.error_above)
+        under = Fraction(self.error_below)
         values = self.values(np.array(codes, self.graph.tree.layout.dtype))
         wins = map(Fraction, values[0].tolist())
         return [Number(win - over, win + under).as_chance() for win in wins]
@@ -127,7 +132,7 @@ class Tables:
             freed, which = distinct(codes[is_freed])
             edges, targets = self._successors.of(freed)
             ahead = self.edge_values(edges.label, targets)
-            best = backed_up(self.graph, self.games, edges, ahead, self._successors.weights, self.slack)
+            best = state_values(self.graph, self.subgames, edges, ahead, self._successors.weights, self.slack)
             values[:, is_freed] = best[:, which]
         return values
 
@@ -144,13 +149,13 @@ class Tables:
         return costs
 
     def almost_sure_region(self, codes: Sequence[int]) -> AlmostSureRegion | None:
-        """None unless the tables cannot tell a win from each of these states from a certainty."""
+        """What play from these states may use, if the tables show a sure win from each, up to their error."""
         if self.slack > Effort.heuristics.most_relative_error or any(win.high < 1 for win in self.wins(codes)):
             return None
         graph = self.graph
         least_value = 1 - 2 * self.slack
         weight = self._weight[graph.transition] * (self._store.highest[graph.target] >= least_value)
-        is_exit = self._game[graph.transition] != NO_GAME  # which exits are taken is up to the players
+        is_exit = self._subgame[graph.transition] != NO_SUBGAME  # which exits are taken is up to the players
         edges = (weight > 0) & (is_exit | (np.bincount(graph.option, weight)[graph.option] >= least_value))
         source = np.arange(graph.count).repeat(graph.leaving.counts)
         starts = graph.vertices_of(np.array(codes, graph.tree.layout.dtype))
@@ -167,18 +172,18 @@ class Tables:
             if has_cycle:
                 self._solve_cycle(vertices)
             else:
-                self._solve_once(vertices)
+                self._solve_acyclic(vertices)
             if self._store.used > most_cells:
                 self._free_tables(number)
                 most_cells = max(most_cells, self._store.used * GROWTH_BETWEEN_FREEING)
 
-    def _solve_once(self, vertices: Array) -> None:
+    def _solve_acyclic(self, vertices: Array) -> None:
         if self._region:
             vertices = vertices[self._region.vertices[vertices]]
         self._keep(self._merged_table(backup) for backup in self._backups(self._share_tables(vertices)))
 
     def _free_tables(self, level: int) -> None:
-        """Those that no later level reads, and that need not be kept."""
+        """Frees the tables whose last reader is this level or one that was solved before it."""
         self._is_freed = self.graph.last_reader <= level
         self._store.compact(~self._is_freed)
 
@@ -200,8 +205,8 @@ class Tables:
         for table, moved in tables:
             self._store.add(table)
             most_moved = max(most_moved, moved)
-        self.over += self._rounding + most_moved
-        self.under += self._rounding + most_moved
+        self.error_above += self._rounding + most_moved
+        self.error_below += self._rounding + most_moved
 
     # Levels with a cycle
 
@@ -209,20 +214,21 @@ class Tables:
         store = self._store
         first_cell = store.used
         blocks = self.graph.sweep_order(vertices)
-        objective_counts = range(1, len(self._objectives) + 1)
-        if self.over >= 1 or not all(self._converges(blocks, count, first_cell) for count in objective_counts):
+        stable = (self._sweep_until_stable(blocks, last + 1, first_cell) for last in range(len(self._objectives)))
+        if self.error_above >= 1 or not all(stable):
             store.share(vertices, self.graph.count)  # all that is known is that no state is worth more than a win
             store.used = first_cell
-            self.over = 1.0
+            self.error_above = 1.0
         elif self.graph.axes:
             tables = [self._merged_table(backup) for block in blocks for backup in self._backups(block)]
             store.used = first_cell  # drops the tables that the sweeps have left behind
             self._keep(tables)
 
-    def _converges(self, blocks: list[Array], objectives: int, first_cell: int) -> bool:
-        """Gauss-Seidel sweeps by the first so many objectives. Blocks that prove too large are split, in the list.
+    def _sweep_until_stable(self, blocks: list[Array], objectives: int, first_cell: int) -> bool:
+        """Gauss-Seidel sweeps by the first so many objectives. Gives whether they came to a fixed point.
 
-        While all tables are small they are not merged. A block keeps its backup until some table gets new classes.
+        Blocks that prove too large are split, in the caller's list. While all tables are small they are not merged.
+        A block keeps its backup until some table gets new classes.
         """
         store = self._store
         kept_backups: list[Backup] = []
@@ -249,7 +255,7 @@ class Tables:
                     if work < KEPT_WORK:
                         backups.append(backup)
             if objectives == 1:
-                self.over += 2 * self._rounding_up.margin * len(swept_blocks)
+                self.error_above += 2 * self._rounding_up.margin * len(swept_blocks)
             blocks[:] = swept_blocks
             kept_backups = [] if has_new_classes or work >= KEPT_WORK else backups
             if not changed:
@@ -268,7 +274,7 @@ class Tables:
                 return
             by_axis = zip(self.graph.axes, self.graph.domains[vertices].T.tolist(), strict=True)
             united_domains = [axis.union(*sorted(set(domains))) for axis, domains in by_axis]
-            backup = Backup(self.graph.axes, united_domains, vertices, edges, self.games.games)
+            backup = Backup(self.graph.axes, united_domains, vertices, edges, self.subgames.distinct)
             self._budget.spend(backup.setup_work)
             work = max(backup.work, backup.size)
             if work <= 1.5 * block_work or len(vertices) == 1:
@@ -296,7 +302,7 @@ class Tables:
             option=graph.option[edges],
             weight=self._weight[transition],
             costs=self._costs[:, transition],
-            game=self._game[transition],
+            subgame=self._subgame[transition],
             node=self._node[transition],
             start=store.start[target],
             in_sweep=store.start[target] >= swept_from,
@@ -317,7 +323,7 @@ class Tables:
         cells = len(backup.vertices) * prod(backup.shape)
         graph_numbers = self.graph.size + sum(axis.values_held for axis in self.graph.axes)
         table_numbers = len(self._objectives) * (1.2 * self._store.used + 4 * cells)
-        self._budget.hold(graph_numbers + table_numbers + 6 * backup.size)
+        self._budget.check_memory(graph_numbers + table_numbers + 6 * backup.size)
         self._budget.spend((backup.work + 3 * cells) * objectives + 3 * backup.size + backup.setup_work / 8)
         self._budget.report_progress(self._vertices_begun, self.graph.count)
         return backup.table(self._store.cells, objectives, self.slack + TOLERANCE, rounding)

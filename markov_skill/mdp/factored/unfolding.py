@@ -1,4 +1,4 @@
-"""Action elimination inside throws: turns each one's game into ordinary edges with exact chances.
+"""Action elimination inside throws: turns each subgame into ordinary edges with exact chances.
 
 Where the tables leave a decision just one option, that option is multiplied out. So as a rule a throw becomes one edge
 to each exit. A decision that is still tied becomes a state of its own, for policy iteration to settle.
@@ -16,7 +16,7 @@ import numpy as np
 
 from markov_skill.arrays import Array, distinct, pair_keys, stable_order
 from markov_skill.chain import Chain, Labels
-from markov_skill.mdp.factored.subgames import NO_GAME, LayeredSubgame, LikeThrows
+from markov_skill.mdp.factored.subgames import NO_SUBGAME, LikeThrows, SubgamePlies
 from markov_skill.mdp.factored.tables import Tables
 
 EXACT_IN_FLOATS = 2**53
@@ -31,7 +31,7 @@ class UnfoldedEdges(NamedTuple):
     exit_label: Array
     """The leaf by which it leaves the throw, or NO_EXIT."""
     decision: Array
-    """The node of the game that its source is, or ROOT."""
+    """The node of the subgame that its source is, or ROOT."""
     option: Array
 
 
@@ -45,36 +45,36 @@ class UnfoldedOptions(NamedTuple):
 
 
 class Unfolding:
-    """Its `chain` is the given one with every game unfolded. With `first`, a tie goes to the first option."""
+    """Its `chain` is the given one with every subgame unfolded. With `first_only`, the first option wins a tie."""
 
-    def __init__(self, chain: Chain, tables: Tables, first: bool = False) -> None:
+    def __init__(self, chain: Chain, tables: Tables, first_only: bool = False) -> None:
         self.chain = self._given = chain
         self._slack = tables.slack
-        self._first = first
+        self._first_only = first_only
         self._weights = list(chain.weights)
         self._weight_numbers: dict[tuple[int, int], int] = {}
         self._codes = [chain.codes]
         self._states = chain.states
-        self._solved: list[tuple[LayeredSubgame, Array, Array]] = []
-        """Each game with the codes of its throws, and by node and throw the first option that was kept."""
+        self._solved: list[tuple[SubgamePlies, Array, Array]] = []
+        """Each subgame with the codes of its throws, and by node and throw the first option that was kept."""
         self._decisions = np.zeros((0, 2), np.intp)
         """By label that is added, its decision and its option."""
         self.given_edge = np.arange(len(chain.label))
         """By edge, the one of the given chain that it is, or -1."""
-        is_exit = tables.games.game[chain.label] != NO_GAME
+        is_exit = tables.subgames.of_leaf[chain.label] != NO_SUBGAME
         self._exits = is_exit.nonzero()[0]
         if not self._exits.size:
             return
         source, target, label = (by_edge[self._exits] for by_edge in (chain.source, chain.target, chain.label))
         values = tables.edge_values(label, chain.codes[target])
-        parts = [self._unfold(throws, values) for throws in tables.games.throws(source, label)]
+        parts = [self._unfold(throws, values) for throws in tables.subgames.throws(source, label)]
         self._replace_edges(~is_exit, UnfoldedEdges(*map(np.concatenate, zip(*parts, strict=True))))
 
     def decisions_in(self, played: Chain, key_of: Callable[[Array], Array]) -> Callable[[int], dict[int, Array]]:
         """For the key of a throw's code, the option that this play takes, by stage and class."""
         throws = {
-            key: (game, options[:, column])
-            for game, codes, options in self._solved
+            key: (subgame, options[:, column])
+            for subgame, codes, options in self._solved
             for column, key in enumerate(key_of(codes).tolist())
         }
         added = (played.label >= len(self._given.labels.option)).nonzero()[0]
@@ -85,42 +85,46 @@ class Unfolding:
             throws[key][1][node] = taken
 
         def decisions(key: int) -> dict[int, Array]:
-            game, options = throws[key]
-            return {stage: options[nodes] for stage, nodes in game.nodes_of_stage.items()}
+            subgame, options = throws[key]
+            return {stage: options[nodes] for stage, nodes in subgame.nodes_of_stage.items()}
 
         return decisions
 
     def _unfold(self, alike: LikeThrows, values: Array) -> UnfoldedEdges:
-        """Given what each exit of the chain is worth, by objective."""
-        chain, game, throws = self._given, alike.game, alike.states
+        """The edges that replace these throws' exits. `values` are by objective and exit of the whole chain."""
+        chain = self._given
+        subgame = alike.subgame
+        throws = alike.states
         edge_at = alike.by_exit(self._exits)
-        kept = self._kept_options(game, alike.by_exit(values))
+        kept = self._kept_options(subgame, alike.by_exit(values))
         first_kept = np.concatenate([np.zeros_like(edge_at), *(own.argmax(axis=0) for own in kept)])
-        self._solved.append((game, chain.codes[throws], first_kept.astype(np.int16)))
+        self._solved.append((subgame, chain.codes[throws], first_kept.astype(np.int16)))
 
-        tied = _tied_decisions(game, kept, len(throws))
+        tied = _tied_decisions(subgame, kept, len(throws))
         _, tied_columns = tied.nonzero()
-        state_at = np.zeros((game.size + 1, len(throws)), np.intp)  # by node, with the root last, and throw
-        state_at[: game.exits] = chain.target[edge_at]
+        state_at = np.zeros((subgame.size + 1, len(throws)), np.intp)  # by node, with the root last, and throw
+        state_at[: subgame.exits] = chain.target[edge_at]
         state_at[:-1][tied] = self._states + np.arange(len(tied_columns))
         state_at[ROOT] = throws
         self._states += len(tied_columns)
         self._codes.append(chain.codes[throws[tied_columns]])
 
-        options, numerators, denominator = _multiplied_out(game, kept, tied)
+        options, numerators, denominator = _multiplied_out(subgame, kept, tied)
         index, node = numerators.T.nonzero()
         column, decision, option = (each[index] for each in options)
-        exit_label = np.where(node < game.exits, chain.label[edge_at[node.clip(max=game.exits - 1), column]], NO_EXIT)
+        label_at = np.full((subgame.size, len(throws)), NO_EXIT)  # by node and throw
+        label_at[: subgame.exits] = chain.label[edge_at]
+        exit_label = label_at[node, column]
         weight = self._numbered(numerators[node, index], denominator)
         return UnfoldedEdges(state_at[decision, column], state_at[node, column], weight, exit_label, decision, option)
 
-    def _kept_options(self, game: LayeredSubgame, exits: Array) -> list[Array]:
-        """For each layer, by option, decision and throw, whether the tables cannot rule the option out."""
+    def _kept_options(self, subgame: SubgamePlies, exits: Array) -> list[Array]:
+        """For each ply, by option, decision and throw, whether the tables cannot rule the option out."""
         beaten: list[Array] = []
         for by_objective in exits:
-            game.values(by_objective, beaten, self._slack)
-        kept = [~own & ~layer.is_repeat[..., None] for own, layer in zip(beaten, game.layers, strict=True)]
-        return [own & (own.cumsum(axis=0) == 1) for own in kept] if self._first else kept
+            subgame.values(by_objective, beaten, self._slack)
+        kept = [~own & ~ply.is_repeat[..., None] for own, ply in zip(beaten, subgame.plies, strict=True)]
+        return [own & (own.cumsum(axis=0) == 1) for own in kept] if self._first_only else kept
 
     def _numbered(self, numerators: Array, denominator: int) -> Array:
         """The number of each of these chances among the chain's weights."""
@@ -164,46 +168,43 @@ class Unfolding:
         )
 
 
-def _tied_decisions(game: LayeredSubgame, kept: list[Array], throws: int) -> Array:
+def _tied_decisions(subgame: SubgamePlies, kept: list[Array], throws: int) -> Array:
     """By node and throw, whether it is a decision that kept options lead to, and that has several of them left."""
-    tied = np.zeros((game.size, throws), bool)
-    for layer, own in zip(game.layers, kept, strict=True):
-        tied[layer.nodes] = own.sum(axis=0) > 1
+    tied = np.zeros((subgame.size, throws), bool)
+    for ply, own in zip(subgame.plies, kept, strict=True):
+        tied[ply.nodes] = own.sum(axis=0) > 1
     if not tied.any():
         return tied
-    reached = np.repeat(game.root.chances.T > 0, throws, axis=1)
-    for layer, own in zip(game.layers[::-1], kept[::-1], strict=True):
-        taken = (own & reached[layer.nodes]).reshape(len(layer.chances), -1)
-        reached[: layer.first] |= layer.chances.T @ taken > 0
+    reached = np.repeat(subgame.root.chances.T > 0, throws, axis=1)
+    for ply, own in zip(subgame.plies[::-1], kept[::-1], strict=True):
+        taken = (own & reached[ply.nodes]).reshape(len(ply.chances), -1)
+        reached[: ply.first] |= ply.chances.T @ taken > 0
     return np.asarray(tied & reached)
 
 
-def _multiplied_out(game: LayeredSubgame, kept: list[Array], tied: Array) -> tuple[UnfoldedOptions, Array, int]:
+def _multiplied_out(subgame: SubgamePlies, kept: list[Array], tied: Array) -> tuple[UnfoldedOptions, Array, int]:
     """Follows each option down through the decisions that are not tied, as far as the exits and those that are.
 
     Gives the options, by node and option the numerator of the chance to come there, and the denominator.
     """
-    denominator = prod(layer.denominator for layer in (*game.layers, game.root))
+    denominator = prod(ply.denominator for ply in (*subgame.plies, subgame.root))
     dtype = float if denominator < EXACT_IN_FLOATS else object
     throws = tied.shape[1]
     parts = [UnfoldedOptions(np.arange(throws), np.full(throws, ROOT), np.zeros(throws, np.intp))]
-    starts = [np.repeat(game.root.numerators(dtype)[0] * (denominator // game.root.denominator), throws, axis=0)]
-    for layer, own in zip(game.layers, kept, strict=True):
-        option, decision, column = (own & tied[layer.nodes]).nonzero()
+    starts = [np.repeat(subgame.root.numerators(dtype)[0] * (denominator // subgame.root.denominator), throws, axis=0)]
+    for ply, own in zip(subgame.plies, kept, strict=True):
+        option, decision, column = (own & tied[ply.nodes]).nonzero()
         if option.size:
-            parts.append(UnfoldedOptions(column, layer.first + decision, option))
-            start = np.zeros((len(option), game.size), dtype)
-            start[:, : layer.first] = layer.numerators(dtype)[option, decision] * (denominator // layer.denominator)
+            parts.append(UnfoldedOptions(column, ply.first + decision, option))
+            start = np.zeros((len(option), subgame.size), dtype)
+            start[:, : ply.first] = ply.numerators(dtype)[option, decision] * (denominator // ply.denominator)
             starts.append(start)
     options = UnfoldedOptions(*map(np.concatenate, zip(*parts, strict=True)))
     numerators = np.concatenate(starts).T.copy()
-    for layer, own in zip(game.layers[::-1], kept[::-1], strict=True):
-        passing = numerators[layer.nodes] * ~tied[layer.nodes, options.column]
-        numerators[layer.nodes] -= passing
-        taken = own[:, :, options.column] * (
-            passing / layer.denominator if dtype is float else passing // layer.denominator
-        )
-        numerators[: layer.first] += layer.numerators(dtype).reshape(-1, layer.first).T @ taken.reshape(
-            -1, len(options.column)
-        )
+    for ply, own in zip(subgame.plies[::-1], kept[::-1], strict=True):
+        passing = numerators[ply.nodes] * ~tied[ply.nodes, options.column]
+        numerators[ply.nodes] -= passing
+        share = passing / ply.denominator if dtype is float else passing // ply.denominator
+        taken = (own[:, :, options.column] * share).reshape(-1, len(options.column))
+        numerators[: ply.first] += ply.numerators(dtype).reshape(-1, ply.first).T @ taken
     return options, numerators, denominator

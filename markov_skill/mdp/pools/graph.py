@@ -100,7 +100,7 @@ class PoolGraph:
         by_axis = list(zip(self._matrix_numbers, self.sizes, strict=True))
         self.size = 8 * len(edge) + sum(len(rolls) * size**2 for rolls, size in by_axis) + self.buffers * chain.cells
         """About how many numbers it and one set of tables hold."""
-        budget.hold(self.size + 8 * self._terms_of_state.max() * chain.cells)
+        budget.check_memory(self.size + 8 * self._terms_of_state.max() * chain.cells)
         self._matrices = [_matrices(rolls, size) for rolls, size in by_axis]
         self.endings = np.array([self._ending_table(boxes) for _, boxes in self._ending_numbers])
         self.is_win = np.array([wins for wins, _ in self._ending_numbers])

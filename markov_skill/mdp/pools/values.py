@@ -34,7 +34,7 @@ class PoolValues:
         """By abstract state, its index in `_best`. Those without a choice share the first."""
         self._best = np.zeros((self._best_index.max() + 1, *graph.sizes), np.min_scalar_type(counts.max()))
         on_cycles = max(sum(int(counts[states].sum()) for states in phases) for _, phases in graph.levels)
-        graph.budget.hold(sets * (graph.size + 3 * graph.chain.cells * on_cycles) + self._best.nbytes / 8)
+        graph.budget.check_memory(sets * (graph.size + 3 * graph.chain.cells * on_cycles) + self._best.nbytes / 8)
         tables = np.zeros((sets, graph.buffers, *graph.sizes))
         tables[0, : len(graph.endings)] = graph.endings * (1 + graph.is_win[:, None, None])
         done = 0
