@@ -4,7 +4,7 @@ The transition matrix is held as a list of edges. An edge leads from a state to 
 absorbing state. Its tallies (rewards) and its option (action) are shared by many edges, and are looked up through its
 label. Edges are sorted by source, and those of one option stand together.
 
-A model may keep some variables as axes. Its states are then situations, each standing for one state in every cell.
+A model may keep some variables as axes. Its states are then abstract: each stands for one state in every cell.
 
 Several setups may share one chain, each in a lane of its own. A weight then has a chance for each lane, which is
 0 where that lane has no such edge.
@@ -67,7 +67,7 @@ class Labels:
 class PoolAxes(NamedTuple):
     """Two axes that only take damage. A cell is the damage taken by each, counted from its largest start.
 
-    An edge to a situation adds its `damage` and holds wherever that leaves both under their `sizes`. An edge to an
+    An edge to a state adds its `damage` and holds wherever that leaves both under their `sizes`. An edge to an
     ending holds from the cell `first` to the cell `last`. Tallies do not depend on the cell.
     """
 
@@ -106,7 +106,7 @@ class Chain:
 
     @property
     def cells(self) -> int:
-        """How many states each situation stands for."""
+        """How many states each abstract state stands for."""
         return self.pools.sizes[0] * self.pools.sizes[1] if self.pools else 1
 
     @property

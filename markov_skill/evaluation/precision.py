@@ -30,9 +30,11 @@ Figures = tuple[Number | None, ...]
 
 PRECISIONS = Floats(), LongFloats()
 WIDEST = Fraction(9, 10**13)
+"""The width up to which an interval is an answer: a little under 12 decimal places."""
 CHEAP = 1e6
 """Edges times cells, up to which longer floats cost so little that even large totals get their 12 places."""
 SHORT_DECIMAL = 10**6
+"""The denominator of a decimal that is short enough to be shown in full."""
 
 
 def wanted_of(model: Model, name: str) -> Wanted:
@@ -59,7 +61,7 @@ def outcome_of(chain: Chain, start: int, effort: Effort) -> Absorption | None:
         return found
 
     floats = PRECISIONS if len(chain.source) * chain.cells > CHEAP else PRECISIONS[1:]
-    return _answered(narrow_outcome, Flow.of(chain), effort, floats, try_fractions=True)
+    return _first_answer(narrow_outcome, Flow.of(chain), effort, floats, try_fractions=True)
 
 
 def figures_of(chain: Chain, wanted: Sequence[Wanted], effort: Effort) -> list[Figures] | None:
@@ -76,8 +78,9 @@ def figures_of(chain: Chain, wanted: Sequence[Wanted], effort: Effort) -> list[F
         small = chain.lanes > 1 and lane_edges <= effort.heuristics.most_lane_edges and effort.fits(2 * chain.size)
         if chain.lanes == 1 or (small and Wanted() not in wanted):
             quick = lane_edges <= effort.heuristics.most_rounded_edges
-            return _answered(figures, Flow.of(chain), effort, PRECISIONS, try_fractions=quick or not effort.hurried)
-    lanes, half = range(chain.lanes), chain.lanes // 2
+            return _first_answer(figures, Flow.of(chain), effort, PRECISIONS, try_fractions=quick or not effort.hurried)
+    lanes = range(chain.lanes)
+    half = chain.lanes // 2
     first, second = (figures_of(chain.in_lanes(part), wanted, effort) for part in (lanes[:half], lanes[half:]))
     return first and second and first + second
 
@@ -90,7 +93,7 @@ def chances_everywhere(chain: Chain, wanted: Wanted, effort: Effort) -> tuple[Ar
     return Intervals(flow, Floats(), effort).everywhere(reward_of(flow, wanted))
 
 
-def _answered(
+def _first_answer(
     ask: Callable[[Solver[Number]], T], flow: Flow, effort: Effort, precisions: Sequence[Floats], try_fractions: bool
 ) -> T | None:
     """Asks one solver after another, until one can answer. Only intervals can deal with pools as axes."""

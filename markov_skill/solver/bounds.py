@@ -62,15 +62,16 @@ class Bounds:
         return self.widened(self.floats.multiply(left, right), 1)
 
     def sums(self, weights: Array, starts: Array) -> Any:
-        totals, lengths = self.floats.sums(weights, starts), run_lengths(starts, len(weights))
+        totals = self.floats.sums(weights, starts)
+        lengths = run_lengths(starts, len(weights))
         rounded = (lengths > 1).nonzero()[0]
         totals[rounded] = self.widened(totals[rounded], lengths[rounded] - 1)
         return totals
 
-    def repeats(self, loops: Array) -> Any:
+    def geometric_sums(self, loops: Array) -> Any:
         if (self.floats.plain(loops) >= 1).any():
             raise Imprecise
-        return self.widened(self.floats.repeats(loops), 2)
+        return self.widened(self.floats.geometric_sums(loops), 2)
 
     def gaps(self, weights: Array) -> Any:
         """By weight, the most by which an upper bound passes the lower, as a share of the lower; underflow aside."""

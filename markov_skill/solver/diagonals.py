@@ -30,9 +30,9 @@ from markov_skill.solver.stages import StageEdges, stages_of
 
 LONG_POOLS, LONG_FLOATS_COST = 1000, 50
 """Pools so long need `LongFloats`, which may be that much slower."""
-HELD = 0.6
+SHARE_HELD = 0.6
 """The share of a chain's peak memory that is still held once its stages are made."""
-MOST_TOGETHER = 2_000_000
+MOST_AT_ONCE = 2_000_000
 """Numbers on a diagonal, over all the runs that are made at once."""
 
 
@@ -76,33 +76,35 @@ class Diagonals:
     """
 
     def __init__(
-        self, flow: Flow, pools: PoolAxes, bounds: Bounds, fed: list[tuple[Box, Array]], backwards: bool, effort: Effort
+        self, flow: Flow, pools: PoolAxes, bounds: Bounds, b: list[tuple[Box, Array]], backwards: bool, effort: Effort
     ) -> None:
-        """b is 0 but in the boxes that are `fed`, each of which has bounds for its states."""
+        """`b` lists the boxes in which it is not 0, each with bounds by state."""
         self.flow, self.chain, self.pools, self.bounds = flow, flow.chain, pools, bounds
         self.backwards, self.effort = backwards, effort
-        self.count, self.runs = sum(pools.sizes) - 1, bounds.lanes if backwards else 2
+        self.count = sum(pools.sizes) - 1
+        self.runs = bounds.lanes if backwards else 2
         self._weight = bounds.of(self.chain.weights)
         self._receiving = self.chain.source if backwards else self.chain.target
         (width, height), (across, down) = pools.sizes, pools.damage.T
         survivable = (across < width) & (down < height) & (across + down > 0)
         damaging = ((self.chain.target >= 0) & survivable[self.chain.label]).nonzero()[0]
-        self._depth = int((across + down)[self.chain.label[damaging]].max(initial=0))
-        self._together = self._runs_that_fit(len(damaging))
-        self._width = self._together * min(pools.sizes)
+        self._most_damage = int((across + down)[self.chain.label[damaging]].max(initial=0))
+        self._runs_at_once = self._runs_that_fit(len(damaging))
+        self._width = self._runs_at_once * min(pools.sizes)
 
         additions = np.zeros(self.chain.states, np.intp)
-        for box, _ in fed:
+        for box, _ in b:
             additions[box.states] += 1
-        self._fed = [(box, bounds.widened(amounts, additions[box.states])) for box, amounts in fed]
+        self._b = [(box, bounds.widened(amounts, additions[box.states])) for box, amounts in b]
         entered = additions > 0
         entered[self._receiving[damaging]] = True
         self._stages = self._stages_for(entered)
         self._damages, self._damaging = self._damages_of(damaging, additions)
 
     def _damages_of(self, which: Array, additions: Array) -> tuple[list[Damage], list[MatrixBlock]]:
-        """These edges as a matrix with a column for each damage and source. `additions` of b follow, by state."""
-        which, height = which[stable_order(self._receiving[which])], self.pools.sizes[1]
+        """These edges as a matrix with a column for each damage and source. `additions` counts the boxes of b."""
+        which = which[stable_order(self._receiving[which])]
+        height = self.pools.sizes[1]
         source, target, weight = self._edges(which)
         kind = pair_keys(self.pools.damage[:, 0], self.pools.damage[:, 1], height)[self.chain.label[which]]
         columns, column = distinct(pair_keys(kind, source, self.chain.states))
@@ -119,11 +121,12 @@ class Diagonals:
         """How many runs to make at once, given the number of damaging edges. Refuses a job past the limits."""
         limits, sizes, chain = self.effort.limits, self.pools.sizes, self.chain
         item = np.dtype(self.bounds.floats.dtype).itemsize
-        peak, a_run = chain.size * item // 8, (chain.states * (self._depth + 3) + damaging) * min(sizes) * item
-        together = max(1, min(MOST_TOGETHER // (chain.states * min(sizes)), self.runs))
-        while together and not self.effort.fits(max(peak, peak * HELD + together * a_run)):
-            together //= 2
-        if not together:
+        peak = chain.size * item // 8
+        bytes_a_run = (chain.states * (self._most_damage + 3) + damaging) * min(sizes) * item
+        at_once = max(1, min(MOST_AT_ONCE // (chain.states * min(sizes)), self.runs))
+        while at_once and not self.effort.fits(max(peak, peak * SHARE_HELD + at_once * bytes_a_run)):
+            at_once //= 2
+        if not at_once:
             raise LimitError(
                 f"The challenge needs more than the memory limit of {limits.memory:,} MB. "
                 "Make it or the party smaller, or raise the limit on memory."
@@ -134,7 +137,7 @@ class Diagonals:
                 f"Pools of {sizes[0]:,} and {sizes[1]:,} in {chain.states:,} situations are past the limits on "
                 "states and steps. Make them smaller, or raise those limits."
             )
-        return together
+        return at_once
 
     def _edges(self, which: Array) -> StageEdges:
         ends = self.chain.source[which], self.chain.target[which]
@@ -144,33 +147,36 @@ class Diagonals:
 
     def _stages_for(self, entered: Array) -> list[list[MatrixBlock]]:
         """The stages within a cell, without the rows that only keep a state's value."""
-        order = self.flow.order.turned() if self.backwards else self.flow.order
+        order = self.flow.order.transposed() if self.backwards else self.flow.order
         moving = self.flow.moving
         written = distinct(self._receiving[moving])[0]
-        fed = written[entered[written]]
-        edges, _, stage, _ = stages_of(self._edges(moving), order, self.chain.codes, fed, self.bounds, self.effort)
+        nonzero = written[entered[written]]
+        edges, _, stage, _ = stages_of(self._edges(moving), order, self.chain.codes, nonzero, self.bounds, self.effort)
         rows = run_starts(stage, edges.target)
         lone = rows[(run_lengths(rows, len(stage)) == 1) & (edges.source[rows] == edges.target[rows])]
         needed = np.ones(len(stage), bool)
         needed[lone] = (edges.weight[lone] != 1).any(axis=(1, 2))
-        edges, stage = edges.at(needed), stage[needed]
+        edges = edges.at(needed)
+        stage = stage[needed]
         parts = (edges.at(slice(*span)) for span in pairwise([*run_starts(stage).tolist(), len(stage)]))
         return [blocks_of(target, source, weight, self.bounds, self._width) for source, target, weight in parts]
 
     def shortfall(self) -> float:
         """The share by which the true x may pass that of a run with the lower bounds."""
-        gaps, longest = self.bounds.gaps, np.zeros(self.chain.states)
+        gaps = self.bounds.gaps
+        longest = np.zeros(self.chain.states)
         for stage in self._stages:
             found = [(longest[block.column] + gaps(block.weight)).max(axis=(0, 1)) for block in stage]
             for block, path in zip(stage, found, strict=True):
                 longest[block.rows] = path
-        entering = (*(amounts for _, amounts in self._fed), *(block.weight for block in self._damaging))
-        return 1.001 * math.expm1(min(1, self.count * (max(gaps(each).max() for each in entering) + longest.max())))
+        entering = (*(amounts for _, amounts in self._b), *(block.weight for block in self._damaging))
+        gap_a_diagonal = max(gaps(each).max() for each in entering) + longest.max()
+        return 1.001 * math.expm1(min(1, self.count * gap_a_diagonal))
 
     def __iter__(self) -> Iterator[Diagonal]:
         """Each diagonal in turn, for as many runs at a time as fit."""
-        for first in range(0, self.runs, self._together):
-            for diagonal in self._solved(slice(first, min(first + self._together, self.runs))):
+        for first in range(0, self.runs, self._runs_at_once):
+            for diagonal in self._solved(slice(first, min(first + self._runs_at_once, self.runs))):
                 yield diagonal
                 done = first * self.count + diagonal.total * diagonal.x.shape[1]
                 self.effort.progress("Bounding the answer", done, self.runs * self.count)
@@ -185,15 +191,17 @@ class Diagonals:
             for blocks in (self._damaging, *self._stages)
         )
         shape = self.chain.states, runs.stop - runs.start
-        earlier: deque[Diagonal] = deque(maxlen=self._depth)
+        earlier: deque[Diagonal] = deque(maxlen=self._most_damage)
         for total in range(self.count):
-            first, end = max(0, total - height + 1), min(total + 1, width)
+            first = max(0, total - height + 1)
+            end = min(total + 1, width)
             x = np.zeros((*shape, end - first), floats.dtype)
-            diagonal, rows = Diagonal(total, first, runs, x), _whole_rows(x)
+            diagonal = Diagonal(total, first, runs, x)
+            rows = _whole_rows(x)
             origins = self._origins_of(diagonal, earlier)
             for block in damaging:
                 rows.put(block.rows, _whole_rows(block.times(origins, floats)))
-            for box, amounts in self._fed:
+            for box, amounts in self._b:
                 if cells := diagonal.within(box):
                     x[box.states, :, cells] = floats.add(x[box.states, :, cells], by_run(amounts)[..., None])
             for stage in stages:
@@ -211,7 +219,9 @@ class Diagonals:
             if across + down <= len(earlier):
                 source = earlier[-across - down]
                 shift = source.first + across - diagonal.first
-                if (low := max(0, shift)) < (high := min(cells, shift + source.x.shape[2])):
+                low = max(0, shift)
+                high = min(cells, shift + source.x.shape[2])
+                if low < high:
                     arriving = _whole_cells(source.x[..., low - shift : high - shift])
                     _whole_cells(origins[columns, :, low:high])[:] = arriving[states]
         return origins

@@ -1,14 +1,15 @@
 """Exact answers, in integers.
 
 Each stage multiplies one running denominator by the least factor that makes its weights whole. A state holds a
-numerator over the denominator as it stood at some stage, its stamp, and is brought up to date only when it is read.
+numerator over the denominator as it stood at some stage, its *stamp*, and is brought up to date only when it is read.
 Nothing is reduced until the end.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import pairwise, starmap
 from math import inf, log10, prod
 from typing import Any
 
@@ -28,62 +29,68 @@ MOST_WORK = 6e9
 """Edges times digits, past which an answer is an interval: a few seconds."""
 MOST_EDGES = 3_000_000
 MOST_WEIGHT_BITS = 1e9
+"""Of all the fractions that are made while cycles are removed."""
 SAMPLE = 16
 """A level's common factor is first sought in so many sums of its numerators, each taken from all over the level."""
 
 
 class Numerators:
-    """Solves x = b + xW, for whole b."""
+    """Solves x = b + xW for whole b, in place. A state's x is its `value` over the first `stamp` of the `factors`."""
 
-    def __init__(self, stages: Stages, weights: Weights, fed: Array, states: int, effort: Effort) -> None:
+    def __init__(self, stages: Stages, weights: Weights, b: Array, states: int, effort: Effort) -> None:
         self.weights, self.effort, self.stages = weights, effort, stages
-        (_, target, weight), _, stage, since = stages
-        self.terms = run_starts(stage, target, weight, since)
-        """Edges that differ only in their source are added up first, and multiplied once."""
+        self.terms = run_starts(stages.stage, stages.edges.target, stages.edges.weight, stages.source_stage)
+        """Where each term begins: edges that differ only in their source, which are added up and multiplied once."""
         self.multiplier, self.factors = self._whole_weights()
         digits = sum(map(weights.field.size, self.factors)) * log10(2)
         self._check_size(states, digits)
         if digits > effort.heuristics.flint_digits and weights.field.for_long:
-            weights.expect_long()
+            weights.use_field_for_long()
             self.multiplier, self.factors = self._whole_weights()
-        self.value: Array = fed
-        self.stamp = np.where(fed.astype(bool).reshape(states, -1).any(axis=1), 0, len(self.factors))
+        self.value: Array = b
+        is_nonzero = b.astype(bool).reshape(states, -1).any(axis=1)
+        self.stamp = np.where(is_nonzero, 0, len(self.factors))
         """By state, how many of the factors its denominator has. Any will do for 0."""
         self._sweep()
 
     def _whole_weights(self) -> tuple[Array, list[Any]]:
         """By term, a multiplier, which also brings a source from the same level up to date; by stage, the factor."""
-        stage, since, weight = (each[self.terms] for each in (*self.stages[2:], self.stages.edges.weight))
-        lag = np.where(since < 0, 0, stage - 1 - since)
-        count, lags = len(self.weights.values), int(lag.max(initial=0)) + 1
-        kinds, which = distinct(pair_keys(pair_keys(stage, weight, count), lag, lags))
-        numbers, lags_of = (kinds // lags % count).tolist(), (kinds % lags).tolist()
+        stage = self.stages.stage[self.terms]
+        weight = self.stages.edges.weight[self.terms]
+        source_stage = self.stages.source_stage[self.terms]
+        lag = np.where(source_stage < 0, 0, stage - 1 - source_stage)  # how many factors its source lacks
+        weight_count = len(self.weights.values)
+        lag_count = int(lag.max(initial=0)) + 1
+
+        # By different triple of a stage, a weight and a lag:
+        triples, which = distinct(pair_keys(pair_keys(stage, weight, weight_count), lag, lag_count))
+        stage_starts = run_starts(triples // (lag_count * weight_count)).tolist()
+        weights = (triples // lag_count % weight_count).tolist()
+        lags = (triples % lag_count).tolist()
+
         multipliers: list[Any] = []
         factors: list[Any] = []
-        known: dict[tuple[int, ...], tuple[list[Any], Any]] = {}
-        for first, end in pairwise([*run_starts(kinds // (lags * count)).tolist(), len(kinds)]):
-            if (key := tuple(numbers[first:end])) not in known:
-                known[key] = self.weights.over_common_denominator(key)
-            whole, factor = known[key]
-            for each, behind in zip(whole, lags_of[first:end], strict=True):
-                multipliers.append(prod(factors[-behind:], start=each) if behind else each)
+        over_common_denominator = cache(self.weights.over_common_denominator)
+        for first, end in pairwise([*stage_starts, len(triples)]):
+            numerators, factor = over_common_denominator(tuple(weights[first:end]))
+            for numerator, behind in zip(numerators, lags[first:end], strict=True):
+                multipliers.append(prod(factors[-behind:], start=numerator) if behind else numerator)
             factors.append(factor)
         return self.weights.field.array(multipliers)[which], factors
 
     def _check_size(self, states: int, digits: float) -> None:
         """Raises if fractions of so many digits for so many states are past a limit."""
-        limits, needed = self.effort.limits, states * (digits / 4 + 100)
+        limits = self.effort.limits
+        needed = states * (digits / 4 + 100)
         chain_size = len(self.stages.stage) * BYTES_AN_EDGE
         fits = self.effort.fits(chain_size + needed)
-        if not self.effort.exact and (
-            not fits or digits > limits.digits or digits * len(self.stages.stage) > MOST_WORK
-        ):
+        is_slow = digits * len(self.stages.stage) > MOST_WORK
+        if not self.effort.exact and (not fits or digits > limits.digits or is_slow):
             raise TooLong
-        if (shape := self.weights.field.shape) and (
-            needed * shape[0] > self.effort.heuristics.most_lane_bytes
-            or not self.effort.fits(chain_size + needed * shape[0])
-        ):
-            raise SplitLanes
+        if self.weights.field.shape:
+            in_all_lanes = needed * self.weights.field.shape[0]
+            if in_all_lanes > self.effort.heuristics.most_lane_bytes or not self.effort.fits(chain_size + in_all_lanes):
+                raise SplitLanes
         if not fits:
             raise LimitError(
                 f"Fractions of up to {digits:,.0f} digits for {states:,} states pass the memory limit of "
@@ -91,28 +98,34 @@ class Numerators:
             )
 
     def _sweep(self) -> None:
-        """Applies the stages in order."""
-        (source, target, _), edge_starts, stage, since = self.stages
-        value, stamp, terms = self.value, self.stamp, self.terms
-        rows = run_starts(stage[terms], target[terms])
-        term_starts = terms.searchsorted(edge_starts)
-        row_starts = rows.searchsorted(term_starts).tolist()
-        source, written = source.astype(np.intp, copy=False), target[terms[rows]].astype(np.intp, copy=False)
-        rows, terms = rows - term_starts[stage[terms[rows]]], terms - np.array(edge_starts)[stage[terms]]
-        self._scratch = np.empty(len(stamp), np.intp)
-        spans = zip(pairwise(edge_starts), pairwise(term_starts.tolist()), pairwise(row_starts), strict=True)
-        level, entered = written[:0], 0
-        for number, (of_edges, of_terms, of_rows) in enumerate(spans):
-            read, own_terms, own_rows = source[slice(*of_edges)], slice(*of_terms), slice(*of_rows)
-            if since[of_edges[0]] < 0:
-                self._cancel(level, entered, number)
-                level, entered = written[own_rows], number
+        """Applies the stages in order. Edges add up to terms, and terms to rows: one for each state that is written."""
+        edges, edge_starts, stage, source_stage = self.stages
+        source = edges.source.astype(np.intp, copy=False)
+        rows = run_starts(stage[self.terms], edges.target[self.terms])
+        row_edges = self.terms[rows]
+        target = edges.target[row_edges].astype(np.intp, copy=False)
+        term_starts = self.terms.searchsorted(edge_starts)
+        row_starts = rows.searchsorted(term_starts)
+        rows_in_stage = rows - term_starts[stage[row_edges]]
+        terms_in_stage = self.terms - np.array(edge_starts)[stage[self.terms]]
+
+        self._scratch = np.empty(len(self.stamp), np.intp)
+        level = target[:0]
+        level_began = 0
+        by_stage = zip(_spans(edge_starts), _spans(term_starts.tolist()), _spans(row_starts.tolist()), strict=True)
+        for number, (own_edges, own_terms, own_rows) in enumerate(by_stage):
+            read = source[own_edges]
+            written = target[own_rows]
+            if source_stage[own_edges.start] < 0:  # the first stage of a level
+                self._cancel(level, level_began, number)
+                level, level_began = written, number
                 self.update(read, number)
-            sums = _added(value[read], terms[own_terms]) * self.multiplier[own_terms]
-            value[written[own_rows]] = sums = _added(sums, rows[own_rows])
+            sums = _added(self.value[read], terms_in_stage[own_terms]) * self.multiplier[own_terms]
+            sums = _added(sums, rows_in_stage[own_rows])
+            self.value[written] = sums
+            self.stamp[written] = number + 1
             if self.weights.field.watch:
                 self.weights.field.watch(sums)
-            stamp[written[own_rows]] = number + 1
             self.effort.progress("Solving exactly", number, len(self.factors))
 
     def _cancel(self, level: Array, entered: int, stage: int) -> None:
@@ -120,7 +133,9 @@ class Numerators:
 
         That is done only if it costs less than the shorter numbers will save in the stages that are left.
         """
-        starts, field, factor = self.stages.starts, self.weights.field, prod(self.factors[entered:stage])
+        starts = self.stages.starts
+        field = self.weights.field
+        factor = prod(self.factors[entered:stage])
         if not (field.gcd and stage > entered + 1 and field.size(factor) > 64):
             return
         cost = field.size(self.value[level[0]]) * (starts[stage] - starts[entered])
@@ -146,10 +161,13 @@ class Numerators:
         stamps = self.stamp[stale]
         oldest = int(stamps.min())
         stamps -= oldest
-        scales, scale, later = np.empty((stage - oldest, *self.weights.field.shape), object), 1, stage
-        for since in np.bincount(stamps).nonzero()[0][::-1].tolist():
-            scale, later = prod(self.factors[oldest + since : later]) * scale, oldest + since
-            scales[since] = scale
+        scales = np.empty((stage - oldest, *self.weights.field.shape), object)
+        scale = 1
+        later = stage
+        for stamp in np.bincount(stamps).nonzero()[0][::-1].tolist():
+            scale = prod(self.factors[oldest + stamp : later]) * scale
+            later = oldest + stamp
+            scales[stamp] = scale
         self.value[stale] *= scales[stamps]
         self.stamp[stale] = stage
 
@@ -160,17 +178,27 @@ class Numerators:
 
     def total(self, states: Array, multipliers: Array, denominator: Any) -> Any:
         """The sum of x times these multipliers, over that denominator."""
-        kinds, kind = distinct(multipliers) if multipliers.dtype != object else (multipliers, np.arange(len(states)))
-        order = stable_order(pair_keys(self.stamp[states], kind, len(kinds)))
-        states, kind = states[order], kind[order]
-        terms = run_starts(self.stamp[states], kind)
-        sums, states = _added(self.value[states], terms) * kinds[kind[terms]].astype(object), states[terms]
+        if multipliers.dtype == object:
+            different, which = multipliers, np.arange(len(states))
+        else:
+            different, which = distinct(multipliers)
+        order = stable_order(pair_keys(self.stamp[states], which, len(different)))
+        states, which = states[order], which[order]
+        terms = run_starts(self.stamp[states], which)
+        sums = _added(self.value[states], terms) * different[which[terms]].astype(object)
+        states = states[terms]
         starts = run_starts(self.stamp[states])
         parts = _added(sums, starts).tolist()
-        numerator, reached = 0 * denominator, 0
+        numerator = 0 * denominator
+        multiplied = 0
         for stamp, part in zip(self.stamp[states[starts]].tolist(), parts, strict=True):
-            numerator, reached = numerator * prod(self.factors[reached:stamp]) + part, stamp
-        return self.weights.field.answer(numerator, product(self.factors[:reached]) * denominator)
+            numerator = numerator * prod(self.factors[multiplied:stamp]) + part
+            multiplied = stamp
+        return self.weights.field.answer(numerator, product(self.factors[:multiplied]) * denominator)
+
+
+def _spans(starts: Sequence[int]) -> Iterator[slice]:
+    return starmap(slice, pairwise(starts))
 
 
 def _added(values: Array, starts: Array) -> Array:
@@ -186,7 +214,7 @@ def product(factors: Sequence[Any]) -> Any:
 class Exact:
     """A `Solver` in fractions, or in another field. It raises `TooLong` past the sizes above, unless told to be exact.
 
-    `whole` holds the chain's weights as whole numbers over one `denominator`.
+    `whole` holds the numerators of the chain's weights, over one `denominator`.
     """
 
     def __init__(self, flow: Flow, effort: Effort, field: Field = FRACTIONS) -> None:
@@ -210,13 +238,16 @@ class Exact:
         if not reward.edges.size:
             return [self.weights.field.answer(0, 1)] * len(starts)
         values = self.solve(*self.expected(reward.edges, reward.amounts), backwards=True)
-        by_stamp, reached, denominator = {}, 0, self.denominator
+        by_stamp = {}
+        multiplied = 0
+        denominator = self.denominator
         stamps = values.stamp[starts].tolist()
         for stamp in sorted(set(stamps)):
-            denominator = by_stamp[stamp] = denominator * product(values.factors[reached:stamp])
-            reached = stamp
+            denominator = by_stamp[stamp] = denominator * product(values.factors[multiplied:stamp])
+            multiplied = stamp
         field = self.weights.field
-        numerators, denominators = values.value[starts], field.array([by_stamp[stamp] for stamp in stamps])
+        numerators = values.value[starts]
+        denominators = field.array([by_stamp[stamp] for stamp in stamps])
         own = slice(None) if lanes is None else (np.arange(len(lanes)), lanes)
         return [*map(field.answer, numerators[own], denominators[own])]
 
@@ -231,11 +262,12 @@ class Exact:
 
     def solve(self, states: Array, amounts: Array, backwards: bool) -> Numerators:
         """Solves x = b + xW, where b has these amounts in these states and is 0 elsewhere."""
-        chain, moving = self.chain, self.flow.moving.nonzero()[0]
+        chain = self.chain
+        moving = self.flow.moving.nonzero()[0]
         ends = chain.source.take(moving), chain.target.take(moving)
         edges = StageEdges(*(ends[::-1] if backwards else ends), chain.weight.take(moving).astype(np.intp))
-        order = self.flow.order.turned() if backwards else self.flow.order
+        order = self.flow.order.transposed() if backwards else self.flow.order
         stages = stages_of(edges, order, chain.codes, states, self.weights, self.effort)
-        fed = np.zeros((chain.states, *self.weights.field.shape), object)
-        fed[states] = amounts.astype(object)
-        return Numerators(stages, self.weights, fed, chain.states, self.effort)
+        b = np.zeros((chain.states, *self.weights.field.shape), object)
+        b[states] = amounts.astype(object)
+        return Numerators(stages, self.weights, b, chain.states, self.effort)

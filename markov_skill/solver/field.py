@@ -27,7 +27,10 @@ class TooLong(Exception):
 
 
 class Field(NamedTuple):
-    """The kind of exact number: a fraction, one for each lane, or a rational function. Each is a ratio of "wholes"."""
+    """The kind of exact number: a fraction, one for each lane, or a rational function.
+
+    Each is a ratio of two *wholes*: integers, an integer for each lane, or polynomials.
+    """
 
     convert: Callable[[Any], Any]
     """A chain's weight, as such a number."""
@@ -102,15 +105,16 @@ class Weights:
     """The arithmetic of numbered weights. It gives up once it has made `budget` bits of them."""
 
     def __init__(self, field: Field, weights: Sequence[Any], budget: float) -> None:
-        self.budget, self._made = budget, 0
+        self.budget, self._bits_made = budget, 0
         self._hold(field, weights)
         self._one = self._number(field.convert(1))
 
     def _hold(self, field: Field, weights: Sequence[Any]) -> None:
-        self.field, self.values = field, [field.convert(weight) for weight in weights]
+        self.field = field
+        self.values = [field.convert(weight) for weight in weights]
         self._numbers = {value: number for number, value in enumerate(self.values)}
 
-    def expect_long(self) -> None:
+    def use_field_for_long(self) -> None:
         """Changes to the field that is faster for long numbers. The weights keep their numbers."""
         if self.field.for_long:
             self._hold(self.field.for_long(), self.values)
@@ -124,15 +128,16 @@ class Weights:
         number = self._numbers.setdefault(value, len(self.values))
         if number == len(self.values):
             self.values.append(value)
-            self._made += (1000 + self.field.size(value.denominator)) * math.prod(self.field.shape)
-            if self._made > self.budget:
+            self._bits_made += (1000 + self.field.size(value.denominator)) * math.prod(self.field.shape)
+            if self._bits_made > self.budget:
                 raise SplitLanes if self.field.shape else TooLong
         return number
 
     def _pairwise(self, operation: Callable[[Any, Any], Any], left: Array, right: Array) -> Array:
-        if self._made > Effort.heuristics.flint_weight_bits:
-            self.expect_long()
-        count, values = len(self.values), self.values
+        if self._bits_made > Effort.heuristics.flint_weight_bits:
+            self.use_field_for_long()
+        count = len(self.values)
+        values = self.values
         pairs, which = distinct(pair_keys(left, right, count))
         found = [self._number(operation(values[pair // count], values[pair % count])) for pair in pairs.tolist()]
         return np.array(found, np.intp)[which]
@@ -144,15 +149,17 @@ class Weights:
         return self._pairwise(operator.mul, left, right)
 
     def sums(self, weights: Array, starts: Array) -> Array:
-        totals, lengths = weights[starts], run_lengths(starts, len(weights))
-        longer, taken = (lengths > 1).nonzero()[0], 1
+        totals = weights[starts]
+        lengths = run_lengths(starts, len(weights))
+        longer = (lengths > 1).nonzero()[0]
+        taken = 1
         while longer.size:
             totals[longer] = self._pairwise(operator.add, totals[longer], weights[starts[longer] + taken])
             taken += 1
             longer = longer[lengths[longer] > taken]
         return totals
 
-    def repeats(self, loops: Array) -> Array:
+    def geometric_sums(self, loops: Array) -> Array:
         try:
             return self._pairwise(lambda loop, one: one / (one - loop), loops, self.ones(len(loops)))
         except ZeroDivisionError:

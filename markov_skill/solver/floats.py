@@ -23,7 +23,8 @@ class Floats:
     """The machine's own numbers."""
 
     def __init__(self, dtype: Any = np.float64) -> None:
-        self.dtype, self.unit = dtype, float(np.finfo(dtype).eps) / 2
+        self.dtype = dtype
+        self.unit = float(np.finfo(dtype).eps) / 2
 
     def around(self, fraction: Fraction) -> tuple[Any, Any]:
         """The nearest number on each side of a fraction."""
@@ -37,7 +38,7 @@ class Floats:
         """Each with a small share of itself added, which is one operation."""
         return values + values * shares.astype(self.dtype, copy=False)
 
-    def repeats(self, loops: Array) -> Any:
+    def geometric_sums(self, loops: Array) -> Any:
         """1 / (1 - loop), which is two operations."""
         return 1 / (1 - loops)
 
@@ -69,7 +70,8 @@ class LongFloats(Floats):
     """
 
     def __init__(self) -> None:
-        self.dtype, self.unit = np.complex128, 2.0**-62
+        self.dtype = np.complex128
+        self.unit = 2.0**-62
 
     def around(self, fraction: Fraction) -> tuple[Any, Any]:
         head = _head(float(fraction))
@@ -82,7 +84,7 @@ class LongFloats(Floats):
     def moved(self, values: Array, shares: Array) -> Any:
         return values + 1j * (self.plain(values) * shares)
 
-    def repeats(self, loops: Array) -> Array:
+    def geometric_sums(self, loops: Array) -> Array:
         @cache
         def of(loop: complex) -> Any:
             return self.around(1 / (1 - Fraction(loop.real) - Fraction(loop.imag)))[0]
@@ -99,7 +101,8 @@ class LongFloats(Floats):
         return _sum(values.real, values.imag, axis)
 
     def sums(self, values: Array, starts: Array) -> Array:
-        totals, lengths = values[starts], run_lengths(starts, len(values))
+        totals = values[starts]
+        lengths = run_lengths(starts, len(values))
         for taken in range(1, lengths.max(initial=0)):
             longer = lengths > taken
             totals[longer] = self.add(totals[longer], values[starts[longer] + taken])

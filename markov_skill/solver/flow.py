@@ -37,8 +37,11 @@ class Flow(NamedTuple):
             moving &= (chain.pools.damage.sum(axis=1) == 0)[chain.label]
         source, target = chain.source[moving], chain.target[moving]
         order = order_of(chain.states, source, target, chain.labels.acyclic.take(chain.label[moving]))
-        tail, has_exit = order.component.take(source), np.zeros(chain.states, bool)
-        has_exit[tail[tail != order.component.take(target)]] = has_exit[order.component[chain.source[~moving]]] = True
+        tail = order.component.take(source)
+        head = order.component.take(target)
+        has_exit = np.zeros(chain.states, bool)  # by component
+        has_exit[tail[tail != head]] = True
+        has_exit[order.component[chain.source[~moving]]] = True
         trapped = ~has_exit[order.component]
         if chain.lanes > 1 and trapped.any():
             raise SplitLanes

@@ -58,7 +58,8 @@ class Functions:
     def __init__(self, count: int) -> None:
         ring = flint.fmpz_mpoly_ctx.get(("x", max(1, count)), "lex")
         self.symbols: Sequence[Any] = ring.gens()
-        self._one, self._terms = ring.constant(1), 0
+        self._one = ring.constant(1)
+        self._terms = 0
         self.field = Field(self._convert, self.ratio, _lcm, len, watch=self._watch)
 
     def ratio(self, numerator: Any, denominator: Any) -> RationalFunction:

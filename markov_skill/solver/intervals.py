@@ -28,7 +28,8 @@ class Intervals:
 
     def __init__(self, flow: Flow, floats: Floats, effort: Effort) -> None:
         self.flow, self.chain, self.effort = flow, flow.chain, effort
-        self.floats, self.bounds = floats, Bounds(floats, flow.chain.lanes)
+        self.floats = floats
+        self.bounds = Bounds(floats, flow.chain.lanes)
         self.weight = self.bounds.of(self.chain.weights)
         nowhere = np.zeros((len(self.chain.labels.option), 2), np.intp)
         first_cell = np.zeros((len(self.chain.starts), 2), np.intp)
@@ -38,7 +39,8 @@ class Intervals:
     def forwards(self, start: int, rewards: Sequence[Reward]) -> list[Number]:
         chain = self.chain
         boxes = [Box(np.arange(chain.states), (0, 0), self.corner.tolist())]
-        ending_row, rows = np.zeros(len(chain.source), np.int32), chain.states
+        ending_row = np.zeros(len(chain.source), np.int32)
+        rows = chain.states
         for edges, first, last in self._by_box((chain.target < 0).nonzero()[0]):
             states, place = distinct(chain.source[edges])
             boxes.append(Box(states, first.tolist(), last.tolist()))
@@ -54,9 +56,10 @@ class Intervals:
 
     def _visits(self, start: int, boxes: list[Box]) -> Array:
         """Box after box, bounds on each of its states' visits in its cells. The first box has all states."""
-        floats, fed = self.floats, [(Box(np.array([start]), (0, 0), (0, 0)), self.bounds.ones(1))]
+        floats = self.floats
+        b = [(Box(np.array([start]), (0, 0), (0, 0)), self.bounds.ones(1))]
         visits = [np.zeros((len(box.states), 2), floats.dtype) for box in boxes]
-        diagonals = Diagonals(self.flow, self.pools, self.bounds, fed, False, self.effort)
+        diagonals = Diagonals(self.flow, self.pools, self.bounds, b, False, self.effort)
         for diagonal in diagonals:
             for found, box in zip(visits, boxes, strict=True):
                 if cells := diagonal.within(box):
@@ -67,12 +70,14 @@ class Intervals:
         return self.bounds.widened(np.concatenate(visits)[:, None], additions)  # type: ignore[no-any-return]
 
     def backwards(self, reward: Reward) -> list[Number]:
-        starts, cell = self.chain.starts, self.corner - self.pools.starts
+        starts = self.chain.starts
+        cell = self.corner - self.pools.starts
         if not reward.edges.size:
             return [Number.of(0)] * len(starts)
         diagonals, shortfall = self._backwards(reward)
         lane = np.zeros_like(starts) if self.chain.start_lanes is None else self.chain.start_lanes
-        found, damage = np.zeros(len(starts)), cell.sum(axis=1)
+        found = np.zeros(len(starts))
+        damage = cell.sum(axis=1)
         for total, first, runs, x in diagonals:
             own = ((damage == total) & (runs.start <= lane) & (lane < runs.stop)).nonzero()[0]
             found[own] = self.floats.plain(x[starts[own], lane[own] - runs.start, cell[own, 0] - first])
@@ -95,20 +100,23 @@ class Intervals:
         return found, shortfall
 
     def _backwards(self, reward: Reward) -> tuple[Diagonals, float]:
-        diagonals = Diagonals(self.flow, self.pools, self.bounds, self._fed(reward), True, self.effort)
-        if not (shortfall := diagonals.shortfall()) < 2 * self.effort.heuristics.most_relative_error:
+        diagonals = Diagonals(self.flow, self.pools, self.bounds, self._one_step_rewards(reward), True, self.effort)
+        shortfall = diagonals.shortfall()
+        if not shortfall < 2 * self.effort.heuristics.most_relative_error:
             raise Imprecise
         return diagonals, shortfall
 
-    def _fed(self, reward: Reward) -> list[tuple[Box, Array]]:
+    def _one_step_rewards(self, reward: Reward) -> list[tuple[Box, Array]]:
         """What each state expects of the reward in one step, in boxes that are counted from the far corner."""
-        gains, fed = self._gains(reward), []
+        gains = self._gains(reward)
+        b = []
         groups = self._by_box(reward.edges) if reward.on_ending else [(reward.edges, 0 * self.corner, self.corner)]
         for edges, first, last in groups:
-            starts = run_starts(source := self.chain.source[edges])
+            source = self.chain.source[edges]
+            starts = run_starts(source)
             box = Box(source[starts], (self.corner - last).tolist(), (self.corner - first).tolist())
-            fed.append((box, self.bounds.sums(gains[reward.edges.searchsorted(edges)], starts)))
-        return fed
+            b.append((box, self.bounds.sums(gains[reward.edges.searchsorted(edges)], starts)))
+        return b
 
     def _gains(self, reward: Reward) -> Any:
         """By edge, its weight times its amount."""

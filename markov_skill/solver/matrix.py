@@ -41,7 +41,8 @@ def blocks_of(row: Array, column: Array, weight: Array, bounds: Bounds, width: i
     lengths = run_lengths(starts, len(row))
     blocks = []
     for rows in _alike(lengths, width):
-        length, longest = lengths[rows], int(lengths[rows[0]])
+        length = lengths[rows]
+        longest = int(lengths[rows[0]])
         size = longest if longest <= LONGEST_PIECE else isqrt(longest) + 1
         place = np.arange(size)[:, None, None] + np.arange(0, longest, size)[:, None]
         entry = starts[rows] + np.minimum(place, length - 1)

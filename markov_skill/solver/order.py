@@ -15,14 +15,14 @@ class Order(NamedTuple):
     component: Array
     level: Array
 
-    def turned(self) -> Order:
+    def transposed(self) -> Order:
         """For the graph with every edge turned round."""
         return Order(self.component, self.level.max() - self.level)
 
 
-def order_of(states: int, source: Array, target: Array, final: Array) -> Order:
-    """The components and levels of a graph. Edges marked `final` are known to lie on no cycle."""
-    component = components(states, source[~final], target[~final])
+def order_of(states: int, source: Array, target: Array, acyclic: Array) -> Order:
+    """The components and levels of a graph. Edges marked `acyclic` are known to lie on no cycle."""
+    component = components(states, source[~acyclic], target[~acyclic])
     tail, head = component.take(source), component.take(target)
     if (inner := tail == head).any():
         tail, head = tail[~inner], head[~inner]
@@ -74,12 +74,16 @@ def levels(states: int, source: Array, target: Array) -> Array:
     if (source[1:] < source[:-1]).any():
         target = target[source.argsort(kind="stable")]  # fastest where they are nearly in order
     target = target.astype(np.intp, copy=False)
-    leaving, waiting = EdgesBySource(source, states), np.bincount(target, minlength=states)
-    level, ready, depth = np.zeros(states, np.intp), (waiting == 0).nonzero()[0], 0
+    leaving = EdgesBySource(source, states)
+    waiting = np.bincount(target, minlength=states)
+    level = np.zeros(states, np.intp)
+    ready = (waiting == 0).nonzero()[0]
+    depth = 0
     while (reached := target[leaving.edges(ready)]).size:
         np.subtract.at(waiting, reached, 1)
         ready = once_each(reached[waiting[reached] == 0], level)
-        level[ready] = depth = depth + 1
+        depth += 1
+        level[ready] = depth
     return level
 
 

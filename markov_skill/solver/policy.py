@@ -6,7 +6,8 @@ attains more than the least solution, so they are the best.
 
 The chances of winning and then of ending at all come first. A play of options tied on these attains both if it ends
 wherever it can. Costs are lowered from such a play, and no switch that lowers a cost makes it stall: a closed class
-with a switched state in it would have a negative average cost. So a stall is never a cheap way out.
+with a switched state in it would have a negative average cost. So a stall is never a cheap way out. A gain is
+different: if a switch that raises one does stall, it has no most, and that objective is passed over.
 """
 
 from __future__ import annotations

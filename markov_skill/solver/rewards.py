@@ -68,7 +68,7 @@ def outcome(solver: Solver[Number], start: int) -> Absorption:
     edges = (chain.target < 0).nonzero()[0]
     edges = edges[stable_order(~chain.target[edges])]
     groups = np.split(edges, run_starts(chain.target[edges]))[1:]
-    rewards = [_once(group, on_ending=True) for group in groups] + [reward_of(flow, Wanted())]
+    rewards = [_unit_reward(group, on_ending=True) for group in groups] + [reward_of(flow, Wanted())]
     for tally in range(chain.labels.tallies.shape[1]):
         rewards += [reward_of(flow, Wanted(tally)), _endless(flow, tally)]
     found = solver.forwards(start, rewards)
@@ -98,9 +98,9 @@ def reward_of(flow: Flow, wanted: Wanted) -> Reward:
     """The reward whose expected total is the figure that is wanted."""
     chain = flow.chain
     if wanted.endings is not None:
-        return _once(np.isin(~chain.target, wanted.endings).nonzero()[0], on_ending=True)
+        return _unit_reward(np.isin(~chain.target, wanted.endings).nonzero()[0], on_ending=True)
     if wanted.tally is None:
-        return _once(flow.trapped_edges)
+        return _unit_reward(flow.trapped_edges)
     amounts = chain.labels.tallies[:, wanted.tally]
     counted = amounts > 0
     if pools := chain.pools:  # tallies do not depend on the cell, so the edges that hold in the first will do
@@ -115,12 +115,12 @@ def _endless(flow: Flow, tally: int | None) -> Reward:
     """The reward whose total is the chance of a trap in which the tally rises for ever."""
     chain, edges = flow.chain, flow.trapped_edges
     if tally is None:
-        return _once(edges[:0])
+        return _unit_reward(edges[:0])
     trap = flow.order.component[chain.source[edges]]
-    return _once(edges[np.isin(trap, trap[chain.labels.tallies[chain.label[edges], tally] > 0])])
+    return _unit_reward(edges[np.isin(trap, trap[chain.labels.tallies[chain.label[edges], tally] > 0])])
 
 
-def _once(edges: Array, on_ending: bool = False) -> Reward:
+def _unit_reward(edges: Array, on_ending: bool = False) -> Reward:
     """A reward of 1 on each of these edges."""
     return Reward(edges, np.ones(len(edges), np.int8), on_ending)
 

@@ -28,8 +28,8 @@ class Arithmetic(Protocol):
     def ones(self, count: int) -> Array: ...
     def products(self, left: Array, right: Array) -> Array: ...
     def sums(self, weights: Array, starts: Array) -> Array: ...
-    def repeats(self, loops: Array) -> Array:
-        """1 / (1 - loop)."""
+    def geometric_sums(self, loops: Array) -> Array:
+        """1 + loop + loop^2 + ..., which is 1 / (1 - loop)."""
 
 
 class StageEdges(NamedTuple):
@@ -55,41 +55,46 @@ class Stages(NamedTuple):
     starts: list[int]
     """Where each stage begins, and where the last one ends."""
     stage: Array
-    since: Array
+    source_stage: Array
     """By edge, the stage at which its source was last written, if that was at this level, and otherwise -1."""
 
 
 def stages_of(
-    edges: StageEdges, order: Order, codes: Array, fed: Array, arithmetic: Arithmetic, effort: Effort
+    edges: StageEdges, order: Order, codes: Array, nonzero: Array, arithmetic: Arithmetic, effort: Effort
 ) -> Stages:
-    """The stages that solve a graph without traps. `fed` lists the states whose b may not be 0."""
-    phases = _phases(edges, order, codes, fed, arithmetic, effort)
+    """The stages that solve a graph without traps. `nonzero` lists the states whose b may not be 0."""
+    phases = _phases(edges, order, codes, nonzero, arithmetic, effort)
     del edges  # here and below: the edges of a large chain are held no more than twice at a time
     level = order.level.astype(np.int64) * len(phases)
     stage = np.concatenate([level[each.target] + number for number, each in enumerate(phases)])
     stage = distinct(stage)[1].astype(np.int32)
-    written, since, first = np.full(len(codes), -1, np.int32), np.empty_like(stage), 0
+    written = np.full(len(codes), -1, np.int32)
+    source_stage = np.empty_like(stage)
+    first = 0
     for phase in phases:
-        own = slice(first, first := first + len(phase.source))
-        since[own] = written[phase.source]
+        own = slice(first, first + len(phase.source))
+        first = own.stop
+        source_stage[own] = written[phase.source]
         written[phase.target] = stage[own]
     edges = StageEdges.joined(phases)
     del phases, phase
     by_row = stable_order(pair_keys(stage, edges.target, len(codes)))
-    edges, stage, since = edges.at(by_row), stage[by_row].astype(np.intp), since[by_row]
-    return Stages(edges, [*run_starts(stage).tolist(), len(stage)], stage, since)
+    edges = edges.at(by_row)
+    stage = stage[by_row].astype(np.intp)
+    source_stage = source_stage[by_row]
+    return Stages(edges, [*run_starts(stage).tolist(), len(stage)], stage, source_stage)
 
 
 def _phases(
-    edges: StageEdges, order: Order, codes: Array, fed: Array, arithmetic: Arithmetic, effort: Effort
+    edges: StageEdges, order: Order, codes: Array, nonzero: Array, arithmetic: Arithmetic, effort: Effort
 ) -> list[StageEdges]:
-    """The stages of a level, in order, for all levels at once."""
+    """The nth phase is the nth stage of every level. The first brings in what flows from earlier levels."""
     inner = order.component[edges.source] == order.component[edges.target]
     entered = np.zeros(len(codes), bool)
-    entered[fed] = entered[edges.target[~inner]] = True
+    entered[nonzero] = entered[edges.target[~inner]] = True
     members = distinct(edges.source[inner])[0]
-    unfed = members[~entered[members]]  # they keep their 0, but count as written at this level
-    kept = np.concatenate([fed, unfed]).astype(edges.source.dtype)
+    unentered = members[~entered[members]]  # they keep their 0, but count as written at this level
+    kept = np.concatenate([nonzero, unentered]).astype(edges.source.dtype)
     entering = StageEdges.joined([edges.at(~inner), StageEdges(kept, kept, arithmetic.ones(len(kept)))])
     cyclic = edges.at(inner)
     return [entering, *(_eliminate(cyclic, order.component, codes, arithmetic, effort) if members.size else ())]
@@ -98,12 +103,17 @@ def _phases(
 def _eliminate(
     edges: StageEdges, component: Array, codes: Array, arithmetic: Arithmetic, effort: Effort
 ) -> list[StageEdges]:
-    """The phases that solve every component. Each round eliminates states of which no two are neighbours."""
+    """The phases that solve every component. Each round eliminates *pivots*, of which no two are neighbours.
+
+    `down` is the forward substitution, and `back` the back substitution. A pivot's edges onward are `handed_down`, and
+    wait there until their target is a pivot in its turn.
+    """
     states, ends = distinct(np.concatenate([edges.source, edges.target]))
     states = states.astype(edges.source.dtype)
     edges = StageEdges(ends[: len(edges.source)], ends[len(edges.source) :], edges.weight)
-    count, group = len(states), distinct(component[states])[1]
-    draw = _draw_lots(group, codes[states])
+    count = len(states)
+    group = distinct(component[states])[1]
+    tie_break = _tie_breaks(group, codes[states])
     handed_down = edges.at(ends[:0])
     down: list[StageEdges] = []
     back: list[StageEdges] = []
@@ -111,19 +121,19 @@ def _eliminate(
         edges = _merged(edges, count, arithmetic)
         looping = edges.source == edges.target
         links = edges.at(~looping)
-        pivot = _pivots(links, group, draw) if links.source.size else np.ones(count, bool)
+        pivot = _pivots(links, group, tie_break) if links.source.size else np.ones(count, bool)
         loops = edges.at(looping & pivot[edges.source])
-        loops = loops._replace(weight=arithmetic.repeats(loops.weight))
+        loops = loops._replace(weight=arithmetic.geometric_sums(loops.weight))
         arrived = pivot[handed_down.target]
         down += [_added(handed_down.at(arrived), arithmetic), loops]
         if not links.source.size:
             phases = (phase for phase in down + back[::-1] if phase.source.size)
             return [StageEdges(states[source], states[target], weight) for source, target, weight in phases]
         into, onward = links.at(pivot[links.target]), links.at(pivot[links.source])
-        repeats = arithmetic.ones(count)
-        repeats[loops.source] = loops.weight
+        geometric_sums = arithmetic.ones(count)
+        geometric_sums[loops.source] = loops.weight
         scaled = np.isin(into.target, loops.source, kind="table")
-        into.weight[scaled] = arithmetic.products(into.weight[scaled], repeats[into.target[scaled]])
+        into.weight[scaled] = arithmetic.products(into.weight[scaled], geometric_sums[into.target[scaled]])
         back.append(_added(into, arithmetic))
         handed_down = StageEdges.joined([handed_down.at(~arrived), onward])
         untouched = edges.at(~(pivot[edges.source] | pivot[edges.target]))
@@ -132,7 +142,7 @@ def _eliminate(
         effort.progress("Solving cycles", len(back), None)
 
 
-def _draw_lots(group: Array, codes: Array) -> Array:
+def _tie_breaks(group: Array, codes: Array) -> Array:
     """A tie-break that scatters neighbours, and is the same in components that are alike, so they share their sums."""
     by_code = codes.argsort(kind="stable")
     by_group = by_code[stable_order(group[by_code])]
@@ -141,8 +151,8 @@ def _draw_lots(group: Array, codes: Array) -> Array:
     return rank * 0x9E3779B1 & 0xFFFFFFFF
 
 
-def _pivots(links: StageEdges, group: Array, draw: Array) -> Array:
-    """States that make few new edges for their component, and fewer than each of their neighbours."""
+def _pivots(links: StageEdges, group: Array, tie_break: Array) -> Array:
+    """Markowitz's rule: states that make few new edges for their component, and fewer than each neighbour does."""
     count = len(group)
     entering, leaving = np.bincount(links.target, minlength=count), np.bincount(links.source, minlength=count)
     pivot = entering > 0
@@ -151,7 +161,7 @@ def _pivots(links: StageEdges, group: Array, draw: Array) -> Array:
     cheapest = np.full(count, 2**30, np.int64)
     np.minimum.at(cheapest, group, cost)
     pivot &= cost <= 2 * cheapest[group] + 1
-    priority = cost << 32 | draw
+    priority = cost << 32 | tie_break
     pivot[np.where(priority[links.source] > priority[links.target], links.source, links.target)] = False
     return pivot
 
@@ -182,5 +192,6 @@ def _bypasses(
             f"The challenge's cycles need more than the memory limit of {effort.limits.memory:,} MB. "
             "Make the counters that go both up and down smaller, or raise the limit on memory."
         )
-    before, after = into.at(np.arange(len(fan)).repeat(fan)), onward.at(leaving.edges(into.target))
+    before = into.at(np.arange(len(fan)).repeat(fan))
+    after = onward.at(leaving.edges(into.target))
     return StageEdges(before.source, after.target, arithmetic.products(before.weight, after.weight))

@@ -190,7 +190,12 @@ def test_components_and_levels_against_networkx(edges):
 def test_bounds_hold_sums_products_and_loops(floats, fractions):
     bounds = Bounds(floats)
     weights, loops = bounds.of(fractions), bounds.of([each / 2 for each in fractions])
-    found = [*weights, *bounds.products(weights, weights), *bounds.sums(weights, np.array([0])), *bounds.repeats(loops)]
+    found = [
+        *weights,
+        *bounds.products(weights, weights),
+        *bounds.sums(weights, np.array([0])),
+        *bounds.geometric_sums(loops),
+    ]
     found.append(bounds.widened(floats.sum(weights, 0), len(weights) - 1))
     total = sum(fractions)
     truths = [*fractions, *(each**2 for each in fractions), total, *(2 / (2 - each) for each in fractions), total]
