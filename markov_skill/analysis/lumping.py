@@ -41,12 +41,12 @@ def lumped(setup: Setup, play: Play, effort: Effort, addresses: Sequence[int], m
     layout = model.tree.layout
     names = [*(ending.name for ending in model.tree.endings), NEVER.name]
     fields = [layout.field(chain.codes, address) + layout.slots[address].origin for address in addresses]
-    found, box = np.unique(np.array(fields, np.int64).reshape(-1, chain.states), axis=1, return_inverse=True)
-    places: list[BoxValues | str] = [*map(tuple, found.T.tolist()), *dict.fromkeys(names)]
+    boxes, box = np.unique(np.array(fields, np.int64).reshape(-1, chain.states), axis=1, return_inverse=True)
+    ends: list[BoxValues | str] = [*map(tuple, boxes.T.tolist()), *dict.fromkeys(names)]
     chain = replace(chain, target=np.where(Flow.of(chain).trapped[chain.source], -len(names), chain.target))
-    place = np.concatenate([box.ravel(), [places.index(name) for name in reversed(names)]])
-    arrows, arrow = distinct(pair_keys(place[chain.source], place[chain.target], len(places)))
-    if len(arrows) > most_arrows + len(places):
+    end = np.concatenate([box.ravel(), [ends.index(name) for name in reversed(names)]])
+    arrows, arrow = distinct(pair_keys(end[chain.source], end[chain.target], len(ends)))
+    if len(arrows) > most_arrows + len(ends):
         raise LimitError(
             f"A diagram of {len(arrows):,} arrows is past the limit of {most_arrows:,}. "
             "Name fewer variables with --by, or make the challenge smaller."
@@ -54,14 +54,14 @@ def lumped(setup: Setup, play: Play, effort: Effort, addresses: Sequence[int], m
     outcome = outcome_of(_tallying(chain, arrow, len(arrows)), int(chain.starts[0]), effort)
     assert outcome
     passes = {}
-    for (source, target), total in zip(np.transpose(divmod(arrows, len(places))), outcome.totals, strict=True):
+    for (source, target), total in zip(np.transpose(divmod(arrows, len(ends))), outcome.totals, strict=True):
         if source != target and total and total.high:
-            passes[tuple(found[:, source].tolist()), places[target]] = total
-    return Lumped(tuple(found[:, place[chain.starts[0]]].tolist()), passes, chain.states)
+            passes[tuple(boxes[:, source].tolist()), ends[target]] = total
+    return Lumped(tuple(boxes[:, end[chain.starts[0]]].tolist()), passes, chain.states)
 
 
 def _tallying(chain: Chain, arrow: Array, arrows: int) -> Chain:
     """The same chain, whose tallies are its arrows."""
-    final = np.arange(2 * arrows) >= arrows
-    labels = Labels(np.tile(np.eye(arrows, dtype=np.int8), (2, 1)), np.zeros(2 * arrows, np.intp), final)
+    acyclic = np.arange(2 * arrows) >= arrows
+    labels = Labels(np.tile(np.eye(arrows, dtype=np.int8), (2, 1)), np.zeros(2 * arrows, np.intp), acyclic)
     return replace(chain, label=arrow + arrows * chain.labels.acyclic[chain.label], labels=labels)

@@ -11,7 +11,7 @@ from markov_skill.evaluation.solution import Solution, typical_solutions
 from markov_skill.limits import Effort
 from markov_skill.rules import Play, Setup, Situation
 
-SMALL = 5_000
+FEW_STATES = 5_000
 
 
 def solve(
@@ -23,7 +23,7 @@ def solve(
 def is_small(setup: Setup, play: Play, effort: Effort) -> bool:
     """Whether it has so few states that dozens of its settings can be solved at once."""
     model = model_of(setup, play, effort)
-    return model.retrying(lambda: model.explorer().run(SMALL))
+    return model.retrying(lambda: model.explorer().run(FEW_STATES))
 
 
 def solved(model: Model, or_range: bool = True) -> Solution:

@@ -165,7 +165,8 @@ def _solve_all(
     observed: _Observed, play: Play, of: Sequence[str], setups: dict[int, Setup], effort: Effort
 ) -> dict[int, Figures]:
     """One task, which may run in another process: a group, and the groups that it turns out to fall into."""
-    cells, found = [_Cell.of(number, setup) for number, setup in setups.items()], dict[int, Figures]()
+    cells = [_Cell.of(number, setup) for number, setup in setups.items()]
+    found = dict[int, Figures]()
     while cells:
         figures, observed, _ = _solve_group(_groups(cells, observed)[0], observed, play, of, effort)
         found |= figures

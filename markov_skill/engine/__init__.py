@@ -18,8 +18,10 @@ In the order in which to read it:
     path        one run of a step, which makes one path in a tree; `lanes` does that for several DCs at once
     trace       runs the rules wherever a state comes to a node that no run has reached
     splitting   splits long steps at their checks and loops, so that they have far fewer paths
-    reductions  ways to hold fewer states: dead variables, and pools as axes
+    reductions  ways to hold fewer states: dead variables, pools as axes, and the `symmetry` of like characters
     successors  the edges that leave an array of states
-    explore     the breadth-first search, with `numbering` as its hash table
+    explore     the breadth-first search, with `numbering` as its hash table; `labels` describes its leaves
+    unbounded   looks ahead of that search for a count that grows for ever
     model       puts these together, and is all that most callers need
+    following   takes a step that is played with real dice down its tree, so that the simulator can follow a policy
 """

@@ -84,7 +84,8 @@ class Explorer:
         edges, onward = self.successors.of(codes)
         if self.keep:
             kept = self.keep(edges, onward, self.successors.weights)
-            edges, onward = edges.at(kept), onward[kept]
+            edges = edges.at(kept)
+            onward = onward[kept]
         going = onward >= 0
         onward[going] = self.numbering.number(onward[going])
         columns = edges.row + self.done, onward, edges.label, edges.weight

@@ -9,7 +9,7 @@ from typing import Any
 from markov_skill.arrays import Array
 from markov_skill.engine.splitting.summary import BARRED, EXIT, READ, ThrowNode
 from markov_skill.engine.splitting.throws import Throw
-from markov_skill.engine.tree import CHOICE, CUT, FACE, PAUSE, TEST, THROW, Join, StepPlace, Tree
+from markov_skill.engine.tree import CHOICE, CUT, FACE, TEST, THROW, Join, StepPlace, Tree
 from markov_skill.rules.dice.scores import sides_shown
 
 LeavesTaken = Callable[[int], Sequence[int]]
@@ -53,7 +53,7 @@ class Follower:
         return self._tree.layout.pack(self._values) | self._tree.place_of[node].number
 
     def _answer(self, kind: int, about: Any = None, asked: Any = None) -> Any:
-        if kind == PAUSE or about is None:  # or the rounding of a mean, whose sides have the same future
+        if about is None:  # a pause, or the rounding of a mean, whose sides have the same future
             return 0
         if kind == TEST:
             return self._values[about] >= asked

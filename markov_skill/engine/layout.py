@@ -102,7 +102,8 @@ class Layout:
         """The layout with room for the value, here and under the variable's other keys."""
         if overflow.address == PLACE:
             return Layout(self.slots, self.ranges, self.place_bits + MORE_PLACE_BITS)
-        slot, value = self.slots[overflow.address], overflow.value
+        slot = self.slots[overflow.address]
+        value = overflow.value
         low, high = self.ranges[overflow.address]
         if abs(value) > LARGEST_VALUE:
             raise LimitError(

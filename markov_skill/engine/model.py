@@ -36,8 +36,8 @@ from markov_skill.rules.variables import Slot
 
 T = TypeVar("T")
 
-DEEPEST_AXES = 400
-"""Situations that go on for more steps are likely to be bounded only by their axes, so these are given up."""
+MOST_STEPS_WITH_AXES = 400
+"""A search with axes that goes on for more steps is likely to be bounded only by them, so it is given up."""
 MOST_GUESSES = 6
 """How often one reduction is tried."""
 MOST_CUTS = 4
@@ -103,9 +103,11 @@ class Model:
         layout: Layout | None = None,
         may_split: bool = True,
     ) -> None:
+        """`ratio` makes a chance from its numerator and its denominator. `trace` is the scene that the rules see."""
         self.starts, self.optimal, self.effort = starts, optimal, effort
         self._pilot_states = effort.heuristics.pilot_states
-        self._trace, self._ratio = trace, ratio or cache(Fraction)
+        self._trace = trace
+        self._ratio = ratio or cache(Fraction)
         self._shifts = list(dict.fromkeys(start.shift for start in starts))
         self.start_lanes = [self._shifts.index(start.shift) for start in starts]
         self.tallies = starts[0].tallies
@@ -252,7 +254,7 @@ class Model:
         # The proof runs the rules in states that play never reaches, so it has a tree of its own.
         limits = replace(self.effort.limits, cases=MOST_PROOF_LEAVES)
         prover = Model(self.starts, False, replace(self.effort, limits=limits), layout=layout)
-        prover.watched = ()
+        prover.watched = ()  # which keeps its steps whole
 
         def leaves_at(code: int, axes: frozenset[int]) -> list[Leaf] | None:
             if self.tree.mid_step or (self.optimal and self.tree.met_choice):
@@ -264,7 +266,8 @@ class Model:
                 return None
             return [prover.tree.leaves[label] for label in labels.tolist()]
 
-        symmetry, codes = PartySymmetry(layout, self.starts[0].system.party, leaves_at), pilot.numbering.codes
+        symmetry = PartySymmetry(layout, self.starts[0].system.party, leaves_at)
+        codes = pilot.numbering.codes
         if count_distinct(symmetry.sorted(codes)) * self.effort.heuristics.least_symmetry_gain >= len(codes):
             return None
         explorer = self.explorer(pilot.start_codes, Reduction(symmetry=symmetry))
@@ -298,14 +301,14 @@ class Model:
         explorer = self._on_axes(pilot, Reduction(axes), guess, inf)
         if not explorer:
             return None
-        # Not every cell of every situation can be reached, so near the threshold the states are counted.
+        # Not every cell of every abstract state can be reached, so near the threshold the states are counted.
         at_most = explorer.numbering.count * cells
         if at_most <= axes_from or (at_most <= 6 * axes_from and pilot.run(axes_from)):
             return None
         return explorer
 
     def explore_bundled(self, codes: Sequence[int], lane: int, most: Callable[[int], float]) -> Explorer | None:
-        """One lane's situations, with pools as axes and leaves bundled, unless there are more than `most(cells)`.
+        """One lane's abstract states, with pools as axes and leaves bundled, unless they pass `most(cells)`.
 
         None also for a small chain, and for one whose axes only count down by ones: nothing is then to be bundled.
         """
@@ -321,13 +324,13 @@ class Model:
         return None if pilot.run(self._pilot_states) else _first_that_holds(attempt)
 
     def _on_axes(self, pilot: Explorer, reduction: Reduction, guess: int, most: float) -> Explorer | None:
-        """The pilot's search again, with these axes. None if it goes too deep, or past so many situations."""
+        """The pilot's search again, with these axes. None if it goes too deep, or past `most` abstract states."""
         # Axes mean a fresh start anyway, so the first guesses clear dead variables however little that seems to save.
         live = live_fields(self.tree) if guess < MOST_GUESSES // 2 else without_dead(self.tree, pilot.numbering.codes)
         reduction = reduction._replace(live=self._with_watched(live))
         explorer = Explorer(self.tracer, pilot.start_codes, self.effort, reduction, pilot.lanes)
         try:
-            return explorer if explorer.run(most, DEEPEST_AXES) else None
+            return explorer if explorer.run(most, MOST_STEPS_WITH_AXES) else None
         except Overflow as overflow:
             if overflow.address not in reduction.axes:
                 raise

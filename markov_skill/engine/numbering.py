@@ -33,7 +33,8 @@ class Numbering:
 
     def number(self, codes: Array) -> Array:
         """Each code's number; those not met before get the next ones."""
-        before, most = self.count, self.count + len(codes)
+        before = self.count
+        most = self.count + len(codes)
         buckets_per_code = 8 if most < 5000 else 2  # a small table saves rounds of probing, a large one memory
         if buckets_per_code * most > len(self._keys):
             self._fill((3 * buckets_per_code * most // 2).bit_length(), self._keys_by_number())

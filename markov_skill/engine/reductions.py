@@ -4,8 +4,9 @@ Each is guessed from the leaves met so far, and every later leaf is checked agai
 
 - A dead variable is one that every way onward overwrites before testing. States that differ only in dead variables
   have the same future, so these are cleared.
-- An axis is a variable that leaves the code. Each situation then stands for a whole array of states, and each leaf
-  says in which cells it holds and where it moves them. Pools that only take damage can be axes.
+- An axis is a variable that leaves the code. What is left is an abstract state, which stands for a whole array of
+  states. Each leaf says in which cells it holds and where it moves them. Here, only pools that just take damage can be
+  axes; `mdp.factored` has axes of any variables.
 - Characters who are alike may be counted, and not told apart: see `symmetry`.
 """
 
@@ -105,7 +106,7 @@ def pool_axes(tree: Tree, codes: Array, besides: set[int]) -> tuple[int, ...]:
 
 
 def without_dead(tree: Tree, codes: Array) -> tuple[int, ...]:
-    """The live fields by place, if clearing the others is worthwhile."""
+    """The live fields by place, or () if to clear the others would join few of these states."""
     live = live_fields(tree)
     kept = np.array(live, codes.dtype)[tree.layout.places(codes)] | tree.layout.place_mask
     return live if count_distinct(codes & kept) * Effort.heuristics.least_dead_gain < len(codes) else ()

@@ -19,7 +19,8 @@ LATEST = 5_000
 
 def follow_open_counts(explorer: Explorer) -> None:
     """Pushes the counts that have moved toward a side with no bound. The explorer must have no reduction."""
-    layout, codes = explorer.tree.layout, explorer.numbering.codes[-LATEST:]
+    layout = explorer.tree.layout
+    codes = explorer.numbering.codes[-LATEST:]
     farthest: dict[tuple[str, int], tuple[int, int]] = {}
     """By variable and direction: how far one of its slots has moved, and that slot's address."""
     for address, slot in enumerate(layout.slots):
@@ -36,7 +37,8 @@ def follow_open_counts(explorer: Explorer) -> None:
 
 def _push(explorer: Explorer, address: int, sign: int) -> None:
     """Gives up after as many steps without a new record as the explorer has taken in all."""
-    layout, codes = explorer.tree.layout, explorer.numbering.codes[-LATEST:]
+    layout = explorer.tree.layout
+    codes = explorer.numbering.codes[-LATEST:]
     random = np.random.default_rng(0)
     record = -np.inf
     steps_since_record = 0

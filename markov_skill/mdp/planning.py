@@ -1,4 +1,4 @@
-"""Picks the planner: the pool tables if they apply, or else the merged tables, or past a limit the range."""
+"""Picks the planner: the one for pools if it applies, or else the factored one, or past a limit the range."""
 
 from __future__ import annotations
 
@@ -54,7 +54,7 @@ class Planning:
 
 
 def planners(model: Model, codes: Sequence[int]) -> Iterator[tuple[Planner, Sequence[int]]]:
-    """For each lane, its planner and its own codes. The merged tables of all lanes share one graph."""
+    """For each lane, its planner and its own codes. The factored planners of all lanes share one graph."""
     lanes = max(model.start_lanes) + 1
     graph_budget = Budget(model.effort)
     graph = None

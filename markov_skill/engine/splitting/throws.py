@@ -50,7 +50,7 @@ class Throw(NamedTuple):
 
 
 class Chances:
-    """A frontier of one summary, for one throw's needs: its exits, with their chances or the game that decides them."""
+    """A frontier of one summary, for one throw's needs: its exits, with their chances or their subgame."""
 
     def __init__(self, table: ExitTable, throw: Throw, first_need: int, path: Path) -> None:
         self._table = table
