@@ -23,39 +23,11 @@ from markov_skill.limits import Effort
 from markov_skill.mdp.factored.axes import TableAxis, for_distinct_pairs
 from markov_skill.mdp.factored.hashing import classes_of, scrambled
 from markov_skill.mdp.factored.merging import MergedTable
-from markov_skill.mdp.factored.q_values import GUARD_FAILS, Batch, EdgeReads, RoundingUp
+from markov_skill.mdp.factored.q_values import GUARD_FAILS, Batch, BlockEdges, EdgeReads, RoundingUp
 from markov_skill.mdp.factored.subgames import SubgamePlies
 
 HIGH_PASS_RATE = 0.8
 """An axis whose guards pass this often is not worth making rows of."""
-
-
-class BlockEdges(NamedTuple):
-    """Arrays by edge, for the edges of a block."""
-
-    source: Array
-    """The index of its vertex in the block."""
-    option: Array
-    """The same for the edges of one option."""
-    weight: Array
-    costs: Array
-    """By objective and edge, what it takes off the value."""
-    subgame: Array
-    """The subgame of which it is an exit, or NO_SUBGAME. The weight of an exit is not used."""
-    node: Array
-    """Its node in that subgame."""
-    start: Array
-    """Where the target's table begins in the store."""
-    in_sweep: Array
-    """Whether that table is being swept, and so may change while the backup is in use."""
-    # By edge and axis:
-    effects: Array
-    partitions: Array
-    """The target's."""
-    strides: Array
-    """The target's."""
-    signatures: Array
-    """A hash of all about the edge but its effect on this axis."""
 
 
 class ClassMap(NamedTuple):
@@ -170,21 +142,14 @@ class Backup:
             return []
         row_offsets, row_kind = self._offsets(self._row_axes)
         column_offsets, column_kind = self._offsets(self._column_axes)
-        reads = EdgeReads(
-            edges.option[usable],
-            edges.weight[usable],
-            edges.costs[:, usable],
-            edges.in_sweep[usable],
-            edges.subgame[usable],
-            edges.node[usable],
-            self._subgames,
-            column_kind,
-            column_offsets,
-        )
+        kind_of_edge = np.zeros(len(edges.source), np.intp)
+        kind_of_edge[usable] = column_kind
+        reads = EdgeReads(edges, self._subgames, kind_of_edge, column_offsets)
         # By term, which is an edge in a row where its guards pass:
-        combination, edge = (row_offsets >= 0).T.take(row_kind, axis=1).nonzero()
-        start = row_offsets[row_kind[edge], combination] + edges.start[usable][edge]
-        row = combination * len(self.vertices) + edges.source[usable][edge]
+        combination, which = (row_offsets >= 0).T.take(row_kind, axis=1).nonzero()
+        edge = usable[which]
+        start = row_offsets[row_kind[which], combination] + edges.start[edge]
+        row = combination * len(self.vertices) + edges.source[edge]
 
         row_starts = run_starts(row)
         terms_a_batch = max(1, Effort.heuristics.batch_cells // column_offsets.shape[1])

@@ -19,20 +19,52 @@ GUARD_FAILS = -(2**30)
 """An offset that takes any index under 0, where it is clipped to the cell that is 0. No store is so large."""
 
 
-class EdgeReads(NamedTuple):
-    """Arrays by edge: how each reads its target's table, and what it does with the values."""
+class BlockEdges(NamedTuple):
+    """Arrays by edge, for the edges of a block."""
 
+    source: Array
+    """The index of its vertex in the block."""
     option: Array
+    """The same for the edges of one option."""
     weight: Array
     costs: Array
-    """By objective and edge."""
-    in_sweep: Array
+    """By objective and edge, what it takes off the value."""
     subgame: Array
+    """The subgame of which it is an exit, or NO_SUBGAME. The weight of an exit is not used."""
     node: Array
+    """Its node in that subgame."""
+    start: Array
+    """Where the target's table begins in the store."""
+    # By edge and axis:
+    effects: Array
+    partitions: Array
+    """The target's."""
+    strides: Array
+    """The target's."""
+    signatures: Array
+    """A hash of all about the edge but its effect on this axis."""
+
+
+class EdgeReads(NamedTuple):
+    """How the edges of a block read their targets' tables."""
+
+    edges: BlockEdges
     subgames: Sequence[SubgamePlies]
     kind: Array
+    """By edge."""
     column_offsets: Array
     """By kind and column, how far past its start a term reads."""
+
+    def values(self, cells: Sequence[Array], edge: Array, start: Array) -> Iterator[Array]:
+        """For each objective, by term and column, the value of the target less the cost of the edge."""
+        indices = self.column_offsets.take(self.kind[edge], axis=0)
+        indices += start[:, None]
+        for own_cells, costs in zip(cells, self.edges.costs, strict=False):
+            values = own_cells.take(indices, mode="clip")
+            if costs.any():
+                values -= costs[edge, None]
+                np.maximum(values, 0, out=values)
+            yield values
 
 
 class RoundingUp(NamedTuple):
@@ -48,13 +80,6 @@ class RoundingUp(NamedTuple):
         return np.asarray(np.minimum(sums, largest_terms, out=sums))
 
 
-class PartialSums(NamedTuple):
-    """By option and column, the sum of some of its terms p V(s'), and the largest V(s') among them."""
-
-    sums: Array
-    largest: Array
-
-
 class Summands:
     """The summands p V(s') of some Q-values. Each is an edge with the cell at which it starts reading."""
 
@@ -63,22 +88,18 @@ class Summands:
         self._reads = reads
         self._runs = Runs(run_starts(option), len(option))
         self.options = option[self._runs.firsts]
-        """In the order of their sums."""
+        """In the order of their Q-values."""
         self._edge = edge[self._runs.layout]
-        self._start = start[self._runs.layout, None]
-        self._weight = reads.weight[self._edge, None]
-        self._kind = reads.kind[self._edge]
+        self._start = start[self._runs.layout]
+        self._weight = reads.edges.weight[self._edge, None]
 
-    def sums(self, cells: Sequence[Array], with_largest: bool) -> Iterator[PartialSums]:
-        """For each objective. Without `with_largest`, the sums stand in for the largest terms."""
-        indices = self._reads.column_offsets.take(self._kind, axis=0)
-        indices += self._start
-        for own_cells, costs in zip(cells, self._reads.costs, strict=False):
-            values = _read(own_cells, indices, costs, self._edge)
-            largest = self._runs.folded(np.maximum, values, overwrite=False) if with_largest else None
+    def q_values(self, cells: Sequence[Array], slack: float, rounding: RoundingUp | None) -> Iterator[Array]:
+        """For each objective, by option and column."""
+        for values in self._reads.values(cells, self._edge, self._start):
+            largest = self._runs.folded(np.maximum, values, overwrite=False) if rounding else values
             values *= self._weight
             sums = self._runs.folded(np.add, values)
-            yield PartialSums(sums, sums if largest is None else largest)
+            yield rounding.of(sums, largest) if rounding else sums
 
 
 class Exits:
@@ -88,10 +109,10 @@ class Exits:
         """The edges of one option must stand together."""
         self._reads = reads
         option_starts = run_starts(option)
-        subgame_of_option = reads.subgame[edge[option_starts]]
+        subgame_of_option = reads.edges.subgame[edge[option_starts]]
         order = stable_order(subgame_of_option)
         self.options = option[option_starts[order]]
-        """In the order of their values."""
+        """In the order of their Q-values."""
         subgame_starts = run_starts(subgame_of_option[order])
         counts = run_lengths(subgame_starts, len(order))
         subgames = [reads.subgames[number] for number in subgame_of_option[order[subgame_starts]].tolist()]
@@ -104,45 +125,31 @@ class Exits:
         stride = np.empty(len(order), np.intp)
         stride[order] = counts.repeat(counts)
         lengths = run_lengths(option_starts, len(option))
-        index = first_index.repeat(lengths) + stride.repeat(lengths) * reads.node[edge]
+        index = first_index.repeat(lengths) + stride.repeat(lengths) * reads.edges.node[edge]
         self._edge = np.zeros(ends[-1], np.intp)
         self._edge[index] = edge
-        self._start = np.full((ends[-1], 1), GUARD_FAILS)  # an exit that cannot be taken is worth 0
-        self._start[index, 0] = start
+        self._start = np.full(ends[-1], GUARD_FAILS)  # an exit that cannot be taken is worth 0
+        self._start[index] = start
 
-    def values(self, cells: Sequence[Array], slack: float, with_largest: bool) -> Iterator[PartialSums]:
-        """For each objective, each option's value, and with `with_largest` that of its best exit."""
-        indices = self._reads.column_offsets.take(self._reads.kind[self._edge], axis=0)
-        indices += self._start
-        columns = indices.shape[1]
+    def q_values(self, cells: Sequence[Array], slack: float, rounding: RoundingUp | None) -> Iterator[Array]:
+        """For each objective, by option and column."""
         beaten: list[list[Array]] = [[] for _ in self._matrices]
-        for objective, own_cells in enumerate(cells):
-            values = _read(own_cells, indices, self._reads.costs[objective], self._edge)
+        for objective, values in enumerate(self._reads.values(cells, self._edge, self._start)):
             own_slack = None if objective == len(cells) - 1 else slack
-            found = []
-            largest = []
+            parts = []
             for (subgame, first, end), own_beaten in zip(self._matrices, beaten, strict=True):
                 exits = values[first:end].reshape(subgame.exits, -1)
-                found.append(subgame.values(exits, own_beaten, own_slack))
-                largest.append(exits.max(axis=0) if with_largest else found[-1])
-            yield PartialSums(np.concatenate(found).reshape(-1, columns), np.concatenate(largest).reshape(-1, columns))
-
-
-def _read(cells: Array, indices: Array, costs: Array, edge: Array) -> Array:
-    """The values at these indices, which are by term and column, less the costs of the terms' edges."""
-    values = cells.take(indices, mode="clip")
-    if costs.any():
-        values -= costs[edge, None]
-        np.maximum(values, 0, out=values)
-    return values
+                found = subgame.values(exits, own_beaten, own_slack)
+                parts.append(rounding.of(found, exits.max(axis=0)) if rounding else found)
+            yield np.concatenate(parts).reshape(-1, values.shape[1])
 
 
 class Batch:
-    """The terms of some rows. On a level with a cycle, those that leave it are summed once for all the sweeps."""
+    """The terms of some rows."""
 
     def __init__(self, row: Array, edge: Array, start: Array, reads: EdgeReads) -> None:
         """The arrays are by term."""
-        option_starts = run_starts(row, reads.option[edge])
+        option_starts = run_starts(row, reads.edges.option[edge])
         row_of_option = row[option_starts]
         self._options_by_row = Runs(run_starts(row_of_option), len(option_starts))
         self._rows = row_of_option[self._options_by_row.firsts]
@@ -153,26 +160,20 @@ class Batch:
         numbers[self._options_by_row.layout] = np.arange(len(option_starts))
         option = numbers.repeat(run_lengths(option_starts, len(row)))
 
-        def terms(marked: Array) -> Summands | None:
-            return Summands(option[marked], edge[marked], start[marked], reads) if marked.any() else None
-
-        in_sweep = reads.in_sweep[edge]
-        is_exit = reads.subgame[edge] != NO_SUBGAME
-        self._changing = terms(in_sweep & ~is_exit)
-        self._fixed = terms(~in_sweep & ~is_exit)
-        self._exits = Exits(option[is_exit], edge[is_exit], start[is_exit], reads) if is_exit.any() else None
-        self._fixed_parts: list[tuple[Array, PartialSums]] = []
-        """By objective: all Q-values by their fixed terms, and those terms' sums for options with changing ones."""
+        is_exit = reads.edges.subgame[edge] != NO_SUBGAME
+        self._parts: list[Summands | Exits] = []
+        for kind, marked in ((Summands, ~is_exit), (Exits, is_exit)):
+            if marked.any():
+                self._parts.append(kind(option[marked], edge[marked], start[marked], reads))
 
     def write_best(self, cells: Sequence[Array], slack: float, rounding: RoundingUp | None, values: Array) -> None:
         """Fills in its rows of the values, which are by objective, row and column."""
-        by_objective = self._rounded_q_values(cells, rounding) if rounding else self._q_values(cells)
-        of_subgames = self._exits.values(cells, slack, with_largest=bool(rounding)) if self._exits else iter(())
+        by_part = [part.q_values(cells, slack, rounding) for part in self._parts]
         beaten: Array | None = None
-        for objective, q_values in enumerate(by_objective):
-            if self._exits:
-                sums, largest = next(of_subgames)
-                q_values[self._exits.options] = rounding.of(sums, largest) if rounding else sums
+        for objective in range(len(cells)):
+            q_values = np.empty(self._shape)
+            for part, by_objective in zip(self._parts, by_part, strict=True):
+                q_values[part.options] = next(by_objective)
             if beaten is not None:
                 np.putmask(q_values, beaten, RULED_OUT)
             is_last = objective == len(cells) - 1
@@ -180,37 +181,3 @@ class Batch:
             values[objective, self._rows] = best
             if not is_last:
                 beaten = q_values < (best - slack).take(self._options_by_row.run, axis=0)
-
-    def _q_values(self, cells: Sequence[Array]) -> Iterator[Array]:
-        """For each objective, by option and column, where all terms are fixed."""
-        sums = self._fixed.sums(cells, with_largest=False) if self._fixed else iter(())
-        for _ in cells:
-            q_values = np.empty(self._shape)
-            if self._fixed:
-                q_values[self._fixed.options] = next(sums).sums
-            yield q_values
-
-    def _rounded_q_values(self, cells: Sequence[Array], rounding: RoundingUp) -> Iterator[Array]:
-        """For each objective, by option and column, in one sweep."""
-        if not self._fixed_parts:
-            self._fixed_parts = list(self._sum_fixed_terms(cells, rounding))
-        changing_sums = self._changing.sums(cells, with_largest=True) if self._changing else iter(())
-        for fixed_q_values, fixed in self._fixed_parts:
-            q_values = fixed_q_values.copy()
-            if self._changing:
-                sums, largest = next(changing_sums)
-                sums += fixed.sums
-                np.maximum(largest, fixed.largest, out=largest)
-                q_values[self._changing.options] = rounding.of(sums, largest)
-            yield q_values
-
-    def _sum_fixed_terms(self, cells: Sequence[Array], rounding: RoundingUp) -> Iterator[tuple[Array, PartialSums]]:
-        changing = self._changing.options if self._changing else np.zeros(0, np.intp)
-        fixed_sums = self._fixed.sums(cells, with_largest=True) if self._fixed else iter(())
-        for _ in cells:
-            sums = np.zeros(self._shape)
-            largest = np.zeros(self._shape)
-            if self._fixed:
-                sums[self._fixed.options], largest[self._fixed.options] = next(fixed_sums)
-            of_changing = PartialSums(sums[changing], largest[changing])
-            yield rounding.of(sums, largest), of_changing

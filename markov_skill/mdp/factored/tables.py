@@ -14,7 +14,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from math import ceil, inf, prod
+from math import ceil, prod
 from typing import NamedTuple
 
 import numpy as np
@@ -24,11 +24,11 @@ from markov_skill.engine.reductions import Reduction
 from markov_skill.engine.successors import Successors
 from markov_skill.limits import Effort
 from markov_skill.mdp.budget import Budget
-from markov_skill.mdp.factored.backup import Backup, BlockEdges
+from markov_skill.mdp.factored.backup import Backup
 from markov_skill.mdp.factored.graph import Graph
 from markov_skill.mdp.factored.hashing import hashed, scrambled
 from markov_skill.mdp.factored.merging import MergedTable, merged
-from markov_skill.mdp.factored.q_values import RoundingUp
+from markov_skill.mdp.factored.q_values import BlockEdges, RoundingUp
 from markov_skill.mdp.factored.ratings import state_values
 from markov_skill.mdp.factored.store import FIXED_CELLS, Store
 from markov_skill.mdp.factored.subgames import NO_SUBGAME
@@ -214,7 +214,7 @@ class Tables:
         store = self._store
         first_cell = store.used
         blocks = self.graph.sweep_order(vertices)
-        stable = (self._sweep_until_stable(blocks, last + 1, first_cell) for last in range(len(self._objectives)))
+        stable = (self._sweep_until_stable(blocks, last + 1) for last in range(len(self._objectives)))
         if self.error_above >= 1 or not all(stable):
             store.share(vertices, self.graph.count)  # all that is known is that no state is worth more than a win
             store.used = first_cell
@@ -224,7 +224,7 @@ class Tables:
             store.used = first_cell  # drops the tables that the sweeps have left behind
             self._keep(tables)
 
-    def _sweep_until_stable(self, blocks: list[Array], objectives: int, first_cell: int) -> bool:
+    def _sweep_until_stable(self, blocks: list[Array], objectives: int) -> bool:
         """Gauss-Seidel sweeps by the first so many objectives. Gives whether they came to a fixed point.
 
         Blocks that prove too large are split, in the caller's list. While all tables are small they are not merged.
@@ -240,7 +240,7 @@ class Tables:
             work = 0.0
             for number, block in enumerate(blocks):
                 can_reuse = kept_backups and not has_new_classes
-                for backup in [kept_backups[number]] if can_reuse else self._backups(block, first_cell):
+                for backup in [kept_backups[number]] if can_reuse else self._backups(block):
                     merging |= bool(self.graph.axes) and backup.work > Effort.heuristics.block_work / MOST_SPLIT
                     table = self._table(backup, objectives, self._rounding_up)
                     if merging:
@@ -264,12 +264,12 @@ class Tables:
 
     # Blocks
 
-    def _backups(self, vertices: Array, swept_from: float = inf) -> Iterator[Backup]:
-        """For these vertices, in as many blocks as keep each small. Only cells from `swept_from` on may yet change."""
+    def _backups(self, vertices: Array) -> Iterator[Backup]:
+        """For these vertices, in as many blocks as keep each small."""
         block_work = Effort.heuristics.block_work
         work = self._work_an_edge * self.graph.leaving.counts[vertices].sum()
         if work < 2 * block_work or len(vertices) == 1:  # or else it is split without a closer look
-            edges = self._edges_of(vertices, swept_from)
+            edges = self._edges_of(vertices)
             if not edges.source.size:
                 return
             by_axis = zip(self.graph.axes, self.graph.domains[vertices].T.tolist(), strict=True)
@@ -283,9 +283,9 @@ class Tables:
                 return
             del backup, edges
         for block in np.array_split(vertices, min(ceil(work / block_work), len(vertices), MOST_SPLIT)):
-            yield from self._backups(block, swept_from)
+            yield from self._backups(block)
 
-    def _edges_of(self, vertices: Array, swept_from: float) -> BlockEdges:
+    def _edges_of(self, vertices: Array) -> BlockEdges:
         graph = self.graph
         store = self._store
         edges = graph.leaving.edges(vertices)
@@ -305,7 +305,6 @@ class Tables:
             subgame=self._subgame[transition],
             node=self._node[transition],
             start=store.start[target],
-            in_sweep=store.start[target] >= swept_from,
             effects=graph.effects[transition],
             partitions=store.partitions[target],
             strides=store.strides[target],
