@@ -25,8 +25,9 @@ def noticing_context(setup: Setup, play: Play, effort: Effort, solution: Solutio
     if solution is None and _has_rules_to_judge(setup):
         solution = solve(setup)
     notices = [*_confirmed(solution.notices if solution else (), setup, play), *_idle_settings(context, [setup], solve)]
-    if (solution is None or NEVER in solution.endings) and (endless := why_endless(setup, play, bool(solution))):
-        notices.append(endless)
+    if solution is None or NEVER in solution.endings:
+        is_known = solution is not None and solution.proof.has_totals  # otherwise it is only not ruled out
+        notices += filter(None, [why_endless(setup, play, is_known)])
     return context._replace(notices=tuple(notices))
 
 

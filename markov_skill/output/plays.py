@@ -76,7 +76,7 @@ class _Deed(NamedTuple):
 
 
 def _third_person(verb: str) -> str:
-    return verb + ("es" if verb.endswith("s") else "s")
+    return "tries" if verb == "try" else verb + ("es" if verb.endswith("s") else "s")
 
 
 def _sentence(course: Course, improvement: Improvement) -> str:

@@ -12,7 +12,7 @@ from markov_skill.errors import LimitError
 from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.playing.lookahead import Lookahead
-from markov_skill.playing.regrets import Improvement, best_play
+from markov_skill.playing.regrets import Improvement, improvements
 from markov_skill.playing.win_chances import WinChances
 from markov_skill.rules import Play, Setup
 from markov_skill.rules.course import Course
@@ -56,17 +56,16 @@ def plays_of(
     helping = helping_in(setup)
     without_help = _typical_win(helping.without, effort) if helping and helping.without else None
     best = win if play == "optimal" else None
-    improvements: list[Improvement] = []
+    advice: list[Improvement] = []
     with suppress(LimitError):
         chances = known or WinChances(setup, "optimal", effort)
         chances.limit(_quick(effort))
-        if with_advice:
-            found, improvements = best_play(Lookahead(setup, "optimal", effort, chances))
-            best = found if best is None else best
-        elif best is None:
+        if best is None:
             (best,) = chances.wins([first_position(chances.system)]).values()
+        if with_advice:
+            advice = improvements(Lookahead(setup, "optimal", effort, chances), Lookahead(setup, "typical", effort))
     ways = _best_ways(setup, course, typical, effort) if with_advice else []
-    return Plays(setup, helping, without_help, typical, best, improvements, ways)
+    return Plays(setup, helping, without_help, typical, best, advice, ways)
 
 
 def _quick(effort: Effort) -> Effort:

@@ -3,7 +3,8 @@
 The *regret* of a move is the best chance to win before it, less the best chance after it. Along typical play the
 regrets add up, on average, to all that the best play gains (the performance difference lemma). So some typical plays
 are followed, and at each turn every other move is weighed against the one that was made. A move is advised only if,
-over all the times that it could have replaced that one, it gains on average.
+over all the times that it could have replaced that one, it gains on average: both when the best play follows, and
+when typical play does. Without the second, a table that took the advice and changed nothing else could lose by it.
 
 The plays are a sample, with fixed dice. They choose what is worth saying, and no figure is taken from them.
 """
@@ -17,12 +18,11 @@ from itertools import pairwise
 from random import Random
 from typing import NamedTuple
 
-from markov_skill.number import Number
 from markov_skill.playing.lookahead import Lookahead, PromptNode
 from markov_skill.playing.prompts import Prompt
 from markov_skill.rules import Next, Then
 from markov_skill.rules.order import WHO_ACTS
-from markov_skill.rules.walker import Position, first_position
+from markov_skill.rules.walker import Position
 from markov_skill.simulator.game import Game
 
 PLAYS = 40
@@ -42,6 +42,10 @@ class Move(NamedTuple):
     who: int
     answers: Answers
     skill: str | None
+
+
+Swap = tuple[int, Move, Move]
+"""The obstacle, the typical move and another."""
 
 
 class Improvement(NamedTuple):
@@ -67,11 +71,23 @@ class _Follower(Game):
         return super()._run_step(step)
 
 
-def best_play(lookahead: Lookahead) -> tuple[Number, list[Improvement]]:
-    """A scene's best chance to win, and the changes that gain most, the greatest first. Raises past a limit."""
-    start = first_position(lookahead.system)
-    win = lookahead.win_chances.wins([start])[start]
-    lookahead.win_chances.are_shown = False
+def improvements(best: Lookahead, typical: Lookahead) -> list[Improvement]:
+    """The changes that gain most, the greatest first, given one scene under both plays. Raises past a limit."""
+    best.win_chances.are_shown = False
+    if not (under_best := _gains(best)):
+        return []
+    by_itself = _gains(typical)
+    found = [
+        Improvement(*change, min(gain, by_itself[change])) for change, gain in under_best.items() if change in by_itself
+    ]
+    greatest: dict[tuple[int, Move], Improvement] = {}
+    for each in sorted(found, key=lambda each: -each.gain):
+        greatest.setdefault((each.obstacle, each.typical), each)
+    return list(greatest.values())
+
+
+def _gains(lookahead: Lookahead) -> dict[Swap, float]:
+    """The changes that gain enough, if the lookahead's kind of play follows them."""
     turns: Counter[Position] = Counter()
     options: dict[Position, list[_Option]] = {}
     plays = 0
@@ -84,14 +100,13 @@ def best_play(lookahead: Lookahead) -> tuple[Number, list[Improvement]]:
     lookahead.weigh([option.node for each in options.values() for option in each])
 
     address = next(place for place, slot in enumerate(lookahead.system.slots()) if slot.name == "obstacle")
-    gains: defaultdict[tuple[int, Move], Counter[Move]] = defaultdict(Counter)
+    gains: defaultdict[Swap, float] = defaultdict(float)
     for position, visits in turns.items():
         typical = next(option for option in options[position] if option.is_typical)
         for option in options[position]:
             gain = visits * (option.node.win.value - typical.node.win.value) / plays
-            gains[position.values[address] - 1, typical.move].update({option.move: gain})
-    found = [Improvement(*where, *by_move.most_common(1)[0]) for where, by_move in gains.items()]
-    return win, sorted((each for each in found if each.gain >= LEAST_GAIN), key=lambda each: -each.gain)
+            gains[position.values[address] - 1, typical.move, option.move] += gain
+    return {change: gain for change, gain in gains.items() if gain >= LEAST_GAIN}
 
 
 def _typical_turns(lookahead: Lookahead) -> Iterator[list[Position]]:

@@ -47,6 +47,12 @@ def assert_holds(chances, truth):
         assert chances[name].low <= chance.exact <= chances[name].high, name
 
 
+def test_it_is_not_said_to_be_endless_only_because_that_is_not_ruled_out(gamble):
+    with too_large():
+        odds = gamble.solve()
+    assert odds.endings["never"].high > 0 and "never end" not in odds.to_text()
+
+
 def test_every_ending_is_a_range_that_holds_the_best_plays(gamble):
     truth = gamble.solve()
     assert truth.endings["escaped"] > 0 == gamble.solve("typical").endings["escaped"]

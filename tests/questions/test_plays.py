@@ -35,6 +35,20 @@ def test_nothing_is_advised_where_the_best_play_gains_nothing():
     assert "at best" not in flat(scene({"Ann": 4}, help=False).solve())
 
 
+def test_nothing_is_advised_that_loses_unless_the_rest_of_the_best_play_follows():
+    """With her Help, Bo would pass 36% of the time in the skill that he typically rolls. She passes 50% herself."""
+    body = WALL.replace("athletics = 15", "athletics = 15, stealth = 15")
+    body += '[[rule]]\nwhen = "before roll"\nif = "position == 2 and skill == \'stealth\'"\ndo = "bonus += 12"\n'
+    text = flat(scene({"Ann": 4, "Bo": {"athletics": -2, "stealth": -3}}, body).solve())
+    assert "typically, 50.0%; at best, 93.8%." in text and "should" not in text
+
+
+def test_advice_on_who_goes_first_names_the_ways():
+    party = {"Ann": {"athletics": 4, "stealth": -5}, "Bo": {"athletics": 0, "stealth": 5}}
+    text = flat(scene(party, WAYS, help=False, order="free").solve())
+    assert "Bo should try The postern before Ann tries Over the wall." in text
+
+
 def test_under_optimal_play_the_line_is_the_same():
     odds = scene({"Ann": 4, "Bo": 10}).solve("optimal")
     assert (odds.plays.without_help, odds.plays.typical, odds.plays.best) == (0.5, Fraction(24, 25), Fraction(24, 25))
