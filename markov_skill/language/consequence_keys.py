@@ -5,47 +5,16 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Any
 
-from markov_skill.errors import InputError
-from markov_skill.language.shapes import (
-    TEXT,
-    TRUTH,
-    Amount,
-    Entry,
-    FormulaShape,
-    Many,
-    Named,
-    Shape,
-    TableShape,
-    Word,
-    Written,
-)
+from markov_skill.language.shapes import AMOUNT, QUANTITY, TEXT, TRUTH, Entry, Many, Named, Shape, TableShape, Word
 from markov_skill.language.source import Place
 from markov_skill.rules.consequence import EVERYONE, RANDOM, ROLLER
-from markov_skill.rules.text import name_key, read_number
+from markov_skill.rules.text import read_number
 
 OCCASIONS = ("on_miss", "on_pass", "on_clear")
 HARMS = ("damage", "exhaustion", "lose_turn")
 MOST_ROWS = 100
 MOST_RAISE = 100
 """How far `raise_dcs` can move the DCs in all, either way."""
-
-
-class QuantityShape(FormulaShape):
-    def __init__(self) -> None:
-        Shape.__init__(self, "string integer", 'a whole number, or dice in quotes such as "2d6"')
-
-    def convert(self, value: str | int, place: Place) -> Written:
-        try:
-            return super().convert(value, place)
-        except InputError:
-            raise no_quantity(str(value), place) from None
-
-
-def no_quantity(text: str, place: Place) -> Exception:
-    return place.error(
-        f'{text[:60]!r} is neither a number nor dice. Write as in {name_key(str(place.path[-1]))} = "2d6 + 1", '
-        "and put any words in text."
-    )
 
 
 class WholeBetween(Shape):
@@ -96,12 +65,12 @@ CONSEQUENCE = ConsequenceShape("a consequence", {
     "text": (TEXT, "what happens, in your own words"),
     "chance": (ChanceShape(), 'it happens only with this chance, such as "25%"'),
     "who": (Word([ROLLER, EVERYONE, RANDOM]), "who is hit: the roller (if left out), everyone, or one at random"),
-    "save": (Named(Amount(), "con = 13"), "a saving throw and its DC. If you list several, he rolls his best"),
+    "save": (Named(AMOUNT, "con = 13"), "a saving throw and its DC. If you list several, he rolls his best"),
     "half": (TRUTH, "one who makes the save still takes half the damage, rounded down"),
-    "damage": (QuantityShape(), "a number or dice, rolled for each who is hit"),
+    "damage": (QUANTITY, "a number or dice, rolled for each who is hit"),
     "exhaustion": (WholeBetween(0, 6), "levels of exhaustion for each who is hit"),
     "lose_turn": (TRUTH, "each who is hit loses his next turn"),
-    "costs": (Named(QuantityShape(), 'gold = "2d10", hours = 1'), "what the party pays, such as gold or hours"),
+    "costs": (Named(QUANTITY, 'gold = "2d10", hours = 1'), "what the party pays, such as gold or hours"),
     "raise_dcs": (WholeBetween(-MOST_RAISE, MOST_RAISE), "added to the DC of every later check"),
     "counts_as": (WholeBetween(0, 100), "the check counts as this many failures, or successes, in place of one"),
     "progress": (WholeBetween(-1000, 1000), "successes that the party gains at this obstacle; -1 takes one away"),
@@ -110,14 +79,14 @@ CONSEQUENCE = ConsequenceShape("a consequence", {
 CONSEQUENCE.wanted = 'a table in braces, such as { damage = "2d6" }'
 
 THRESHOLD_COUNTS: dict[str, tuple[Shape, str]] = {
-    "successes": (Amount(), "it happens when the party first has this many successes"),
-    "failures": (Amount(), "it happens when the party first has this many failures"),
-    "reaches": (Named(Amount(), "alarm = 5"), "it happens when a cost or a counter first reaches this amount"),
+    "successes": (AMOUNT, "it happens when the party first has this many successes"),
+    "failures": (AMOUNT, "it happens when the party first has this many failures"),
+    "reaches": (Named(AMOUNT, "alarm = 5"), "it happens when a cost or a counter first reaches this amount"),
 }
 THRESHOLD = ConsequenceShape(
     "a threshold", THRESHOLD_COUNTS | {key: each for key, each in CONSEQUENCE.keys.items() if key != "counts_as"}
 )
-THRESHOLD.hints["rounds"] = "Write as in reaches = { rounds = 3 }."
+THRESHOLD.hints |= dict.fromkeys(("round", "rounds"), "Write as in reaches = { rounds = 3 }.")
 
 _TABLE = Many(CONSEQUENCE, MOST_ROWS, "rows. Make the table shorter.")
 OBSTACLE_KEYS: dict[str, tuple[Shape, str]] = {

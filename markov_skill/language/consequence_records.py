@@ -12,7 +12,7 @@ from markov_skill.language.compiler.vocabulary import COUNTS, Vocabulary
 from markov_skill.language.consequence_keys import FILE_KEYS, OCCASIONS
 from markov_skill.language.declarations import nodes_in
 from markov_skill.language.saves import save_key
-from markov_skill.language.shapes import Entry, Written, no_number
+from markov_skill.language.shapes import AMOUNT, Entry, Written
 from markov_skill.language.source import placed
 from markov_skill.rules import System
 from markov_skill.rules.consequence import Consequence, ConsequenceTable, Threshold
@@ -28,7 +28,7 @@ def written_number(system: System, written: Written) -> int:
     words = Vocabulary.before_play(system)
     for node in nodes_in(written):
         if node.kind == "name" and node.value.removeprefix("settings.") not in words.owners:
-            raise no_number(node.value, written.place)
+            raise AMOUNT.refusal(node.value, written.place)
     return constant(written, Scope(words, written.place, "in an obstacle", ()))
 
 
@@ -85,7 +85,7 @@ def threshold_of(system: System, entry: Entry) -> Threshold:
     for name, amount in written.items():
         if (count := written_number(system, amount)) < 1:
             raise amount.place.error(f"A threshold of {count} is reached before play begins. Give 1 or more.")
-        reaches[name_key(name)] = count
+        reaches["round" if name_key(name) == "rounds" else name_key(name)] = count
     return Threshold(reaches, consequence_of(system, entry))
 
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from markov_skill.errors import InputError, suggest
 from markov_skill.language.compiler.arithmetic import down, greatest, whole
 from markov_skill.language.compiler.counters import REACH, Counter, Moment
 from markov_skill.language.compiler.effects import Effect, effects
@@ -19,10 +20,10 @@ from markov_skill.language.compiler.syntax import Node, number, parse_effects, p
 from markov_skill.language.compiler.terms import Run
 from markov_skill.language.compiler.vocabulary import COUNTS, Vocabulary
 from markov_skill.language.conditions import EXHAUSTION, Exhaustion
-from markov_skill.language.consequence_keys import MOST_RAISE, no_quantity
+from markov_skill.language.consequence_keys import MOST_RAISE
 from markov_skill.language.consequence_records import consequence_of, general_keys, rows_for, threshold_of
 from markov_skill.language.declarations import new_name, nodes_in
-from markov_skill.language.shapes import Entry, Written
+from markov_skill.language.shapes import QUANTITY, Entry, Written
 from markov_skill.language.source import Place, placed
 from markov_skill.rules import Check, Scene, System
 from markov_skill.rules.consequence import EVERYONE, RANDOM, ROLLER, describe
@@ -57,7 +58,7 @@ class Row:
         place = amount.place
         for node in nodes_in(amount):
             if node.kind == "text" or (node.kind == "name" and not self._is_setting(node.value)):
-                raise no_quantity(amount.text, place)
+                raise QUANTITY.refusal(amount.text, place)
             if node.kind == "dice" and node.value.exploding and amount.node[:2] != ("call", "min"):
                 raise place.error(f'A total needs a highest value. Give one, as in "min({amount.text[:60]}, 100)".')
         scope = Scope(self.words, place, "in a consequence", ("dice",)).but(subject=capitalised(in_words(name)))
@@ -130,7 +131,7 @@ def _draw(scene: Scene, table: Sequence[Row], occasion: str) -> Row | None:
         return None
     row = table[0]
     if len(table) > 1:
-        labels = [describe([each.record], passed=occasion == "on_pass") for each in table]
+        labels = [describe([each.record], occasion) for each in table]
         scene.announce_roll(f"Roll a d{len(table)} on the table", labels.__getitem__)
         row = table[scene.pick(range(len(table)))]
     if row.record.chance < 1:
@@ -228,8 +229,15 @@ class Consequences:
         scope, tests = Scope(self.words, entry.place, "in a threshold", ["play"]), []
         for name, count in threshold_of(self.words.system, entry).reaches.items():
             place = entry.place.at(name if name in entry else "reaches")
-            tests.append(condition(Written(Node(">=", None, (Node("name", name), number(count))), place), scope))
-        self.watched |= {"round" if name == "rounds" else name for name in scope.used}
+            try:
+                tests.append(condition(Written(Node(">=", None, (Node("name", name), number(count))), place), scope))
+            except InputError:
+                if name in entry:
+                    raise
+                totals = ["rounds", *(each for each in self.words.tallies if each != EXHAUSTION)]
+                cause = f"A threshold waits for a cost or a count of the whole party, and {name[:60]!r} is none."
+                raise place.error(f"{cause} {suggest(name, totals)}") from None
+        self.watched |= scope.used
         return lambda moment: any(test(moment) for test in tests)
 
     def _declare_counters(self) -> None:

@@ -9,10 +9,10 @@ from typing import Any
 from markov_skill.errors import InputError, LimitError
 from markov_skill.language import consequence_keys
 from markov_skill.language.shapes import (
+    AMOUNT,
     TEXT,
     TRUTH,
     WHOLE,
-    Amount,
     Effects,
     Either,
     Entry,
@@ -168,14 +168,13 @@ ATTACK = TableShape("an attack", {
     "failure": (EFFECTS, "what else happens to a target who misses"),
 }, needs=["name"])  # fmt: skip
 
-NUMBER = Amount()
 WAY = TableShape("a way", {
     "name": (TEXT, "its name"),
-    "skills": (Named(NUMBER, "athletics = 13, stealth = 15"), "the skills that may be rolled, each with its DC"),
-    "needs": (NUMBER, "the successes that clear it; if left out, 1 or the game's own number"),
+    "skills": (Named(AMOUNT, "athletics = 13, stealth = 15"), "the skills that may be rolled, each with its DC"),
+    "needs": (AMOUNT, "the successes that clear it; if left out, 1 or the game's own number"),
     **consequence_keys.OBSTACLE_KEYS,
     "least_rank": (Named(Word(list(RANKS)), 'thievery = "trained"'), "the rank that a character needs to roll a skill"),
-    "discovery": (Named(NUMBER, "perception = 18"), "the skills and DCs by which a character can learn its secrets"),
+    "discovery": (Named(AMOUNT, "perception = 18"), "the skills and DCs by which a character can learn its secrets"),
     "hidden": (Many(TEXT), "skills that nobody tries until they are discovered"),
     "weakness": (Named(WHOLE, "performance = 2"), "once it is discovered, these skills' DCs are this much lower"),
 }, needs=["name", "skills"])  # fmt: skip
@@ -189,7 +188,7 @@ OBSTACLE = TableShape("an obstacle", {
 }, needs=["name"])  # fmt: skip
 
 FOR_OBSTACLES = TableShape("a game's way with obstacles", {
-    "needs": (NUMBER, "what an obstacle needs unless it says otherwise"),
+    "needs": (AMOUNT, "what an obstacle needs unless it says otherwise"),
     "ways_needed": (Word(["all"]), "every way of an obstacle must be cleared unless it says otherwise"),
     "order": (Word(["fixed", "free", "anyone"]), "the order of play unless the setting says otherwise"),
     "may_roll": (FORMULA, "a character can use only the skills for which this holds"),
@@ -216,7 +215,7 @@ SPEND = TableShape("a spend", {
     "gives": (WordOrDice(list(MEANINGS)),
               '"success", "advantage", "reroll", "new roll", "pass", or dice or a number to add to a miss'),
     "who": (Many(TEXT), 'those who have it, each with his own uses, or "everyone". If left out, it is shared'),
-    "uses": (FORMULA, "how often it can be spent; 1 if left out"),
+    "uses": (AMOUNT, "how often it can be spent; 1 if left out"),
     "at": (Many(TEXT), "the obstacles or ways at which it can be used; anywhere, if left out"),
     "for": (Word(["owner", "others", "anyone"]), "whose rolls it is for; its owner's, if left out"),
     "kept_on_miss": (TRUTH, "if he misses even with the added die, he keeps it"),

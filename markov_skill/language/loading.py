@@ -16,6 +16,7 @@ from markov_skill.language.consequence_keys import FILE_KEYS
 from markov_skill.language.declarations import names_in, skills_of
 from markov_skill.language.format import FILE
 from markov_skill.language.library import EARLIER, LIBRARY, Source, as_name, shipped
+from markov_skill.language.outcomes import AIM
 from markov_skill.language.shapes import MISPLACED, Entry
 from markov_skill.language.source import Place, Text, placed
 from markov_skill.language.without import without
@@ -186,6 +187,8 @@ def _with_file_settings(setup: Setup, settings: Mapping[str, object], place: Pla
     for name, value in settings.items():
         if name in FILE.keys and name not in setup.parameters():
             raise place.at(name).error(f"{name!r} is no parameter. {MISPLACED}")
+        if name == AIM and name not in setup.parameters():
+            raise place.at(name).error("aim names an outcome, and there are none. List each under [[outcome]].")
         setup = placed(place.at(name), setup.with_settings)({name: value})
     return setup
 

@@ -6,11 +6,14 @@ from collections.abc import Container, Hashable, Mapping
 
 from markov_skill.language.compiler.scope import SEES
 from markov_skill.language.compiler.slips import asks_a_new_d20
+from markov_skill.language.consequence_records import general_keys
 from markov_skill.language.declarations import formulas_in, nodes_in
 from markov_skill.language.format import PARTS
 from markov_skill.language.rulebook import Rulebook
 from markov_skill.language.shapes import Entry
-from markov_skill.rules.text import name_key
+from markov_skill.rules import System
+from markov_skill.rules.course import Course
+from markov_skill.rules.text import name_key, so_many
 
 
 class Unused(str):
@@ -39,7 +42,17 @@ def unused(book: Rulebook, fired: Container[Hashable], lasting: Mapping[Hashable
             notices += _idle_house_rule(document, [entry for _, entry in parts], [entry for _, entry in idle])
         if not (document.place.text.shipped and "extends" in document):
             notices += _overwritten(document, book, lasting)
-    return notices
+    thresholds = general_keys(book.system).get("threshold", ())
+    unmet = [entry for entry in thresholds if entry.place not in fired and not entry.place.text.shipped]
+    return notices + [_idle("threshold", entry) for entry in unmet] + _far_goal(book.system)
+
+
+def _far_goal(system: System) -> list[str]:
+    if not isinstance(system, Course):
+        return []
+    goal, held = system.winning_successes, sum(part.needs for each in system.obstacles for part in each.parts)
+    cause = f"The goal is {goal}, but the obstacles need only {so_many(held, 'successes')} in all."
+    return [f"{cause} Lower it, or add obstacles."] if goal > held else []
 
 
 def _overwritten(document: Entry, book: Rulebook, lasting: Mapping[Hashable, int]) -> list[str]:
@@ -91,15 +104,17 @@ def _idle(kind: str, entry: Entry) -> Unused:
         is_lazy = "skill choice" in entry["when"]  # typical play asks only about the skill that it wants
         typically = "" if is_lazy else f"{part} never fires in typical play. Try optimal play."
         return Unused.of(f"{part} never fires, so it changes nothing. Check its when and if.", typically)
+    way_out = "Check its typical, or try optimal play." if "typical" in entry else "Try optimal play."
     if kind == "spend":
-        typically = f"{part} is never used in typical play. Check its typical, or try optimal play."
+        typically = f"{part} is never used in typical play. {way_out}"
         return Unused.of(f"{part} is never used. Check its who, uses and at.", typically)
     if kind == "attack":
         return Unused.of(f"{part} is never drawn. Check its if and limit.")
     if kind == "action":
         typically = f"{part} is never taken in typical play. Check its typical, or try optimal play."
         return Unused.of(f"{part} is never taken. Check its if.", typically)
-    return Unused.of(f"{part} is never reached. Check its if.", f"{part} is never reached in typical play.")
+    check = "Give it a lower count." if kind == "threshold" else "Check its if."
+    return Unused.of(f"{part} is never reached. {check}", f"{part} is never reached in typical play.")
 
 
 def _idle_names(document: Entry, book: Rulebook) -> list[str]:

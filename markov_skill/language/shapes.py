@@ -93,36 +93,47 @@ class FormulaShape(Shape):
 class Amount(FormulaShape):
     """Most often a plain number, so text that is no formula is taken for a number in words."""
 
-    def __init__(self) -> None:
-        Shape.__init__(self, "string integer", "a whole number")
+    def __init__(self, wanted: str = "a whole number") -> None:
+        Shape.__init__(self, "string integer", wanted)
 
-    def convert(self, value: str | int, place: Place) -> Written:
+    def convert(self, value: str | int, place: Place) -> Any:
         try:
             return super().convert(value, place)
         except InputError:
-            raise no_number(str(value), place) from None
+            raise self.refusal(str(value), place) from None
+
+    def refusal(self, text: str, place: Place) -> MarkovSkillError:
+        key = str(place.path[-1])
+        example = f"{name_key(key)} = {2 if key in ('needs', 'uses') else 15}"
+        return place.error(f"{text[:60]!r} is no number. Give a whole number, as in {example}.")
 
 
-class WordOrDice(FormulaShape):
+class Quantity(Amount):
+    def __init__(self) -> None:
+        super().__init__('a whole number, or dice in quotes such as "2d6"')
+
+    def refusal(self, text: str, place: Place) -> MarkovSkillError:
+        advice = f'Write as in {name_key(str(place.path[-1]))} = "2d6 + 1", and put any words in text.'
+        return place.error(f"{text[:60]!r} is neither a number nor dice. {advice}")
+
+
+class WordOrDice(Amount):
     """One of some words, or else a formula."""
 
     def __init__(self, options: Sequence[str]) -> None:
-        Shape.__init__(self, "string integer", "a word or dice in quotes, or a whole number")
+        super().__init__("a word or dice in quotes, or a whole number")
         self.options = options
 
     def convert(self, value: str | int, place: Place) -> Any:
-        if isinstance(value, str) and not re.search(r"[0-9(_]", value):
-            if (word := name_key(value, " ")) in self.options:
-                return word
-            advice = f'{suggest(word, self.options)} Or give dice or a number, as in "1d10".'
-            raise place.error(f"{value[:60]!r} cannot stand here. {advice}")
-        return super().convert(value, place)
+        if isinstance(value, int) or re.search(r"[0-9(_]", value):
+            return super().convert(value, place)
+        if (word := name_key(value, " ")) not in self.options:
+            raise self.refusal(value, place)
+        return word
 
-
-def no_number(text: str, place: Place) -> MarkovSkillError:
-    key = str(place.path[-1])
-    example = f"{name_key(key)} = {2 if key == 'needs' else 15}"
-    return place.error(f"{text[:60]!r} is no number. Give a whole number, as in {example}.")
+    def refusal(self, text: str, place: Place) -> MarkovSkillError:
+        advice = f'{suggest(name_key(text, " "), self.options)} Or give dice or a number, as in "1d10".'
+        return place.error(f"{text[:60]!r} cannot stand here. {advice}")
 
 
 class Effects(Shape):
@@ -222,6 +233,7 @@ class TableShape(Shape):
 TEXT = Shape("string", "text in quotes")
 WHOLE = Shape("integer", "a whole number")
 TRUTH = Shape("boolean", "true or false")
+AMOUNT, QUANTITY = Amount(), Quantity()
 MISPLACED = "It belongs to the file itself: move it above the first heading in square brackets."
 _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array", dict: "object"}
 _UNQUOTED = {"true", "false", *map(str, range(101))}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from markov_skill.errors import suggest
+from markov_skill.errors import InputError, suggest
 from markov_skill.language.compiler.counters import Counter
 from markov_skill.language.compiler.formulas import formula
 from markov_skill.language.compiler.names import game_name
@@ -12,7 +12,7 @@ from markov_skill.language.compiler.scope import Scope
 from markov_skill.language.compiler.sheets import dice_from_sheet, number_from_sheet
 from markov_skill.language.compiler.vocabulary import Vocabulary
 from markov_skill.language.declarations import nodes_in
-from markov_skill.language.shapes import Entry, Written
+from markov_skill.language.shapes import AMOUNT, Entry, Written
 from markov_skill.rules import Dice
 from markov_skill.rules.spending import ADVANTAGE, BONUS, SUCCESS, Owner, Spend
 from markov_skill.rules.text import name_key
@@ -131,7 +131,12 @@ def _owners(entry: Entry, words: Vocabulary) -> list[Owner]:
 
 
 def _uses(entry: Entry, words: Vocabulary, owner: Owner) -> int:
-    uses = number_from_sheet(entry["uses"], words, owner) if "uses" in entry else 1
+    try:
+        uses = number_from_sheet(entry["uses"], words, owner) if "uses" in entry else 1
+    except InputError:
+        if _columns_read(entry["uses"]):
+            raise
+        raise AMOUNT.refusal(entry["uses"].text, entry["uses"].place) from None  # such as "1/day"
     if not 0 <= uses <= MOST_USES:
         raise entry.place.at("uses").error(f"{entry['name']} cannot have {uses} uses. Give from 0 to {MOST_USES}.")
     return uses

@@ -40,7 +40,7 @@ def without_dcs(name: str) -> str:
 
 def consequence_lines(tables: dict[str, ConsequenceTable]) -> dict[str, str]:
     """By occasion, for those that have any."""
-    return {key: describe(table, passed=key != "on_miss") for key, table in tables.items() if table}
+    return {key: describe(table, key) for key, table in tables.items() if table}
 
 
 def tables_at(obstacle: Obstacle) -> dict[str, ConsequenceTable]:

@@ -59,13 +59,17 @@ def _shown_settings(context: Context) -> dict[str, object]:
     return context.settings
 
 
+def unlisted_dcs(context: Context) -> Sequence[DC]:
+    """Those that are rolled, but for any that a scene's obstacles list."""
+    system = context.setup.build()
+    listed = system.dcs() if system.has_obstacles else {}
+    return [dc for dc in context.rolled_dcs if dc.name not in listed or dc.usual != listed[dc.name] + system.dc_shift]
+
+
 def _rules_lines(context: Context) -> list[str]:
     """A scene's file lists its DCs, and the handout its game's rules. So only what the user has added is told."""
-    dcs, reading, system = context.rolled_dcs, context.reading, context.setup.build()
-    if system.has_obstacles:
-        listed = system.dcs()
-        dcs = tuple(dc for dc in dcs if dc.name not in listed or dc.usual != listed[dc.name] + system.dc_shift)
-        reading = tuple(users_reading(system))
+    dcs, system = unlisted_dcs(context), context.setup.build()
+    reading = users_reading(system) if system.has_obstacles else context.reading
     facts = [f"{'XP' if name == 'xp' else words(name)} {value}." for name, value in context.facts.items()]
     sentences = [*([f"{rolled_dcs_text(dcs)}."] if dcs else []), *reading, *facts]
     return [capitalised(" ".join(sentences))] if sentences else []

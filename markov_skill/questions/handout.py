@@ -14,7 +14,7 @@ from markov_skill.language.consequence_records import tables_of, thresholds_of
 from markov_skill.output import cards
 from markov_skill.output.answer import Answer, View
 from markov_skill.output.cards import Boxes
-from markov_skill.output.context import heading, not_counted_text, party_text, rolled_dcs_text
+from markov_skill.output.context import heading, not_counted_text, party_text, rolled_dcs_text, unlisted_dcs
 from markov_skill.output.document import Bullets, Cell, Document, Grid, Heading, Paragraph, listing
 from markov_skill.output.markup import cards_fragment, html_cards
 from markov_skill.output.numbers import percent_in_full
@@ -97,7 +97,8 @@ def _boxes(setup: Setup) -> list[Boxes]:
     limits = {label: values[name] for name, label in LIMITS.items() if values.get(name) and name not in unused}
     start = first_position(system).values
     for gauge in Board(system).gauges(start, start):
-        if gauge.kind == "track" and not gauge.title:  # an obstacle's boxes are on its card
+        is_on_cards = gauge.title or (system.has_obstacles and gauge.name == "obstacle")
+        if gauge.kind == "track" and not is_on_cards:
             limits[words(gauge.name).capitalize()] = gauge.size
     return [Boxes(label, number) for label, number in limits.items() if type(number) is int and number > 0]
 
@@ -166,9 +167,9 @@ def _top(handout: Handout) -> Document:
             top.append(Paragraph(chances))
     if not handout.obstacles:
         top.append(Paragraph(f"Party: {party_text(context.party, context.skills)}."))
-        if odds and context.rolled_dcs:
-            top.append(Paragraph(f"{rolled_dcs_text(context.rolled_dcs)}."))
-        top += cards.consequence_blocks(handout.consequences)
+    if odds and (dcs := unlisted_dcs(context)):
+        top.append(Paragraph(f"{rolled_dcs_text(dcs)}."))
+    top += cards.consequence_blocks(handout.consequences)
     return [*top, Bullets(list(map(str, handout.boxes)))] if handout.boxes else top
 
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from markov_skill.rules.text import sentence, so_many, words
+from markov_skill.rules.text import capitalised, sentence, so_many, words
 
 ROLLER, EVERYONE, RANDOM = "roller", "everyone", "random"
 ABILITY_TITLES = {
@@ -54,15 +54,15 @@ class Threshold:
     consequence: Consequence
 
 
-def describe(table: Sequence[Consequence], *, passed: bool = False) -> str:
-    """In sentences, and empty for an empty table. With `passed`, it is that of a check that passed.
+def describe(table: Sequence[Consequence], occasion: str = "on_miss") -> str:
+    """In sentences, and empty for an empty table.
 
     >>> describe([Consequence(who=EVERYONE, save={"con": 13}, half=True, damage="2d6", costs={"days": "1"})])
     'Everyone makes a DC 13 Constitution save, or takes 2d6 damage (half on a success). Days +1.'
     >>> describe([Consequence(counts_as=2), Consequence()])
     'Roll a d2. 1: It counts as 2 failures. 2: Nothing more happens.'
     """
-    rows = [_describe_row(row, passed) for row in table]
+    rows = [_describe_row(row, occasion) for row in table]
     if len(rows) < 2:
         return "".join(rows)
     return " ".join([f"Roll a d{len(rows)}.", *(f"{number}: {row}" for number, row in enumerate(rows, 1))])
@@ -72,17 +72,22 @@ def describe_threshold(threshold: Threshold) -> str:
     """
     >>> describe_threshold(Threshold({"failures": 2}, Consequence(raise_dcs=2)))
     'At 2 failures: All later DCs rise by 2.'
+    >>> describe_threshold(Threshold({"round": 3}, Consequence(damage="1d6")))
+    'As round 3 begins: Everyone takes 1d6 damage.'
     """
-    counts = " or ".join(so_many(count, name) for name, count in threshold.reaches.items())
-    return f"At {counts}: {describe([threshold.consequence])}"
+    reaches, row = threshold.reaches, threshold.consequence
+    if row.who == ROLLER and reaches.keys() == {"round"}:
+        row = replace(row, who=EVERYONE)  # it is nobody's turn
+    times = [f"as round {n} begins" if name == "round" else f"at {so_many(n, name)}" for name, n in reaches.items()]
+    return f"{capitalised(' or '.join(times))}: {describe([row])}"
 
 
 def save_title(name: str) -> str:
     return f"{ABILITY_TITLES.get(name, name.title())} save"
 
 
-def _describe_row(row: Consequence, passed: bool) -> str:
-    sentences = [sentence(text) for text in (row.text, _harm(row), *_for_the_party(row, passed)) if text]
+def _describe_row(row: Consequence, occasion: str) -> str:
+    sentences = [sentence(text) for text in (row.text, _harm(row), *_for_the_party(row, occasion)) if text]
     text = " ".join(sentences) or "Nothing more happens."
     if row.chance == 1:
         return text
@@ -105,7 +110,8 @@ def _harm(row: Consequence) -> str:
     return f"{who} makes {saves}, or {' and '.join(harms)}" if saves else f"{who} {' and '.join(harms)}"
 
 
-def _for_the_party(row: Consequence, passed: bool) -> list[str]:
+def _for_the_party(row: Consequence, occasion: str) -> list[str]:
+    passed = occasion == "on_pass"
     lines = [f"{words(name)} +{amount}" for name, amount in row.costs.items()]
     if row.raise_dcs:
         lines.append(f"All later DCs {'rise' if row.raise_dcs > 0 else 'fall'} by {abs(row.raise_dcs)}")
@@ -114,7 +120,7 @@ def _for_the_party(row: Consequence, passed: bool) -> list[str]:
     elif row.counts_as not in (None, 1):
         lines.append(f"It counts as {row.counts_as} {'successes' if passed else 'failures'}")
     if row.progress:
-        lines.append(f"The party {'gains' if row.progress > 0 else 'loses'} {abs(row.progress)} progress")
+        lines.append(f"Progress {row.progress:+}" + (" at the next obstacle" if occasion == "on_clear" else ""))
     if row.move_on:
         lines.append("The party moves on")
     return lines

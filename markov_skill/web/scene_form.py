@@ -133,7 +133,7 @@ def _obstacle(
         "skills": [_skill(key, value_text(dc), found, party) for key, dc in skills.items()],
         "ways": ways,
         "ways_needed": name_key(str(entry.get("ways_needed", 1))),
-        "told": {key: describe(getattr(found.obstacle, key), passed=key != "on_miss") for key in OCCASIONS if found},
+        "told": {key: describe(getattr(found.obstacle, key), key) for key in OCCASIONS if found},
     }
 
 

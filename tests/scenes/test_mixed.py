@@ -136,3 +136,48 @@ def test_advantage_is_spent_before_the_die_of_guidance_is_seen():
     game = ms.challenge(Text(f'format = 1\nextends = "5e"\n{ann}{WALL}'), edition=2014)
     log = flat(game.log(seed=1))
     assert log.index("Spend inspiration?") < log.index("d4 rolls")
+
+
+def test_a_miss_that_is_turned_into_a_pass_earns_a_token():
+    task = written('[[spend]]\nname = "Fate"\ngives = "pass"\n', "dramatic-task", tokens=1, max_rounds=1)
+    assert task.solve("typical").win == 1
+
+
+@pytest.mark.parametrize(
+    ("slip", "message"),
+    [
+        ('[[spend]]\nname = "Wish"\ngives = "2 successes"', "line 9: .*Did you mean 'success'"),
+        ('[[spend]]\nname = "Wish"\ngives = "pass"\nuses = "1/day"', "line 10: .*as in uses = 2"),
+        ('[[spend]]\nname = "Wish"\ngives = "pass"\nuses = "once a day"', "line 10: .*as in uses = 2"),
+        ("on_miss = { costs = { gold = 1 } }\n[[threshold]]\nreaches = { gld = 2 }", "line 9: .*Did you mean 'gold'"),
+        ("on_miss = { exhaustion = 1 }\n[[threshold]]\nreaches = { exhaustion = 2 }", "line 9: .*whole party"),
+        ('[set]\naim = "Unseen"', r"line 8: .*under \[\[outcome\]\]"),
+    ],
+)
+def test_a_slip_is_told_in_the_words_of_its_key(slip, message):
+    with pytest.raises(ms.InputError, match=message):
+        written(WALL + slip).solve()
+
+
+def test_a_threshold_or_a_goal_that_cannot_be_reached_is_noticed():
+    def notices(failures, goal):
+        threshold = f"[[threshold]]\nfailures = {failures}\nraise_dcs = 1\n"
+        return " ".join(written(WALL + threshold, goal=goal).solve("typical").notices)
+
+    assert notices(2, goal=0) == ""
+    assert "line 7: this threshold is never reached" in notices(4, goal=0)
+    assert "The goal is 2, but the obstacles need only 1 success" in notices(2, goal=2)
+
+
+def test_the_handout_tells_a_threshold_of_rounds_as_it_is_played():
+    body = WALL + "[[threshold]]\nreaches = { rounds = 2 }\ndamage = 10\n"
+    game = written(body, party="[4, 4]", help=False, max_rounds=2)
+    assert "As round 2 begins: Everyone takes 10 damage." in flat(game.handout(play="typical"))
+    assert figures(game.setup)["damage"] == 0.5**2 * 20
+
+
+def test_the_handout_of_a_pursuit_has_the_dc_to_aid_and_says_where_progress_goes():
+    body = WALL + "on_clear = { progress = 1 }\n" + obstacle("Gate", 15) + obstacle("Roof", 15) + obstacle("Quay", 15)
+    sheet = written(body, "pf2e-chase", "[4, 4]", role="pursuing", aid=True, aid_dc=13).handout(play="typical")
+    assert "Aid DC 13." in flat(sheet) and "Progress +1 at the next obstacle." in flat(sheet)
+    assert sheet.boxes == []
