@@ -53,7 +53,7 @@ class Effort:
     heuristics: ClassVar[Heuristics] = Heuristics()
 
     @property
-    def hurried(self) -> bool:
+    def prefers_intervals(self) -> bool:
         return self.rounded and not self.exact
 
     @property

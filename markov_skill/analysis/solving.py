@@ -26,17 +26,17 @@ def is_small(setup: Setup, play: Play, effort: Effort) -> bool:
     return model.retrying(lambda: model.explorer().run(FEW_STATES))
 
 
-def solved(model: Model, or_range: bool = True) -> Solution:
-    return model.retrying(lambda: solutions(model, model.codes(), or_range)[0])
+def solved(model: Model, allows_range: bool = True) -> Solution:
+    return model.retrying(lambda: solutions(model, model.codes(), allows_range)[0])
 
 
-def solutions(model: Model, codes: Sequence[int], or_range: bool = True) -> list[Solution]:
-    """One for each of these states. Without `or_range`, optimal play that is past a limit is refused."""
+def solutions(model: Model, codes: Sequence[int], allows_range: bool = True) -> list[Solution]:
+    """One for each of these states. Without `allows_range`, optimal play that is past a limit is refused."""
     if not model.has_choices(codes):
         return typical_solutions(model, codes)
     from markov_skill.mdp.planning import Planning
 
-    return Planning(model, or_range).ask(lambda planner, own: planner.solutions(own), codes)
+    return Planning(model, allows_range).ask(lambda planner, own: planner.solutions(own), codes)
 
 
 def figures_by_start(model: Model, codes: Sequence[int], names: Sequence[str]) -> list[Figures]:

@@ -196,7 +196,7 @@ def _solve_group(group: list[_Cell], observed: _Observed, play: Play, of: Sequen
     figures = {cell.number: of_start[cell.shift, cell.values] for cell in alike}
     # A small cell may have got an interval for speed, or from sharing the states of large ones.
     doubtful = {cell.number: cell.setup for cell in alike if any(map(may_be_round, figures[cell.number]))}
-    if doubtful and (effort.hurried or len(doubtful) < len(group)):
+    if doubtful and (effort.prefers_intervals or len(doubtful) < len(group)):
         figures |= _solve_all(observed, play, of, doubtful, replace(effort, rounded=False))
     return _Result(figures, observed, model.work)
 

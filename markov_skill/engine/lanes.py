@@ -54,7 +54,8 @@ class ShiftedDie(Die):
 
     def __init__(self, path: ShiftedPath, dice: Dice) -> None:
         super().__init__(path, dice, dice.pmf.totals, dice.pmf.weight_before)
-        self.least, self.most = -inf, inf
+        self.least = -inf
+        self.most = inf
         self.counts = [self.before[-1]] * len(path.shifts)
         """By lane, the weight of the totals that are left."""
 
@@ -137,7 +138,8 @@ class ShiftedPath(Path):
     """A path whose chance has a numerator and a denominator for each lane."""
 
     def __init__(self, tree: Tree, revealed: dict[Revealed, list[Cut]], shifts: Sequence[int]) -> None:
-        self.shifts, self.shift = shifts, Shift(self)
+        self.shifts = shifts
+        self.shift = Shift(self)
         super().__init__(tree, revealed, cache(_by_lane), Lazy(self.shift))
 
     def begin(self, node: int, code: int, repeats: Leaf | None = None) -> None:

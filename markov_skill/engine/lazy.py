@@ -229,11 +229,13 @@ def find_value(source: LazySource, guess: int) -> int:
     if source.under(guess):
         while source.under(guess - reach):
             reach *= 2
-        low, high = guess - reach, guess - reach // 2 - 1
+        low = guess - reach
+        high = guess - reach // 2 - 1
     else:
         while not source.under(guess + reach):
             reach *= 2
-        low, high = guess + reach // 2, guess + reach - 1
+        low = guess + reach // 2
+        high = guess + reach - 1
     while low < high:
         middle = (low + high + 1) // 2
         if source.under(middle):

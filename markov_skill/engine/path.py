@@ -527,7 +527,8 @@ class Die(LazySource):
 
     def _keep_totals(self, first: int, end: int) -> None:
         self.first, self.end = first, end
-        self.low, self.high = self.totals[first], self.totals[end - 1]
+        self.low = self.totals[first]
+        self.high = self.totals[end - 1]
 
 
 class ScoreDie(Die):

@@ -108,7 +108,8 @@ class Tracer:
 
     def descend(self, codes: Array) -> tuple[Array, Array]:
         """Every edge of these states, in order, as the index of its state and the number of its leaf."""
-        row, node = np.arange(len(codes)), self.tree.entry_nodes(codes)
+        row = np.arange(len(codes))
+        node = self.tree.entry_nodes(codes)
         while True:
             row, node = self.tree.follow(codes, row, node)
             label = self.tree.leaf_numbers[node]

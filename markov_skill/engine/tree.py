@@ -165,7 +165,8 @@ class Tree:
             node = self._onward[node] + ((code & self._mask[node]) >= self._cut[node])
             if widest > 1:
                 np.maximum(width, 1, out=width)
-                row, node = row.repeat(width), ranges(node, width)
+                row = row.repeat(width)
+                node = ranges(node, width)
                 code = codes[row]
 
     def route(self, node: int) -> list[int]:

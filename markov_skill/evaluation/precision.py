@@ -78,7 +78,8 @@ def figures_of(chain: Chain, wanted: Sequence[Wanted], effort: Effort) -> list[F
         small = chain.lanes > 1 and lane_edges <= effort.heuristics.most_lane_edges and effort.fits(2 * chain.size)
         if chain.lanes == 1 or (small and Wanted() not in wanted):
             quick = lane_edges <= effort.heuristics.most_rounded_edges
-            return _first_answer(figures, Flow.of(chain), effort, PRECISIONS, try_fractions=quick or not effort.hurried)
+            try_fractions = quick or not effort.prefers_intervals
+            return _first_answer(figures, Flow.of(chain), effort, PRECISIONS, try_fractions)
     lanes = range(chain.lanes)
     half = chain.lanes // 2
     first, second = (figures_of(chain.in_lanes(part), wanted, effort) for part in (lanes[:half], lanes[half:]))

@@ -28,8 +28,8 @@ class Planner(Protocol):
     def wins(self, codes: Sequence[int]) -> list[Number]:
         """For each state, the best chance to win, or an interval that is proven to hold it."""
 
-    def rough_wins(self, codes: Sequence[int]) -> list[Number]:
-        """The same, for figures that are not shown, so that even a round one may stay an interval."""
+    def interval_wins(self, codes: Sequence[int]) -> list[Number]:
+        """As `wins`, for figures that are not shown, so that even a round one may stay an interval."""
         return self.wins(codes)
 
     def solutions(self, codes: Sequence[int]) -> list[Solution]:

@@ -23,11 +23,11 @@ PlannerQuery = Callable[[Planner, Sequence[int]], list[T]]
 class Planning:
     """Puts questions about a model's present tree to the planner that suits it, and keeps that for the next."""
 
-    def __init__(self, model: Model, or_range: bool = True) -> None:
-        """Without `or_range`, optimal play that is past a limit is refused."""
+    def __init__(self, model: Model, allows_range: bool = True) -> None:
+        """Without `allows_range`, optimal play that is past a limit is refused."""
         self._model = model
         self._lanes = max(model.start_lanes) + 1
-        self.or_range = or_range and not model.effort.exact and self._lanes == 1
+        self.allows_range = allows_range and not model.effort.exact and self._lanes == 1
         self._kept: Planner | None = None
 
     def ask(self, question: PlannerQuery[T], codes: Sequence[int]) -> list[T]:
@@ -36,7 +36,7 @@ class Planning:
             return [answer for planner, own in self._planners(codes) for answer in question(planner, own)]
         except LimitError as error:
             self._kept = None
-            if not self.or_range:
+            if not self.allows_range:
                 raise
             refusal = str(error)
         from markov_skill.mdp.relaxed import RangePlanner

@@ -23,7 +23,7 @@ class WinChances:
     """Its positions' steps must be those of its own `system`."""
 
     def __init__(self, setup: Setup, play: Play, effort: Effort) -> None:
-        self._or_range = True
+        self._allows_range = True
         self.model = model_of(setup, play, effort)
         self.system = self.model.starts[0].system
         self._tree, self._typical = self.model.tree, TypicalWins(self.model)
@@ -40,9 +40,9 @@ class WinChances:
 
     def limit(self, effort: Effort) -> None:
         """From now on it works no harder than this, and past that it refuses."""
-        self.model.effort, self._or_range = effort, False
+        self.model.effort, self._allows_range = effort, False
         if self._planning:
-            self._planning.or_range = False
+            self._planning.allows_range = False
 
     def solution(self) -> Solution:
         """Every ending and total from the start. Under optimal play, the tables that it takes then serve `wins`."""
@@ -81,10 +81,10 @@ class WinChances:
             return [win for (win,) in figures_by_start(self.model, codes, [WIN.name]) if win is not None]
         if self.are_shown:
             return self._planned().ask(lambda planner, own: planner.wins(own), codes)
-        return self._planned().ask(lambda planner, own: planner.rough_wins(own), codes)
+        return self._planned().ask(lambda planner, own: planner.interval_wins(own), codes)
 
     def _planned(self) -> Planning:
         from markov_skill.mdp.planning import Planning
 
-        self._planning = self._planning or Planning(self.model, self._or_range)
+        self._planning = self._planning or Planning(self.model, self._allows_range)
         return self._planning

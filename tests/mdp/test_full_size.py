@@ -92,6 +92,19 @@ def test_a_stall_is_no_cheap_way_out():
         assert analysis.solve(setup, "optimal").totals["gold"] == 1
 
 
+def test_a_cycle_that_sweeps_cannot_settle_rules_no_option_out():
+    class Vigil(Toll):
+        def turn(self, scene, who):
+            if not (scene.paid[who] or scene.may("Wait to the end?", typical=False)):
+                return WIN if scene.chance(Fraction(1, 2)) else LOSS
+            scene.paid[who] = True
+            if scene.chance(Fraction(1, 10**6)):
+                return WIN if scene.chance(Fraction(2, 3)) else LOSS
+            return self.next_turn(scene, who)
+
+    assert analysis.solve(Setup(Vigil, party=Party.of([0])), "optimal").chance("win").exact == Fraction(2, 3)
+
+
 def test_totals_that_may_not_be_least_say_so():
     setup = ms.challenge("stalker0", [7]).setup
     with with_too_many_ties(), patch.object(FactoredPlanner, "_tables_with_costs", side_effect=OverBudget("")):
@@ -147,7 +160,7 @@ def test_a_rule_that_fails_where_the_best_play_comes_is_an_error():
 def test_pools_as_axes_change_nothing():
     setup = ms.challenge("mountain", [9], obstacle=4, resolve=3, actions=1).setup
     whole = analysis.solve(setup, "optimal")
-    with heuristics(edges_without_axes=10, edges_without_counts=100, edges_without_any=300):
+    with heuristics(edges_without_axes=10, edges_without_counts=100, edges_without_others=300):
         merged = analysis.solve(setup, "optimal")
     assert merged.states != whole.states
     assert (merged.endings, merged.totals) == (whole.endings, whole.totals)

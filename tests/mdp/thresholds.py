@@ -11,7 +11,7 @@ def on_axes_from(edges, block=200):
     return heuristics(
         edges_without_axes=edges,
         edges_without_counts=edges,
-        edges_without_any=2 * edges,
+        edges_without_others=2 * edges,
         least_axis_gain=1,
         least_grouping_gain=1,
         block_work=block,

@@ -29,7 +29,8 @@ The method
    an earlier one. What is left is a small, explicit MDP.
 4. `solver.policy` solves that by policy iteration in fractions, one objective after another. `policy` joins the steps.
 
-A *throw* is the roll of a check with the rules that follow it. The choices inside it, such as whether to reroll, are no
+A choice that follows a roll, such as whether to reroll, is a state of its own in a small challenge. In a larger one the
+engine splits off the *throw*: the roll of a check, with the rules that follow it. The choices inside a throw are no
 states. They are a *subgame* of one option, whose value `subgames` works out with a few matrix products. `unfolding`
 does step 3 for them.
 
@@ -59,7 +60,8 @@ in a subgame as in a state. `symmetry` compares exact chances and tallies, so an
 kept by every objective. States that differ only in dead variables have the same future, and are followed as one.
 
 So every optimal option, or its equal, survives step 3. The small MDP therefore has the same V as the whole, and step 4
-finds it in fractions. The abstract states also stand for states that play never reaches, but no value depends on those.
+finds it in fractions. The abstract states also stand for states that play never reaches, but no real state's value
+depends on those. (`abstraction` says what happens if a rule fails in one.)
 
 The proof takes one thing on trust: that different 64-bit hashes do not collide, in `backup` and in `symmetry`. If ties
 leave too many states for step 4, the answer is the interval from a play that was found to the tables' upper bound.

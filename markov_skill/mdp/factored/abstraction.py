@@ -75,7 +75,7 @@ class Abstraction:
         no_codes = np.zeros(0, layout.dtype)
         self.transitions = Transitions(no_numbers, no_numbers, no_codes, no_codes, np.zeros((0, len(axes)), np.int32))
         self.chances: list[list[Any]] = []
-        """By transition, those of its leaves."""
+        """By transition, the chances of its leaves."""
         self.faults: set[int] = set()
         """The nodes at which a rule fails."""
         self._transition_of_node = no_numbers
@@ -128,7 +128,7 @@ class Abstraction:
         self._progress("Finding states", self.count, None)
 
     def edges(self) -> AbstractEdges:
-        """Those of each abstract state's last expansion."""
+        """The edges that each abstract state had when it was last expanded."""
         last_expansion = np.zeros(self.count, np.intp)
         for number, (expanded, _) in enumerate(self._expansions):
             last_expansion[expanded] = number
@@ -141,15 +141,15 @@ class Abstraction:
     # Edges
 
     def _edges_of(self, abstract_states: Array) -> tuple[Array, Array]:
-        """The source and the transition of each. States that agree on all that is tested go down the tree as one."""
+        """Each edge's source and transition. States with one signature go down the tree as one, as in `successors`."""
         layout = self.tree.layout
         codes = self.numbering.codes[abstract_states]
         tested = np.array(self.tree.tested_fields, layout.dtype) | layout.place_mask
-        kinds, kind = distinct(codes & tested[layout.places(codes)])
-        owner, node, transition = self._transitions_below(kinds, self.tree.entry_nodes(kinds))
-        counts = np.bincount(owner, minlength=len(kinds))
-        source = abstract_states.repeat(counts[kind])
-        which = ranges((counts.cumsum() - counts)[kind], counts[kind])
+        signatures, signature = distinct(codes & tested[layout.places(codes)])
+        owner, node, transition = self._transitions_below(signatures, self.tree.entry_nodes(signatures))
+        counts = np.bincount(owner, minlength=len(signatures))
+        source = abstract_states.repeat(counts[signature])
+        which = ranges((counts.cumsum() - counts)[signature], counts[signature])
         possible = self._possible(source, transition[which])
         which = which[possible]
         return self._without_unseen(source[possible], node[which], transition[which])
@@ -241,7 +241,7 @@ class Abstraction:
         return self._transition_of_node[nodes]
 
     def _transition_for(self, node: int, added: list[tuple[Any, ...]]) -> int:
-        """Its number, or SKIPPED. The fields of a new one are appended to `added`."""
+        """The number of the node's transition, or SKIPPED. The fields of a new one are appended to `added`."""
         label = int(self.tree.leaf_numbers[node])
         if label == DEAD_END:
             return SKIPPED
@@ -263,7 +263,7 @@ class Abstraction:
         return number
 
     def _effects(self, *guards_sets_adds: Mapping[int, Any]) -> list[int]:
-        """By axis."""
+        """By axis, the number of the effect that a leaf with these guards and writes has there."""
         parts: dict[int, list[tuple[int, int, Any]]] = {}
         for kind, by_address in zip((GUARD, SET, ADD), guards_sets_adds, strict=False):
             for address, value in by_address.items():

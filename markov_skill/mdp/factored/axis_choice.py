@@ -57,7 +57,7 @@ def abstraction_of(model: Model, codes: Sequence[int], budget: Budget, constant:
     while not search_ends_within(heuristics.edges_without_counts):
         if not starts_again_with(_party_counts(abstraction, everyone)):
             break
-    while not search_ends_within(heuristics.edges_without_any):
+    while not search_ends_within(heuristics.edges_without_others):
         if not starts_again_with(_variable_of_most_gain(abstraction)):
             break
     if not search_ends_within(inf):  # some domain grows for ever, through combinations that play cannot reach

@@ -71,7 +71,7 @@ class FactoredPlanner(Planner):
     def holds(self, codes: Sequence[int]) -> bool:
         return self._graph.holds(np.array(codes, self._model.tree.layout.dtype))
 
-    def rough_wins(self, codes: Sequence[int]) -> list[Number]:
+    def interval_wins(self, codes: Sequence[int]) -> list[Number]:
         wins = self._win_tables.wins(codes)
         return wins if all(map(_is_narrow, wins)) else self.wins(codes)
 
@@ -79,7 +79,7 @@ class FactoredPlanner(Planner):
         """Fractions, unless ties are too many to settle, or the figures will only be shown rounded."""
         wins = dict(zip(codes, self._win_tables.wins(codes), strict=True))
         doubtful = [code for code, win in wins.items() if not _is_narrow(win) or may_be_round(win)]
-        wanted = doubtful if self._model.effort.hurried else list(wins)
+        wanted = doubtful if self._model.effort.prefers_intervals else list(wins)
         try:
             if wanted:
                 plan = self._exact_play(wanted, self._win_tables, self._objectives[:1])

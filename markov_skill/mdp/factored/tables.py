@@ -218,7 +218,7 @@ class Tables:
         if self.error_above >= 1 or not all(stable):
             store.share(vertices, self.graph.count)  # all that is known is that no state is worth more than a win
             store.used = first_cell
-            self.error_above = 1.0
+            self.error_above = 1.0  # so no option is dropped, and policy iteration does all the work
         elif self.graph.axes:
             tables = [self._merged_table(backup) for block in blocks for backup in self._backups(block)]
             store.used = first_cell  # drops the tables that the sweeps have left behind
@@ -265,7 +265,7 @@ class Tables:
     # Blocks
 
     def _backups(self, vertices: Array) -> Iterator[Backup]:
-        """For these vertices, in as many blocks as keep each small."""
+        """The backups of these vertices, in as many blocks as keep each small."""
         block_work = Effort.heuristics.block_work
         work = self._work_an_edge * self.graph.leaving.counts[vertices].sum()
         if work < 2 * block_work or len(vertices) == 1:  # or else it is split without a closer look
