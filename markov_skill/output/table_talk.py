@@ -23,8 +23,10 @@ def sentences(lines: Sequence[str]) -> str:
 
 def obstacle_blocks(obstacle: ObstacleNow) -> Document:
     """What stays the same for as long as the party is there."""
-    blocks: Document = [Paragraph(f"{obstacle.name}: {obstacle.text}", "aloud")] if obstacle.text else []
-    return [*blocks, *map(Paragraph, _rules_of(obstacle))]
+    rules = _rules_of(obstacle)
+    if obstacle.text:
+        return [Paragraph(f"{obstacle.name}: {obstacle.text}", "aloud"), *map(Paragraph, rules)]
+    return [Paragraph(rule if place else f"{obstacle.name}. {rule}") for place, rule in enumerate(rules)]
 
 
 def obstacle_data(obstacle: ObstacleNow) -> dict[str, object]:
@@ -47,7 +49,7 @@ def how_to_pass(obstacle: ObstacleNow) -> str:
     names = [way.name for way in obstacle.ways]
     if obstacle.needed == 1:
         return f"One way is enough: {listing(names, 'or')}."
-    return f"{'All' if obstacle.needed == len(names) else obstacle.needed} of these are needed: {listing(names)}."
+    return f"It is cleared by {'all' if obstacle.needed == len(names) else obstacle.needed} of: {listing(names)}."
 
 
 def way_text(text: str, on_miss: str) -> str:

@@ -41,7 +41,7 @@ def _by_way(session: Session, moment: GameMoment) -> list[tuple[str, Lookahead, 
     course, opening = session.system, moment.opening
     if not isinstance(course, Course) or session.lookahead.play != "typical":
         return []
-    if opening is None or opening.in_group or opening.line or opening.choices:
+    if opening is None or opening.in_group or opening.is_under_way:
         return []
     scene = session.board.scene_at(opening.position.values)
     obstacle, ways, (order, step) = course.at_hand(scene), course.open_ways(scene), without_order(opening.position.step)

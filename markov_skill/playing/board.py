@@ -14,6 +14,7 @@ from markov_skill.playing.resuming import ending_at
 from markov_skill.playing.situation import FARTHEST
 from markov_skill.rules import WIN, Count, Pool, Scene, System, Track
 from markov_skill.rules.attributes import with_variables
+from markov_skill.rules.course import Course
 from markov_skill.rules.overlay import Overlay
 from markov_skill.rules.text import words
 from markov_skill.rules.variables import Slot
@@ -102,9 +103,10 @@ class Board:
         if before == after:
             return []
         basis = before if self.is_over(after) else after
-        old = {each.text for each in self.gauges(before, basis)} | {each.text for each in self.remarks(before, basis)}
-        if self.system.has_obstacles and any(obstacle.ways for obstacle in self.system.obstacles):
-            old |= {each.text for each in self.gauges(before, before)}  # `progress` may have been another way's
+        old = {each.text for each in self.remarks(before, basis)}
+        old |= {each.text for each in self.gauges(before, basis) if not each.title}
+        if self.system.has_obstacles:  # `progress` may have been that of another obstacle or way
+            old |= {each.text for each in self.gauges(before, before) if each.title}
         now = [each.text for each in self.gauges(after, basis)]
         now += [each.text for each in self.remarks(after, basis) if each.told and not each.is_about_order]
         return [text for text in now if text not in old] + self._spent(before, after)
@@ -122,7 +124,7 @@ class Board:
         shown, system = slot.variable.shown, self.system
         if isinstance(shown, tuple):
             return shown[value]
-        if value == slot.variable.start <= 0:
+        if value == slot.variable.start <= 0 or (slot.name == "successes" and _stopped_at(slot, value) == 1):
             return ""
         if shown is None:
             return _value_text(system, slot, value) if slot.variable.told else ""
@@ -147,26 +149,25 @@ class Board:
                     found[address] = Gauge(name, 0, "track", limit, ending.name)
                 case Pool(start=start, ending=ending):
                     found[address] = Gauge(name, 0, "pool", start, ending.name)
-                case Count() if self.system.has_obstacles and slot.name in ("progress", "progress_on"):
-                    if gauge := self._progress(slot, values):
-                        found[address] = gauge
+                case Count() if self.system.has_obstacles and slot.name in ("obstacle", "progress_on"):
+                    continue
+                case Count() if self.system.has_obstacles and slot.name == "progress":
+                    found |= self._progress(values)
                 case Count(each=None, told=True) as count if goes_on and (own := self._count(count, address, values)):
                     found[address] = Gauge(name, 0, *own)
                 case Count(stops_at=None) if is_score(slot):
                     found[address] = Gauge(name, 0, "count")
         return found
 
-    def _progress(self, slot: Slot, values: StoredValues) -> Gauge | None:
-        """Of the obstacle at hand, or of the one of its ways that this slot holds."""
-        named = {each.name: value for each, value in zip(self.slots, values, strict=True)}
-        obstacle = self.system.obstacles[named["obstacle"] - 1]
-        at_hand = min(named["way"], len(obstacle.ways)) if obstacle.ways else 1
-        number = at_hand if slot.name == "progress" else slot.key
-        if not isinstance(number, int) or number > len(obstacle.parts) or slot.key == at_hand:
-            return None
-        part = obstacle.parts[number - 1]
-        title = f"{obstacle.name}, {part.name}" if obstacle.ways else obstacle.name
-        return Gauge(slot_name(self.system, slot), 0, "track", part.needs, WIN.name, title)
+    def _progress(self, values: StoredValues) -> dict[int, Gauge]:
+        """Of the obstacle at hand, or of each of its ways. That of the way at hand is kept in `progress`."""
+        course, scene = cast(Course, self.system), self.scene_at(values)
+        addresses = {(slot.name, slot.key): address for address, slot in enumerate(self.slots)}
+        found = {}
+        for way, part in enumerate(course.at_hand(scene).parts):
+            address = addresses[("progress", None) if way == course.way_at_hand(scene) else ("progress_on", way + 1)]
+            found[address] = Gauge(slot_name(course, self.slots[address]), 0, "track", part.needs, WIN.name, part.name)
+        return found
 
     def _count(self, count: Count, address: int, values: StoredValues) -> tuple[str, int, str] | None:
         """The kind, size and ending of the gauge that it is."""
@@ -175,7 +176,7 @@ class Board:
             return self._ending(with_stored(values, {address: value}))
 
         now, top = values[address], FARTHEST if count.high is None else count.high
-        if now > 0 and (ended := ending(0)) and not ending(1):
+        if now > 0 and (count.low or 0) <= 0 and (ended := ending(0)) and not ending(1):
             return "pool", max(count.start, now), ended
         if not ending(top):
             return None

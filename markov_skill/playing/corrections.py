@@ -103,16 +103,16 @@ def after_clearing(runner: Runner, moment: GameMoment, move: str, way: str) -> G
     course = runner.system
     if not isinstance(course, Course):
         raise InputError("This challenge has no obstacles to clear. Say success for a turn, or correct a count.")
-    if not moment.opening:
-        raise InputError("An obstacle can be cleared only as a turn begins. Answer what is asked first, or undo.")
+    if not moment.opening or moment.awaits_rest_of_roll:
+        raise moment.too_late()
     scene = runner.board.scene_at(moment.opening.position.values)
-    obstacle, named = course.at_hand(scene), key_of(way)
+    obstacle, named, ruled = course.at_hand(scene), key_of(way), moment.moved(move, "Ruled: no roll is needed")
     if named in ("", "obstacle", "this obstacle", "the obstacle") or named in keys_of_option(obstacle.name):
-        return _cleared(runner, moment.moved(move, "Ruled: it takes nobody's turn"), None)
+        return _cleared(runner, ruled, None)
     ways = {place: obstacle.ways[place].name for place in course.open_ways(scene) if obstacle.ways}
     for place, name in ways.items():
         if named in keys_of_option(name):
-            return _cleared(runner, moment.moved(move, "Ruled: it takes nobody's turn"), place)
+            return _cleared(runner, ruled, place)
     raise InputError(f"{way[:60]!r} is not before the party. {suggest(way, [obstacle.name, *ways.values()])}")
 
 

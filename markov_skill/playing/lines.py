@@ -49,6 +49,10 @@ class SaidLine(NamedTuple):
         return self.skill is None and self.verdict is None and not self.named
 
     @property
+    def has_roll(self) -> bool:
+        return self.total is not None or self.die is not None
+
+    @property
     def changes_the_check(self) -> bool:
         return self.dc is not None or self.bonus is not None or bool(self.edges)
 
@@ -58,7 +62,7 @@ class SaidLine(NamedTuple):
             return later
         merged = self._replace(**{name: value for name, value in later._asdict().items() if value not in (None, ())})
         bonuses = [line.bonus for line in (self, later) if line.bonus is not None]
-        result = later if (later.total, later.die, later.verdict) != (None, None, None) else self
+        result = later if later.has_roll or later.verdict is not None else self
         return merged._replace(
             total=result.total,
             die=result.die,
@@ -162,7 +166,7 @@ def _number(word: str) -> int:
 
 def understood(line: SaidLine, system: System, options: Collection[str]) -> SaidLine:
     """Refuses a line that makes no sense. Words that are left over may name a skill such as Sailing Lore."""
-    if line.verdict is not None and (line.changes_the_check or (line.total, line.die) != (None, None)):
+    if line.verdict is not None and (line.changes_the_check or line.has_roll):
         raise InputError("A success or a failure has no roll, so it takes no DC, bonus or result. Keep one of the two.")
     if not line.unknown:
         return line

@@ -106,7 +106,7 @@ def _deed(system: System, route: Route) -> MenuItem:
     if all(key_of(skill) not in key_of(label) for label in labels if label != way):
         labels += [skill] if skill else []
     labels = [skill if key_of(label) == key_of(skill) else capitalised(label) for label in labels]
-    text, words = ", ".join(label for label in labels if label != capitalised(way or "")), " ".join(labels)
+    text, words = ": ".join(label for label in labels if label != capitalised(way or "")), " ".join(labels)
     helps = isinstance(system, Course) and system.help is not None and system.help.name in labels
     if route.check is None:
         return MenuItem(words, text or "Go on", way, helps=helps)

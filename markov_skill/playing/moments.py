@@ -49,6 +49,11 @@ class Origin(NamedTuple):
         """He whose turn it is, or whose roll in a group check."""
         return cast(int, without_order(self.position.step)[1].arguments[0]) if self.in_group else self.who
 
+    @property
+    def is_under_way(self) -> bool:
+        """Whether something has been chosen or ruled since."""
+        return bool(self.line or self.choices)
+
     def at(self, step: Then) -> Position:
         """The same state and order of turns, with another step to come."""
         return Position(with_order(without_order(self.position.step)[0], step), self.position.values)
@@ -85,6 +90,10 @@ class GameMoment:
         return self.earlier + self.stop.tallies
 
     @property
+    def actor(self) -> int | None:
+        return Origin(self.position, self.earlier, self.turn).actor
+
+    @property
     def can_pass_turn(self) -> bool:
         return bool(self.prompt and self.origin and self.origin.who is not None)
 
@@ -95,9 +104,18 @@ class GameMoment:
             return self.origin
         return None
 
+    @property
+    def awaits_rest_of_roll(self) -> bool:
+        """Whether a result has been called for a check that is yet to be made."""
+        return bool(self.origin and self.origin.line and self.origin.line.has_roll)
+
+    def too_late(self) -> InputError:
+        assert self.prompt
+        return InputError(f'This can be said only as a turn begins. Answer "{self.prompt.text}" first, or undo.')
+
     def moved(self, move: str, text: str) -> GameMoment:
         """The next moment, as long as nothing has come of the move."""
-        return replace(self, before=self, move=move, text=text, effects=(), mover=self.turn)
+        return replace(self, before=self, move=move, text=text, effects=(), mover=self.actor)
 
     def history(self) -> list[GameMoment]:
         """From the start to this one."""
@@ -132,6 +150,7 @@ class Runner:
         values, totals, turn, origin = moment.stop.values, moment.totals, moment.turn, moment.origin
         effects: list[str] = []
         passed: set[Position] = set()
+        spent = {spend.name for spend in self.system.spends}
         while True:
             stop = self.prompter.stop(position, trail)
             if stop.refusal:
@@ -145,7 +164,8 @@ class Runner:
             if stop.is_settled:
                 origin = None
             now = earlier + stop.tallies
-            effects += [*stop.said, *self.board.changes(values, stop.values)]
+            effects += [text for text in stop.said if text not in spent]  # the board tells what is left of them
+            effects += self.board.changes(values, stop.values)
             effects += [f"{words(name)}: {now[name]}" for name in now - totals if name not in NOT_COSTS]
             if isinstance(stop.at, Position) and stop.at in passed:
                 stop = stop._replace(at=NEVER)
@@ -166,7 +186,7 @@ class Runner:
         begun = Origin(Position(stop.turn.step, stop.turn.values), earlier + stop.turn.tallies, stop.turn.who)
         if before and (terms := tuple(each for each in trail if isinstance(each, Terms))):
             return begun._replace(line=before.line, terms=terms, passed_over=before.passed_over)
-        if before is None or before.who in (None, begun.who) or before.choices or before.line:
+        if before is None or before.who in (None, begun.who) or before.is_under_way:
             return begun
         return begun._replace(passed_over=(*before.passed_over, before._replace(passed_over=())))
 

@@ -29,8 +29,6 @@ from markov_skill.rules.order import WHO_ACTS, with_order, without_order
 from markov_skill.rules.party import OffList
 from markov_skill.rules.text import capitalised, name_key, title_case
 
-TOO_LATE = "This can be said only as a turn begins, before its dice. Answer what is asked first, or undo."
-
 
 def after_line(runner: Runner, moment: GameMoment, text: str) -> GameMoment:
     prompt, opening, line = moment.prompt, moment.opening, read_line(text, runner.system)
@@ -41,11 +39,14 @@ def after_line(runner: Runner, moment: GameMoment, text: str) -> GameMoment:
             return _for_the_roll_at_hand(runner, moment, line, text)
     if prompt and prompt.dice and not prompt.attempt and line in (SaidLine(total=line.total), SaidLine(die=line.die)):
         return after_answer(runner, moment, str(line.die if line.total is None else line.total))
-    if opening and line == SaidLine(line.who, unknown=(SKIP,)):
-        return after_passing_turn(runner, moment, opening_for(runner, opening, line.who), None, text)
     if opening is None:
-        understood(line, runner.system, ())
-        raise InputError(TOO_LATE)
+        if line.who is None:
+            understood(line, runner.system, ())
+        raise moment.too_late()
+    if moment.awaits_rest_of_roll and opening.actor is not None and line.who not in (None, opening.actor):
+        raise moment.too_late()
+    if line == SaidLine(line.who, unknown=(SKIP,)):
+        return after_passing_turn(runner, moment, opening_for(runner, opening, line.who), None, text)
     for missed in opening.passed_over:  # the rules gave him nothing to do, but she may
         if missed.who == line.who and not line.is_only_a_name:
             with suppress(InputError):
@@ -83,7 +84,9 @@ def opening_for(runner: Runner, opening: Origin, who: int | None) -> Origin:
         order = (*done, who, *(each for each in waiting if each != who))
     step = then(step.step, who, *step.arguments[1:]) if opening.in_group else then(system.take_turn, who)
     position = Position(with_order(order, step), opening.position.values)
-    return Origin(position, opening.earlier, None if opening.in_group else who, before_group=opening.before_group)
+    line = opening.line if opening.actor is None else None
+    whose = None if opening.in_group else who
+    return Origin(position, opening.earlier, whose, line=line, before_group=opening.before_group)
 
 
 def _group_that_follows(runner: Runner, choosing: Origin) -> Origin | None:
@@ -111,12 +114,25 @@ def _taken(runner: Runner, moment: GameMoment, origin: Origin, text: str) -> Gam
     elif origin is moment.origin:
         return moment.moved(text, f"{system.name_of(origin.actor)} acts")
     is_early = origin.who not in (None, moment.turn) and not system.has_free_order()
-    moved = moment.moved(text, _story(runner, origin, said, terms[0] if terms else None, is_early))
+    story = [_taken_back(system, moment, origin), *_story(system, origin, said, terms[0] if terms else None, is_early)]
+    moved = moment.moved(text, ". ".join(filter(None, story)))
     begun = origin._replace(choices=(), line=line if terms else None, terms=terms)
-    after = runner.run_on(replace(moved, origin=begun, mover=origin.who), origin.position, terms, origin.earlier)
+    after = runner.run_on(replace(moved, origin=begun, mover=origin.actor), origin.position, terms, origin.earlier)
+    if said.has_roll and after.awaits_rest_of_roll:
+        called = f"A total of {said.total}" if said.die is None else f"{said.die} on the die"
+        return replace(after, text=". ".join(filter(None, (after.text, called))))
     if after.text or not after.effects:
         return replace(after, text=after.text or f"{capitalised(_who(system, origin))} is to roll")
     return replace(after, text=after.effects[0], effects=after.effects[1:])
+
+
+def _taken_back(system: System, moment: GameMoment, origin: Origin) -> str:
+    """The log has told of a turn that another now takes the place of."""
+    begun = moment.opening
+    if not begun or begun.actor in (None, origin.actor):
+        return ""
+    has_chosen = begun.line or any(option != "no" for _, option in begun.choices)
+    return f"{system.name_of(begun.actor)} waits, and what he chose is taken back" if has_chosen else ""
 
 
 def line_at(runner: Runner, origin: Origin, text: str) -> SaidLine:
@@ -169,7 +185,7 @@ def ruled_routes(runner: Runner, origin: Origin, line: SaidLine) -> tuple[Terms,
         if (routes := _fitting(system, line, routes)) and line.dc is None and line.verdict is None:
             raise InputError(f"{skill} is not open to {name} here. To allow it, give its DC too, as in {skill} dc 12.")
     if not routes:
-        missing = [key for key in line.named if key not in ("roll",)]
+        missing = [key for key in line.named if key != "roll"]
         cause = f"cannot take {' with '.join(map(repr, missing))} now" if missing else "has no check to make now"
         raise InputError(f"{capitalised(name)} {cause}. Say less, and see what the rules offer.")
     has_modifier = True
@@ -196,8 +212,7 @@ def _knows(system: System, who: int, skill: str) -> bool:
 
 def _fitting(system: System, line: SaidLine, routes: Sequence[Route]) -> list[Route]:
     """What was chosen at prompts in this turn holds too, as far as the line allows."""
-    needs_check = line.changes_the_check or (line.total, line.die, line.verdict) != (None, None, None)
-
+    needs_check = line.changes_the_check or line.has_roll or line.verdict is not None
     named = set(line.named) - {"roll"}
 
     def fits(route: Route) -> bool:
@@ -220,22 +235,24 @@ def _preferred(routes: list[Route], line: SaidLine, terms: Terms) -> list[Route]
     if not (line.skill or terms.skill):
         return routes
 
-    def deed(route: Route) -> list[tuple[str, str]]:
+    def unsaid(route: Route) -> set[tuple[str, str]]:
+        """What it chooses besides the skill, the way and who acts."""
         skill = key_of(line.skill or "")
-        return [each for each in route.choices if each[0] not in (WHICH_WAY, WHO_ACTS) and key_of(each[1]) != skill]
+        return {each for each in route.choices if each[0] not in (WHICH_WAY, WHO_ACTS) and key_of(each[1]) != skill}
 
-    is_aid = not routes[0].is_for_progress
-    first = set(deed(routes[0]))
-    return [route for route in routes if is_aid or set(deed(route)) <= first or not first]
+    if plain := [route for route in routes if not unsaid(route)]:
+        return plain
+    if not routes[0].is_for_progress:  # whom he aids is for him to say
+        return routes
+    return [route for route in routes if unsaid(route) <= unsaid(routes[0])]
 
 
-def _story(runner: Runner, origin: Origin, line: SaidLine, terms: Terms | None, is_early: bool) -> str:
+def _story(system: System, origin: Origin, line: SaidLine, terms: Terms | None, is_early: bool) -> list[str]:
     """What was said and ruled. The roll tells of itself."""
-    system = runner.system
     name = "" if origin.actor is None else system.name_of(origin.actor)
     if terms is None:
-        return f"{name} acts" + (" out of turn" if is_early else "")
-    is_called, skill = (line.total, line.die) != (None, None), title_case(line.skill or "")
+        return [f"{name} acts" + (" out of turn" if is_early else "")]
+    is_called, skill = line.has_roll, title_case(line.skill or "")
     labels = [label for route in terms.routes for _, label in route if label != "Roll"]
     taken = [label for label in labels if not keys_of_option(label).isdisjoint(line.named)]
     taken += [] if is_called or terms.skill or any(skill in label for label in taken) else [skill]
@@ -249,7 +266,7 @@ def _story(runner: Runner, origin: Origin, line: SaidLine, terms: Terms | None, 
     ]
     if not terms.has_modifier and line.skill:
         sentences.append(f"The sheet has no {skill}" + ("" if is_called else ", so give his total"))
-    return ". ".join(filter(None, sentences))
+    return sentences
 
 
 def _ruled_text(line: SaidLine, allowed: str = "") -> str:
@@ -276,10 +293,10 @@ def _for_the_roll_at_hand(runner: Runner, moment: GameMoment, line: SaidLine, te
         except OutOfStep:
             raise InputError("That would change what has been answered so far. Undo, and say it first.") from None
         after = replace(after, origin=None, effects=())
-    if (line.total, line.die) == (None, None):
+    if not line.has_roll:
         return after
     if not ((prompt := after.prompt) and prompt.attempt and prompt.dice):
-        raise InputError(TOO_LATE)
+        raise moment.too_late()
     added = sum(prompt.attempt.added)
     natural = line.die if line.total is None else line.total - added
     assert natural is not None

@@ -13,7 +13,7 @@ from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.playing.board import Gauge, Remark
 from markov_skill.playing.corrections import SKIP, after_clearing, after_giving, after_passing_turn, after_setting
-from markov_skill.playing.lines import LONGEST_LINE, NUMBER, VERDICTS, SaidLine, key_of, read_line
+from markov_skill.playing.lines import LONGEST_LINE, NUMBER, VERDICTS, SaidLine, key_of, keys_of_offer, read_line
 from markov_skill.playing.lookahead import Lookahead
 from markov_skill.playing.moments import GameMoment, Runner
 from markov_skill.playing.moves import after_answer, both_throws, drawn, is_run, move_for, read_reply, result_text
@@ -46,6 +46,7 @@ class Session(Runner):
         super().__init__(Lookahead(self.setup, play, effort))
         self._after = lru_cache(2 * MOST_MOVES)(self._make)
         self.start = self.first_moment()
+        self.last_round = setup.values().get("max_rounds")
 
     def played(self, moves: Sequence[str], rng: Random, start: GameMoment | None = None) -> GameMoment:
         moment = start or self.start
@@ -77,6 +78,8 @@ class Session(Runner):
             move = self._only_result(moment, prompt, (RESULTS | VERDICTS)[word])
         elif throws := both_throws(prompt, move):
             return self._after_both(moment, *throws)
+        elif _is_offer(prompt) and not moment.opening and "=" not in move and word.partition(" ")[0] != GIVE:
+            return self._after_offer(moment, prompt, move)
         return self._after(moment, move.strip())
 
     def _drawn(self, moment: GameMoment, prompt: Prompt, rng: Random) -> int:
@@ -91,6 +94,17 @@ class Session(Runner):
         moment = self._after(moment, kept)
         asked = moment.prompt
         return self._after(moment, other) if asked and asked.kind == "throw" and not asked.from_faces else moment
+
+    def _after_offer(self, moment: GameMoment, offer: Prompt, move: str) -> GameMoment:
+        """To name what is offered after a roll accepts it. To go on with another character declines all such offers."""
+        line = read_line(move, self.system, keys_of_offer(self.system, offer.text))
+        if line.named and line._replace(named=()) in (SaidLine(), SaidLine(moment.actor)):
+            return self._after(moment, "yes")
+        declined = moment
+        if plain(move) == CLEAR or (line.who not in (None, moment.actor) and not line.named):
+            while declined.prompt and _is_offer(declined.prompt) and not declined.opening:
+                declined = self._after(declined, "no")
+        return self._after(declined if declined.opening else moment, move.strip())
 
     def wins(self, moments: Sequence[GameMoment]) -> list[Number]:
         """The chance to win at each. Their answers' chances are then known too."""
@@ -156,6 +170,10 @@ class Session(Runner):
             except InputError as no_line:
                 raise no_line if "Did you mean" in str(no_line) or " now." in str(no_line) else no_answer from None
         return after_answer(self, moment, move)
+
+
+def _is_offer(prompt: Prompt) -> bool:
+    return prompt.kind == "choice" and set(prompt.labels.values()) == {"yes", "no"}
 
 
 def _is_option(prompt: Prompt, move: str) -> bool:

@@ -94,7 +94,7 @@ def _supplies(scene: Scene) -> list[Supply]:
 
 
 def _why(scene: Scene, gauges: list[Gauge], moment: GameMoment) -> str:
-    """A win by the obstacles comes before a limit, as it does in the rules."""
+    """A win by the obstacles comes before a limit, as in the rules. A rule that ends it is the last to speak."""
     system, ending = scene.system, moment.ending
     assert ending
     full = [gauge for gauge in gauges if gauge.is_at_limit and not gauge.title]
@@ -108,7 +108,8 @@ def _why(scene: Scene, gauges: list[Gauge], moment: GameMoment) -> str:
     if full:
         return f"{capitalised(full[0].text)}."
     reasons = (reason for rule in system.rules for reason in rule.declared("reasons_to_end")(scene))
-    return next(filter(None, reasons), "")
+    last_words = [f"{capitalised(text).removesuffix('.')}." for text in moment.stop.said[-1:]]
+    return next(filter(None, [*reasons, *last_words]), "")
 
 
 def _has_just_passed(course: Course, scene: Scene, moment: GameMoment) -> bool:

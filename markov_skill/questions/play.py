@@ -265,12 +265,22 @@ def _ending_text(ending: str) -> str:
     return ENDINGS.get(ending, f"It ends: {words(ending)}.")
 
 
-def _when(answer: Playthrough | LogEntry) -> str:
-    return f"Round {answer.round}" + (f", {answer.turn}'s turn" if answer.turn else "")
+def _when(round_text: object, turn: str | None) -> str:
+    return f"Round {round_text}" + (f", {turn}'s turn" if turn else "")
 
 
-def _costs(answer: Playthrough) -> list[str]:
-    return [f"{words(name)}: {total}" for name, total in answer.costs.items()]
+def _now(answer: Playthrough) -> str:
+    """In a group check it names him who rolls."""
+    session, actor = answer._session, answer._moment.actor
+    name = None if actor is None or answer.ending else session.system.name_of(actor)
+    return _when(f"{answer.round} of {session.last_round}" if session.last_round else answer.round, name)
+
+
+def _in_force(answer: Playthrough, remarks: Sequence[Remark]) -> list[str]:
+    """Who has acted is left out, since those who may still act are offered."""
+    costs = [f"{words(name)}: {total}" for name, total in answer.costs.items()]
+    told = [remark.text for remark in remarks if not remark.is_about_order]
+    return [*told, *costs, *table_talk.supply_lines(answer.scene.supplies)]
 
 
 def _verdict(answer: Playthrough) -> str:
@@ -283,8 +293,8 @@ def _obstacle(answer: Playthrough) -> Document:
 
 def _standing(answer: Playthrough) -> Document:
     scene = answer.scene
-    counts = [gauge.text for gauge in answer.gauges] + [remark.text for remark in answer.remarks]
-    lines = [_when(answer), *counts, *_costs(answer), *table_talk.supply_lines(scene.supplies), *scene.lines]
+    lines = [_now(answer), *(gauge.text for gauge in answer.gauges)]
+    lines += [*_in_force(answer, answer.remarks), *scene.lines]
     if answer.prompt is None:
         ending = sentences([_ending_text(str(answer.ending)), _verdict(answer)])
         return [Paragraph(sentences(lines)), Paragraph(ending, "lead")]
@@ -299,9 +309,8 @@ def _standing(answer: Playthrough) -> Document:
 
 
 def _is_under_way(answer: Playthrough) -> bool:
-    """Whether something has been chosen or ruled in the turn at hand."""
     opening = answer._moment.opening
-    return opening is None or bool(opening.line or opening.choices)
+    return opening is None or opening.is_under_way
 
 
 def _prompt_blocks(answer: Playthrough, prompt: NextPrompt) -> Document:
@@ -368,7 +377,11 @@ def page(answer: Playthrough) -> dict[str, object]:
         return _answer_data(each) | shown | ({} if each.chance is None else {"chance": chance_data(each.chance)})
 
     def event(each: LogEntry) -> dict[str, object]:
-        told = {"text": sentences([each.text]), "effects": sentences(each.effects), "when": _when(each)}
+        told = {
+            "text": sentences([each.text]),
+            "effects": sentences(each.effects),
+            "when": _when(each.round, each.turn),
+        }
         return {"move": each.move, **told, "win": chance_data(each.win), "swing": _swing_text(each)}
 
     try:
@@ -378,7 +391,6 @@ def page(answer: Playthrough) -> dict[str, object]:
     prompt, scene, system = answer.prompt, answer.scene, answer._session.system
     counts = [(gauge.name, gauge.label, gauge.value) for gauge in answer.gauges]
     counts += [(each.name, each.text, each.value) for each in answer.remarks if each.is_number]
-    in_force = [each.text for each in answer.remarks if each.name != "obstacle" and not each.is_about_order]
     return {
         "win": chance_data(answer.win),
         "can_be_won": system.can_be_won(),
@@ -386,12 +398,12 @@ def page(answer: Playthrough) -> dict[str, object]:
         and {"name": answer.ending, "text": _ending_text(answer.ending), "why": _verdict(answer)},
         "prompt": prompt and prompt._asdict() | {"answers": [outcome(each) for each in prompt.answers]},
         "moves": answer.moves,
-        "when": _when(answer),
+        "when": _now(answer),
         "gauges": [gauge._asdict() | {"label": gauge.label, "text": gauge.text} for gauge in answer.gauges],
         "counts": [{"name": name, "label": capitalised(label), "value": value} for name, label, value in counts],
         "obstacle": scene.obstacle and table_talk.obstacle_data(scene.obstacle),
         "urgent": sentences(scene.lines),
-        "in_force": sentences([*in_force, *_costs(answer), *table_talk.supply_lines(scene.supplies)]),
+        "in_force": sentences(_in_force(answer, [each for each in answer.remarks if each.name != "obstacle"])),
         "heading_for": "" if answer.ending else table_talk.outcome_line(scene, is_over=False),
         "turns": [] if _is_under_way(answer) else list(map(table_talk.menu_data, turns)),
         "refusal": refusal,

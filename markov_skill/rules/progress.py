@@ -131,10 +131,13 @@ class Progress(System):
         """The fewest successes that would win."""
         if self.winning_successes:
             return scene.left("successes")
-        parts = self.at_hand(scene).parts
-        missing = sorted(parts[way].needs - int(self.progress_of(scene, way)) for way in self.open_ways(scene))
-        later = self.obstacles[int(scene.obstacle) :]
-        return sum(missing[: self.ways_wanted(scene)]) + sum(obstacle.needs for obstacle in later)
+        return self._lacking(scene, None) + sum(obstacle.needs for obstacle in self.obstacles[int(scene.obstacle) :])
+
+    def _lacking(self, scene: Scene, way: int | None) -> int:
+        """The fewest successes that would clear that way, or with None the obstacle at hand."""
+        parts, ways = self.at_hand(scene).parts, self.open_ways(scene) if way is None else [way]
+        missing = sorted(parts[way].needs - int(self.progress_of(scene, way)) for way in ways)
+        return sum(missing[: self.ways_wanted(scene)])
 
     # Step 4 of a counted check
 
@@ -158,7 +161,12 @@ class Progress(System):
             self._go_to_next(scene, head_start=0)
 
     def clear_at_once(self, scene: Scene, way: int | None) -> None:
-        """That way, or with None the whole obstacle, whose ways then stay as they were."""
+        """That way, or with None the whole obstacle, whose ways then stay as they were.
+
+        Toward a goal it earns the successes that it lacked, which could not be earned any more.
+        """
+        if self.winning_successes:
+            scene.successes += min(self._lacking(scene, way), scene.left("successes"))
         if way is None and self.at_hand(scene).ways:
             earned = int(scene.progress)
             with as_one_event(scene):

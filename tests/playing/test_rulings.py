@@ -161,6 +161,33 @@ def test_the_prompts_remain_for_what_is_left_out():
     )
 
 
+def test_what_was_ruled_before_anyone_was_named_holds_for_his_line():
+    challenge = one_roll(order="free")
+    assert challenge.play(["advantage", "Bo stealth +1"]).win == passing(5, 15, "advantage")
+    game = challenge.play("Bo total 16")
+    assert (game.prompt.text, game.log[0][:19]) == ("Which skill?", "Bo: A total of 16. ")
+
+
+def test_a_turn_that_is_left_half_said_is_taken_back_in_the_log():
+    game = scene().play(["Ann arcana +2", "Bo stealth total 20"])
+    assert game.log[1].startswith("Ann waits, and what he chose is taken back.")
+    assert (game.turn, game.win) == ("Ann", scene().play("Bo success").win)
+
+
+@pytest.mark.parametrize("onward", ["Bo stealth total 20", "Cy skip", "clear"])
+def test_going_on_declines_what_is_offered_after_a_miss(onward):
+    missed = scene(sheets={"Ann": {"inspiration": 1}}).play("Ann arcana die 2")
+    assert missed.move(onward).to_json() == missed.move("no", onward).to_json()
+    assert missed.move("Ann inspiration").moves[1:] == missed.move("inspiration").moves[1:] == ["yes"]
+    assert missed.move("give Bo inspiration").prompt.text == "Spend inspiration?"
+
+
+def test_going_on_never_skips_the_cost_of_a_miss():
+    hurting = scene(DOOR + 'on_miss = { damage = "d6" }\n', sheets={"Ann": {"inspiration": 1}})
+    with pytest.raises(InputError, match="Spend inspiration"):
+        hurting.play(["Ann arcana die 2", "Bo stealth total 20"])
+
+
 def test_a_skill_on_no_sheet_needs_only_its_total():
     game = scene().play("Bo history dc 12 total 23")
     assert game.win == scene().play("Bo success").win
@@ -207,6 +234,23 @@ def test_clearing_takes_nobodys_turn_and_carries_no_progress_along(order):
     assert game.move("clear").ending == "win"
 
 
+def test_clearing_earns_what_the_obstacle_lacked_toward_a_goal():
+    challenge = scene(goal=4)
+    assert challenge.play(["Ann success", "clear"]).win == challenge.advise(obstacle=2, successes=2, turn="Bo").win
+    library = ms.challenge(STARTERS / "pf2e-research.toml").play("clear the chronicles")
+    assert (counts(library)["successes"], library.move("clear").scene.why) == (5, "Successes: 8 of 8.")
+
+
+def test_each_way_keeps_its_place_on_the_board_and_a_spell_can_clear_one():
+    spell = '[[spend]]\nname = "Fly"\ngives = "success"\n'
+    game = scene(WAYS + HALL + "on_clear = { costs = { gold = 5 } }\n" + spell).play("Ann clear the drain success")
+    gauges = game.move("Bo clear the drain stealth").gauges
+    assert [gauge.text for gauge in gauges[:2]] == ["Over the wall: 0 of 4", "Clear the drain: 1 of 2"]
+    first, second = game.move("Bo fly", "Clear the drain").log[1:]
+    assert first.partition(" Win")[0] == "Bo: Fly."
+    assert "Keep is cleared. Hall: 0 of 2. Obstacle 2 of 2. Fly left: 0." in second
+
+
 def test_ways_are_named_asked_for_and_cleared():
     challenge = scene(WAYS + HALL, help=False)
     assert challenge.play("Bo stealth total 20").prompt.text == "Which way?"
@@ -228,6 +272,8 @@ def test_a_group_check_takes_rulings_in_any_order(order):
     challenge = scene(DOOR.replace("needs = 2", "group = true"), failures=1, order=order)
     game = challenge.play(["Cy performance dc 12 total 11", "Ann success"])
     assert [menu.name for menu in game.turns] == ["Bo"]
+    assert game.log[1].startswith("Ann: Ruled: a success")
+    assert "Round 1, Bo's turn." in game.to_text()
     assert game.move("stealth +2").win == passing(6, 15)
 
 
@@ -276,6 +322,8 @@ def test_the_board_tells_the_scene():
     assert (lost["why"], lost["outcome"]) == ("Failures: 3 of 3.", "Caught")
     assert (won["why"], won["outcome"]) == ("The last obstacle is behind them.", "Out")
     assert scene(max_rounds=1).play(["skip"] * 3).scene.why == "The last round is over."
+    assert "Round 1 of 3, Ann's turn." in scene(max_rounds=3).play().to_text()
+    assert ms.challenge("death-saves").play(20).scene.why == "A natural 20 wakes him."
     assert ms.challenge("stalker0").play("failures=3").scene.lines == ["Time of Trials: one more failure loses."]
 
 
@@ -314,8 +362,10 @@ def test_a_ruling_can_be_tried_out():
         (["give inspiration"], "Give Inspiration to Ann or Bo or Cy"),
         (["clear the moat"], "not before the party"),
         (["note"], "plain text"),
-        (["give Ann inspiration", "Ann arcana die 2", "Bo stealth"], "only as a turn begins"),
-        (["give Ann inspiration", "Ann arcana die 2", "clear"], "only as a turn begins"),
+        (["give Ann inspiration", "Ann arcana die 2", "Ann stealth"], 'Answer "Spend inspiration'),
+        (["give Ann inspiration", "Ann arcana die 2", "Bo inspiration"], "only as a turn begins"),
+        (["Ann total 16", "Bo stealth"], 'Answer "Which skill'),
+        (["Ann total 16", "clear"], "only as a turn begins"),
     ],
 )
 def test_a_line_that_cannot_be_followed_is_refused(moves, words):
