@@ -25,7 +25,9 @@ from markov_skill.rules.text import name_key, title_case
 NAMES = OTHERS_PATHFINDER | OTHERS_5E | WITH_A_COLUMN
 NO_FEATURES = {*RANKS, "bardic_die", "healing_surges", "mage_hand", "make_whole", "sea_god"}
 """Columns that exports and default parties have, and that change no check by themselves."""
-LIKE_A_FEATURE = re.compile(r"luck|insp|hero_p|advantage|reroll|least_roll|expertise|(^|_)(uses|points|die)($|_)")
+LIKE_A_FEATURE = re.compile(
+    r"luck|insp|hero_p|advantage|reroll|least_roll|expertise|exhaust|bless|poisoned|(^|_)(uses|points|die)($|_)"
+)
 FEATURE_LISTS = re.compile(r"feat|trait|abilities|special|spell|cantrip")
 """In the heading of a column that names features in its text."""
 FIRST_RUNS = 300

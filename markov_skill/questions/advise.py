@@ -53,6 +53,11 @@ class Advice(Answer):
         """Those that no other option is proven to beat."""
         return list(compress(self.options, unbeaten([option.win for option in self.options])))
 
+    @property
+    def is_undecided(self) -> bool:
+        """Whether the best play is too large to tell which of several options it takes."""
+        return not self.expected and len(self.best) > 1
+
     def view(self) -> View:
         return View(document, data, {"csv": lambda answer: to_csv([_grid(answer)])})
 
@@ -86,7 +91,7 @@ def _advice(setup: Setup, play: Play, effort: Effort, at: Mapping[str, object]) 
         {ending.name: solution.chance(ending.name) for ending in solution.endings},
         expected,
         sorted(options, key=lambda option: (-option.win.low, not option.typical)) if len(options) > 1 else [],
-        plan_lines(plan, system),
+        plan_lines(plan, system) if solution.proof.has_totals else [],
     )
 
 
@@ -163,6 +168,7 @@ def option_text(option: results.WeighedOption) -> str:
 def _grid(answer: Advice) -> Grid:
     """A column for each question, where they are few and none is asked twice."""
     options, best = answer.options, answer.best
+    best_mark = "may be best" if answer.is_undecided else "best"
     asked = list(dict.fromkeys(question for option in options for question, _ in option.choices))
     if 0 < len(asked) <= MOST_COLUMNS and all(len(dict(each.choices)) == len(each.choices) for each in options):
         choices = [[dict(option.choices).get(question, "-") for question in asked] for option in options]
@@ -173,7 +179,7 @@ def _grid(answer: Advice) -> Grid:
             *chosen,
             chance_cell(option.win, 2),
             Cell("0" if option is best[0] else points(option.win - best[0].win, 2)),
-            ", ".join(mark for mark, holds in (("best", option in best), ("typical", option.typical)) if holds),
+            ", ".join(mark for mark, holds in ((best_mark, option in best), ("typical", option.typical)) if holds),
         ]
         for option, chosen in zip(options, choices, strict=True)
     ]

@@ -53,6 +53,12 @@ def test_it_is_not_said_to_be_endless_only_because_that_is_not_ruled_out(gamble)
     assert odds.endings["never"].high > 0 and "never end" not in odds.to_text()
 
 
+def test_no_option_is_called_the_best_where_the_ranges_overlap(gamble):
+    assert "may be best" not in gamble.advise().to_text()
+    with too_large():
+        assert gamble.advise().to_text().count("may be best") == 2
+
+
 def test_every_ending_is_a_range_that_holds_the_best_plays(gamble):
     truth = gamble.solve()
     assert truth.endings["escaped"] > 0 == gamble.solve("typical").endings["escaped"]

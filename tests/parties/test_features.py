@@ -70,6 +70,8 @@ def left_out(tmp_path, sheet, rules=""):
         ("dark ones own luck", "2", ["Ann: Dark One's Own Luck"]),
         ("Inspration", "2", ["Ann: Inspration"]),
         ("Luck points", "3", ["Ann: Luck Points"]),
+        ("Exhaustion", "1", ["Ann: Exhaustion"]),
+        ("Bless", "1d4", ["Ann: Bless"]),
         ("Portent", "2", ["Ann: Portent"]),
         ("Advantage", "arcana", ["Ann: Advantage (Arcana)"]),
         ("Feats", "Tough; Lucky (3); Storage", ["Ann: Lucky"]),
