@@ -12,6 +12,7 @@ import tomlkit
 
 from markov_skill import language
 from markov_skill.errors import InputError, MarkovSkillError
+from markov_skill.output.document import listing
 from markov_skill.parties.reading import party_from_text
 from markov_skill.rules.text import name_key, words
 from markov_skill.web import scene_edits
@@ -33,6 +34,8 @@ class EditReport:
     refusals: list[str] = field(default_factory=list)
     aside: str = ""
     """The house rules that did not fit, with their settings, as a part of a file. They may fit her next game."""
+    carried: str = ""
+    """Tells of the party that came along to a new scene."""
 
 
 def edit(request: Request) -> dict[str, object]:
@@ -106,7 +109,7 @@ def _apply(draft: Draft, change: Mapping[str, Any], report: EditReport) -> Draft
         case {"base": str(base)}:
             return Draft(built_on(base, draft.text))
         case {"carry": str(source), "aside": str(aside)}:
-            _carry(draft, source, aside, report)
+            _carry(draft, source, aside, report, with_party=change.get("with_party") is not False)
         case _:
             raise InputError("That is no change that the form can make.")
     return draft
@@ -142,13 +145,14 @@ def _remove_rule(draft: Draft, name: str) -> None:
         draft.set(parameter, None)
 
 
-def _carry(draft: Draft, source: str, aside: str, report: EditReport) -> None:
+def _carry(draft: Draft, source: str, aside: str, report: EditReport, with_party: bool) -> None:
     """Brings along from another file her party, her kind of play, and those of her house rules that fit."""
     keys: dict[str, Any] = {}
     with suppress(MarkovSkillError):  # that file stays as it is, and she can go back to it
         keys = keys_of(source)
-        if party := own_party(keys):
+        if with_party and (party := own_party(keys)):
             draft.set_party(as_value(party))
+            report.carried = f"Your party came along: {listing([character.name for character in party])}."
     if "play" in keys:
         draft.put(["play"], keys["play"])
     earlier = keys_of(aside)

@@ -112,6 +112,8 @@ class Describer:
                 entries = value.items() if isinstance(value, dict) else ()
                 rows = [{"name": name, **_single(shape.item, each)} for name, each in entries]
                 return field | {"kind": "named", "rows": rows, "options": names, "new": _first_amount(key)}
+        if key == "gives":  # its choices stand beside it, so say what the chosen one does
+            field["meaning"] = MEANINGS.get(name_key(str(value), " "), "this much is added to a roll that missed")
         return field | _single(shape, value) | ({"suggestions": names} if names else {})
 
     def _first_value(self, table: shapes.TableShape, key: str) -> object:

@@ -78,10 +78,12 @@ def _joined(party: Sequence[Character], joining: Sequence[Character]) -> Party:
 
 
 def _news(party: Sequence[Character], joining: Sequence[Character]) -> list[str]:
-    """Whoever joins is plain to see, but not whose numbers are new."""
-    names = [character.name.casefold() for character in (*party, *joining)]
-    renewed = dict.fromkeys(each.name for each in joining if each.name and names.count(each.name.casefold()) > 1)
-    return [f"Brought up to date: {listing(list(renewed))}."] if renewed else []
+    known = {character.name.casefold() for character in party}
+    news: dict[str, list[str]] = {}
+    for name in (character.name for character in joining if character.name):
+        news.setdefault("Brought up to date" if name.casefold() in known else "Joined the party", []).append(name)
+        known.add(name.casefold())
+    return [f"{what}: {listing(names)}." for what, names in news.items()]
 
 
 def _give_named_files(draft: Draft, read: Sequence[tuple[str, list[Character]]]) -> list[str]:

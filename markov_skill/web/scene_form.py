@@ -55,14 +55,15 @@ def scene_data(keys: Mapping[str, Any], setup: Setup, party: Party) -> dict[str,
         found = {each.name: each for each in approaches(setup)}
     describer = Describer(_names(keys, party, [*_names_of(entries)] or list(found)))
     sections = [_section(describer, key, keys) for key in SECTIONS if key in keys or key not in RARE]
+    titles = {name: title_case(name) for name in (*skills_of(party), *PATHFINDER_SAVES)} | ABILITY_TITLES
     if not entries and not _takes_obstacle(str(keys["extends"])):
-        return {"obstacles": None, "sections": sections}
+        return {"obstacles": None, "sections": sections, "titles": titles}
     rows = [
         _obstacle(describer, OBSTACLE, entry, ["obstacle", place], found.get(str(entry.get("name"))), party)
         for place, entry in enumerate(entries)
     ]
     obstacles = {"rows": rows, "inherited": [] if entries else list(found), "dc": str(USUAL_DC)}
-    return {"obstacles": obstacles, "sections": sections}
+    return {"obstacles": obstacles, "sections": sections, "titles": titles}
 
 
 def _tables(value: object) -> list[dict[str, Any]]:

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from markov_skill.web.site import write_site
 from tests.benchmarks.measure import ROOT, figure, heading, row
-from tests.web.serving import browsing, hosting, serving
+from tests.web.serving import browsing, hosting, profile, serving
 
 RUNS = 3
 JOBS = [
@@ -18,9 +18,11 @@ JOBS = [
     ("solve", {"challenge": "fallcrest"}),
 ]
 BARE_WORKER = """import { FIRST_WHEELS } from "./python/contents.js";
-import { loadPyodide } from "./python/pyodide.mjs";
+import createPyodideModule from "./python/pyodide.asm.mjs.js";
+import { loadPyodide } from "./python/pyodide.mjs.js";
 const numpy = new URL(`python/${FIRST_WHEELS[0]}`, import.meta.url).href;
-(await loadPyodide({ packages: [numpy] })).pyimport("numpy");
+const indexURL = new URL("python/", import.meta.url).href;
+(await loadPyodide({ indexURL, createPyodideModule, packages: [numpy] })).pyimport("numpy");
 postMessage("ready");"""
 BARE_PAGE = (
     """<script>new Worker("bare.js", { type: "module" }).onmessage = () => (document.body.id = "win")</script><p>."""
@@ -36,7 +38,7 @@ ASK = """async ([question, body]) => {
 
 def first_answer(browser, address):
     """Milliseconds from a first visit to `#win`, and the files that were asked for."""
-    with browser.new_context(service_workers="block") as context:
+    with profile(browser, service_workers="block") as context:
         asked = set()
         context.on("request", lambda request: asked.add(request.url))
         (page := context.new_page()).goto(address)
@@ -46,7 +48,7 @@ def first_answer(browser, address):
 
 def answers(browser, address):
     """Each job's milliseconds. Every run has another bonus, so none is remembered, and the first pays for imports."""
-    with browser.new_context(service_workers="block") as context:
+    with profile(browser, service_workers="block") as context:
         (page := context.new_page()).goto(f"{address}#challenge=classic&view=scene")
         page.locator(".rule").first.wait_for(timeout=0)
         for question, body in JOBS:

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from markov_skill.web.site import write_site
-from tests.web.serving import CHROMIUM, browsing, hosting, serving
+from tests.web.serving import CHROMIUM, PATIENCE, browsing, hosting, profile, serving
 
 SITE_PATH = "some where/deep"
 
@@ -30,7 +30,7 @@ def site(tmp_path_factory):
 def browser():
     if CHROMIUM is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the path")
-    expect.set_options(timeout=int(os.environ.get("PAGE_PATIENCE", 60)) * 1000)
+    expect.set_options(timeout=PATIENCE)
     with browsing() as chromium:
         yield chromium
 
@@ -42,15 +42,18 @@ def address(request):
 
 
 @pytest.fixture
-def visit(browser, address):
+def visit(browser, address, request):
     """Opens the page at a state, in a new browser profile. A script error or a request to elsewhere fails the test."""
     faults, contexts = [], []
 
     def open_page(state="", **options):
-        contexts.append(context := browser.new_context(**options))
+        contexts.append(context := profile(browser, service_workers="block", **options))
         context.on("weberror", lambda fault: faults.append(fault.error))
-        context.on("request", lambda request: request.url.startswith((address, "blob:")) or faults.append(request.url))
+        context.on("request", lambda sent: sent.url.startswith((address, "blob:")) or faults.append(sent.url))
         page = context.new_page()
+        if "site" in request.node.callspec.params.values():  # on a busy machine it gives up its charts
+            go_on = page.get_by_role("button", name="Work it out").first
+            page.add_locator_handler(go_on, lambda button: button.dispatch_event("click"), no_wait_after=True)
         page.goto(state if state.startswith("http") else f"{address}#{state}")
         return page
 

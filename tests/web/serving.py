@@ -1,5 +1,6 @@
 """The real server, a plain file server, and a real browser, for the tests and the benchmark."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -14,6 +15,8 @@ from playwright.sync_api import sync_playwright
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 FIREFOX = next(filter(None, map(shutil.which, ("firefox-esr", "firefox"))), None)
 QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
+PATIENCE = int(os.environ.get("PAGE_PATIENCE", 120)) * 1000
+"""In milliseconds, for each step of a test."""
 
 
 @contextmanager
@@ -51,3 +54,10 @@ def hosting(folder, handler=QuietFiles):
 def browsing():
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET_BROWSER)
+
+
+def profile(browser, **options):
+    """A new one, which has kept nothing."""
+    context = browser.new_context(**options)
+    context.set_default_timeout(PATIENCE)
+    return context

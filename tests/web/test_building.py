@@ -1,14 +1,17 @@
 """Building a scene by clicking: the party and the obstacles."""
 
 import re
+import tomllib
 
+import pytest
 from playwright.sync_api import expect
 
 import markov_skill as ms
 from markov_skill.language import LIBRARY
 from markov_skill.output.numbers import percent_in_full
 from tests.parties.test_pdf import BEYOND, form
-from tests.web.pages import PHONE, drop, field, saved_scene, shows, tab, win
+from tests.web.pages import PHONE, drop, field, link, saved_scene, shows, tab, win
+from tests.web.test_edits import SCENE
 
 PASTE = """(field, text) => {
     const clipboardData = new DataTransfer();
@@ -76,6 +79,32 @@ def test_the_grid_is_typed_in_and_pasted_into(visit):
     shows(page, chance)
 
 
+@pytest.mark.parametrize("address", ["served"], indirect=True)
+def test_a_skill_that_the_party_lacks_is_added_on_a_phone(visit):
+    page = visit(link(SCENE, view="scene"), **PHONE)
+    expect(page.get_by_role("button", name="Make it 75%")).to_be_in_viewport()
+    field(page, "Add a skill to obstacle 1").select_option("Another skill…")
+    expect(field(page, "A new skill")).to_be_focused()
+    page.keyboard.type("Animal Handling\n")
+    expect(field(page, "Fighter, Animal handling")).to_be_focused()
+    field(page, "A new skill").press_sequentially("sea lore\n")
+    expect(page.locator(".party tr:last-child input").first).to_be_focused()
+    tab(page, "Scene")
+    field(page, "Add a skill to obstacle 1").select_option(label="Sea Lore")
+    expect(field(page, "Sea Lore DC at obstacle 1")).to_be_visible()
+
+
+@pytest.mark.parametrize("address", ["served"], indirect=True)
+def test_a_name_that_passes_through_anothers_keeps_its_own_spend(visit, tmp_path):
+    spends = "".join(f'[[spend]]\nname = "Of {who}"\nwho = "{who}"\ngives = "pass"\n' for who in ("Ann", "Bo"))
+    page = visit(link(f'party = "Ann=3, Bo=5"\n{SCENE}{spends}', view="party"))
+    field(page, "Name of character 1").select_text()
+    page.keyboard.type("Bob")
+    expect(field(page, "Bob, Modifier")).to_be_visible()
+    owners = [each["who"] for each in tomllib.loads(saved_scene(page, tmp_path).read_text("utf-8"))["spend"]]
+    assert owners == [["Bob"], "Bo"]
+
+
 def test_a_pdf_sheet_joins_and_is_amended_as_the_page_advises(visit):
     page = visit("challenge=classic&set.skills=arcana&view=party", **PHONE)
     expect(page.get_by_role("button", name="Choose files")).to_be_in_viewport()
@@ -100,7 +129,7 @@ def test_files_join_one_at_a_time_and_their_names_stay_text(visit):
     sheet = "name,modifier\nAnn,12\n".encode("utf-16")
     page.locator("#party-files").set_input_files({"name": "c.csv", "mimeType": "text/csv", "buffer": sheet})
     shows(page, win("classic", party=[9, 4, 12]))
-    expect(page.locator("#notes")).to_be_empty()
+    expect(page.locator("#notes p")).to_have_text("Joined the party: Ann.")
     tab(page, "Odds")
     expect(page.locator("#details")).to_contain_text(name)
     assert page.locator("img[src=x]").count() == 0

@@ -100,6 +100,12 @@ def test_a_bad_file_stops_no_other_and_a_known_character_is_renewed():
     assert made["notes"] == ["Brought up to date: ann."] and "bad.csv" in made["refusals"][0]
 
 
+def test_a_party_that_comes_along_is_named_and_can_be_left_behind():
+    carry = {"carry": edited(CLASSIC, joining(("a.csv", "name,modifier\nAnn,9\nBo,2\n"))), "aside": ""}
+    assert ask("edit", challenge="5e", changes=[carry])["carried"] == "Your party came along: Ann and Bo."
+    assert ask("edit", challenge="5e", changes=[carry | {"with_party": False}]) == ask("edit", challenge="5e")
+
+
 def test_a_scene_is_given_its_party_files_in_any_order():
     file = CLASSIC + 'party = ["pcs/a.csv", "b.csv", "Bo: modifier=3"]\n'
     a, b = ("a.csv", "name,modifier\nAnn,9\n"), ("B.CSV", "name,modifier\nBo,2\n")

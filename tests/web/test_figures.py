@@ -29,8 +29,6 @@ def table_of(*words):
 )
 def test_every_view_agrees_with_the_command(visit, tmp_path, state):
     page = visit(state)
-    go_on = page.locator("#view-odds :is(#curve, #lengths, #plays)").get_by_role("button", name="Work it out")
-    page.add_locator_handler(go_on.first, lambda button: button.click(), no_wait_after=True)  # on a slow machine
     scene = saved_scene(page, tmp_path)
     solved = command("solve", scene)
     shows(page, chance := re.search(f"Win ({PERCENT})", solved)[1])

@@ -14,7 +14,7 @@ from markov_skill.errors import InputError, MarkovSkillError
 from markov_skill.web import runtime
 from markov_skill.web.site import HEAD, write_site
 from tests.web.pages import field, shows, tab, win
-from tests.web.serving import hosting
+from tests.web.serving import hosting, profile
 
 
 def fetch_nothing(folder):
@@ -60,7 +60,7 @@ def kept_offline(page):
 @pytest.mark.pyodide
 def test_the_first_answer_needs_little(browser, site):
     (address, folder), asked = site, set()
-    with browser.new_context(service_workers="block") as context:
+    with profile(browser, service_workers="block") as context:
         context.on("request", lambda each: asked.add(each.url))
         (page := context.new_page()).goto(address, wait_until="commit")
         expect(page.locator("#starting progress")).to_be_visible()
@@ -78,7 +78,7 @@ def test_after_one_visit_all_works_with_the_server_gone(browser, site):
     for row in (["name", "modifier"], ["Ann", 12]):
         book.active.append(row)
     book.save(content)
-    with browser.new_context() as context:
+    with profile(browser) as context:
         page = context.new_page()
         with hosting(site[1]) as own:
             page.goto(f"{own}#challenge=classic")
@@ -94,7 +94,7 @@ def test_after_one_visit_all_works_with_the_server_gone(browser, site):
 
 @pytest.mark.pyodide
 def test_a_page_that_cannot_be_kept_offline_says_so(browser, site):
-    with browser.new_context() as context:
+    with profile(browser) as context:
         context.add_init_script("delete Navigator.prototype.serviceWorker")  # as over plain HTTP
         (page := context.new_page()).goto(f"{site[0]}#challenge=classic")
         expect(page.locator("#offline")).to_contain_text("only over HTTPS")
@@ -114,7 +114,7 @@ def test_only_a_whole_new_version_is_offered(browser, site, tmp_path, monkeypatc
         return installing.state;
     }"""
     write_site(folder, fetch)
-    with browser.new_context() as context, hosting(folder) as own:
+    with profile(browser) as context, hosting(folder) as own:
         (page := context.new_page()).goto(f"{own}#challenge=classic")
         field(page, "DC").fill("15")
         kept_offline(page)

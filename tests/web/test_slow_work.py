@@ -1,9 +1,12 @@
 """Slow work blocks nothing and can be cancelled, on both transports."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.pages import field, shows, win
+from markov_skill.language.library import starter_for
+from tests.web.pages import field, shows, tab, win
 
 
 def test_slow_work_blocks_nothing_and_can_be_cancelled(visit):
@@ -24,6 +27,33 @@ def test_a_chart_that_gives_up_offers_to_go_on(visit):
     page.get_by_role("tab", name="Odds").click()
     page.get_by_role("button", name="Work it out").click()
     expect(page.locator("#lengths")).to_contain_text("median")
+
+
+@pytest.mark.parametrize("address", ["served"], indirect=True)
+def test_what_adds_to_a_chart_waits_for_it(visit):
+    page, asked = visit("challenge=5e&view=editor"), []
+    page.on("request", lambda request: asked.append(request.url.rpartition("/")[2]))
+    for question in ("curve", "solve"):
+        page.route(f"**/{question}?brief", lambda route: route.fulfill(body='{"error": "", "slow": true}\n'))
+    tab(page, "Odds")
+    expect(page.locator("#plays")).to_contain_text(re.compile("Typical.*%.*Optimal play. This takes a while"))
+    expect(page.locator("#other-curve")).to_have_attribute("aria-busy", "false")
+    assert asked.count("curve?brief") == 1 and "habits?brief" not in asked
+    page.locator("#plays").get_by_role("button", name="Work it out").click()
+    expect(page.locator("#habits .content")).to_contain_text("should")
+
+
+@pytest.mark.parametrize("address", ["served"], indirect=True)
+def test_a_tap_that_is_still_at_work_holds_up_no_other_view(visit):
+    page, held = visit("challenge=5e&view=party"), []
+    page.route("**/ask/edit", lambda route: held.append(route), times=1)
+    page.get_by_role("button", name="+ Character").click()
+    tab(page, "Game")
+    page.get_by_role("button", name="The watchtower").click()
+    held[0].continue_()
+    expect(page.locator("#notes")).to_contain_text(re.compile("came along: Rogue.*Character 5"))
+    page.get_by_role("button", name="Use the sample party").click()
+    shows(page, win(starter_for("5e-branches")))
 
 
 @pytest.mark.parametrize("address", ["served"], indirect=True)

@@ -13,10 +13,10 @@ export const remover = (label, remove, disabled = false) => icon("×", label, on
 /** In milliseconds: two taps within this are one. */
 const DOUBLE_TAP = 450;
 
-/** A tap's handler, after which other things may slide under the finger. For a moment they take no tap. */
+/** A tap's handler, after which other things may slide under the finger. Until it is done, its view takes no tap. */
 export function once(act) {
   return async (event) => {
-    const classes = document.body.classList;
+    const classes = document.querySelector("[role=tabpanel]:not([hidden])").classList;
     classes.add("tapped");
     await Promise.allSettled([act(event), new Promise((resolve) => setTimeout(resolve, DOUBLE_TAP))]);
     classes.remove("tapped");
@@ -31,7 +31,7 @@ export const documentOf = (html) => h("div", { class: "scroll", "data-key": "doc
 export const fold = (summary, ...children) => h("details", { class: "fold" }, h("summary", {}, summary), children);
 
 /** `options` are pairs of a value and a label. */
-export const optionsOf = (options) => options.map(([value, text]) => h("option", { value }, text));
+const optionsOf = (options) => options.map(([value, text]) => h("option", { value }, text));
 
 export const select = (attributes, options, choose) =>
   h("select", { ...attributes, onchange: (event) => choose(event.target.value) }, optionsOf(options));

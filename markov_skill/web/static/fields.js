@@ -2,7 +2,7 @@
 
 import { button, link, select, stepper, textField } from "./controls.js";
 import { h, words } from "./dom.js";
-import { form, set } from "./form.js";
+import { form, set, titleOf } from "./form.js";
 
 /** The party's skills, as buttons that switch each on or off in the setting `field`. */
 export function skillChips(field) {
@@ -14,7 +14,7 @@ export function skillChips(field) {
     set({ [field.name]: field.value }, field.name);
   };
   const chip = (skill) =>
-    button({ "data-key": skill, "aria-pressed": `${chosen().includes(skill)}`, onclick: ({ target }) => toggle(skill, target) }, words(skill));
+    button({ "data-key": skill, "aria-pressed": `${chosen().includes(skill)}`, onclick: ({ target }) => toggle(skill, target) }, titleOf(skill));
   return h("div", { class: "chips", role: "group", "aria-label": words(field.name) }, [...new Set([...form.party.skills, ...chosen()])].map(chip));
 }
 

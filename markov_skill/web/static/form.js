@@ -27,6 +27,12 @@ export async function settled() {
 /** Whether no rule leads to a win, so that the question is how long the scene lasts. */
 export const isOfLength = () => form?.can_be_won === false;
 
+/** A skill or a saving throw as the rule book writes it. Any other name is the user's own, and stays as it is. */
+export const titleOf = (name) => (Object.hasOwn(form.titles, name) ? form.titles[name] : name);
+
+/** As one of a list's options. */
+export const titled = (name) => [name, titleOf(name)];
+
 /** The fields that a table or a tuning can turn. */
 export const dials = () => form?.fields.filter(({ kind }) => !["text", "skills"].includes(kind)) ?? [];
 

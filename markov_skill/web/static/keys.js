@@ -1,8 +1,8 @@
 // A table of the file as fields, with a menu of the keys that it may still take. Python says which those are.
 
 import { button, entry, hint, icon, menu, once, remover, select, stepper, textField } from "./controls.js";
-import { h, sentence, words } from "./dom.js";
-import { edit, valueOf } from "./form.js";
+import { h, sentence } from "./dom.js";
+import { edit, titled, titleOf, valueOf } from "./form.js";
 
 const YES_OR_NO = { true: "yes", false: "no" };
 /** The fold that has just been added, and is to be drawn open. */
@@ -62,28 +62,27 @@ function chips(field, label) {
     field.value = field.value.includes(name) ? field.value.filter((each) => each !== name) : [...field.value, name];
     put(field.path, field.value.length ? field.value : null);
   };
-  const chip = (name) => button({ "data-key": name, "aria-pressed": `${field.value.includes(name)}`, onclick: () => toggle(name) }, name);
+  const chip = (name) => button({ "data-key": name, "aria-pressed": `${field.value.includes(name)}`, onclick: () => toggle(name) }, titleOf(name));
   return h("div", { class: "chips", role: "group", "aria-label": label }, [...new Set([...field.options, ...field.value])].map(chip));
 }
 
 /** Amounts under her own names, or under names from a list. */
 function amounts({ rows, options, path, new: first }, label) {
-  const without = (name) => (rows.length > 1 ? [...path, name] : path);
   const rename = (row, name) => edit([{ put: [...path, name], value: valueOf(row.value) }, { put: [...path, row.name], value: null }], { reshapes: true });
   const unused = options.filter((name) => !rows.some((row) => row.name === name));
-  const titleOf = (row) => {
+  const naming = (row) => {
     const attributes = { value: row.name, "aria-label": `${label}: which` };
-    if (options.length) return select(attributes, [row.name, ...unused].map((name) => [name, words(name)]), (name) => rename(row, name));
+    if (options.length) return select(attributes, [row.name, ...unused].map(titled), (name) => rename(row, name));
     const onchange = ({ target: { value } }) => value.trim() && !rows.some(({ name }) => name === value.trim()) && rename(row, value.trim());
     return textField({ ...attributes, size: 7, onchange });
   };
   const line = (row) => h(
-    "p", { class: "amount", "data-key": row.name }, titleOf(row), single(row, [...path, row.name], `${label}: ${row.name}`),
-    rows.length > 1 && remover(`Remove ${row.name}`, () => put(without(row.name), null, { reshapes: true })),
+    "p", { class: "amount", "data-key": row.name }, naming(row), single(row, [...path, row.name], `${label}: ${row.name}`),
+    rows.length > 1 && remover(`Remove ${row.name}`, () => put([...path, row.name], null, { reshapes: true })),
   );
   const add = (name) => rows.some((row) => row.name === name) || put([...path, name], first);
   const another = options.length
-    ? unused.length > 0 && menu("Another", unused.map((name) => [name, words(name)]), add, { class: "quiet" })
+    ? unused.length > 0 && menu("Another", unused.map(titled), add, { class: "quiet" })
     : entry({ "aria-label": `${label}: another`, placeholder: "another", size: 7 }, "Add", add);
   return h("div", { class: "amounts" }, rows.map(line), another);
 }
@@ -118,7 +117,7 @@ export function fieldsOf(table, where) {
     const control = field.kind === "names" ? chips(field, label) : field.kind === "named" ? amounts(field, label) : single(field, field.path, label);
     const remove = () => put(field.path, null, { reshapes: true, done: `Removed “${field.label}”.` });
     return h(
-      "div", { class: `keyed ${field.key}`, "data-key": field.key, ...at(field.path) },
+      "div", { class: "keyed", "data-key": field.key, ...at(field.path) },
       h("span", {}, h("b", {}, field.label), h("small", {}, sentence(field.meaning))),
       h("div", {}, control),
       field.needed ? h("span") : remover(`Remove ${label}`, remove),

@@ -44,6 +44,8 @@ async function refresh() {
   const panels = queues.flat();
   for (const panel of shown) if (!panels.includes(panel)) panel.rest();
   for (const panel of (shown = panels)) panel.dropIfStale();
+  // Where questions take turns, her next click waits for the form. Only the first answer goes before it.
+  if (form) refreshForm();
   const solved = view.standsAlone ? (answer.rest(), true) : answer.refresh();
   refreshForm();
   loadCatalogue();

@@ -10,10 +10,10 @@ const QUIET = 350;
 export class Panel {
   /**
    * `body()` is what to ask now, `draw(answer)` gives the content, and `explain(reply)` stands in for an error if it
-   * gives anything. A `brief` question is soon given up.
+   * gives anything. A `brief` question is soon given up. One that only adds to another panel's answer comes `after` it.
    */
-  constructor(element, question, { body, draw, brief = false, settled = () => {}, explain = () => null, label = "" }) {
-    Object.assign(this, { element, question, body, draw, brief, settled, explain, label });
+  constructor(element, question, { body, draw, brief = false, settled = () => {}, explain = () => null, label = "", after = null }) {
+    Object.assign(this, { element, question, body, draw, brief, settled, explain, label, after });
     this.content = element.appendChild(h("div", { class: "content" }));
     this.status = element.appendChild(h("div", { class: "status", role: "status" }));
     this.key = this.running = null;
@@ -44,6 +44,7 @@ export class Panel {
 
   /** Resolves to the answer, or to null if there is none. */
   refresh() {
+    if (this.after && !this.after.answer) return this.say();
     this.dropIfStale();
     return this.key ? this.outcome : this.start(this.brief);
   }
@@ -106,11 +107,11 @@ export class Panel {
     this.element.setAttribute("aria-busy", "false");
   }
 
-  /** Shows a remark in the stead of an answer. */
+  /** Shows a remark in the stead of an answer, or else nothing. */
   say(remark) {
     this.drop();
     this.finish();
-    fill(this.content, hint(remark));
+    fill(this.content, remark && hint(remark));
   }
 }
 

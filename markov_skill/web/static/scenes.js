@@ -76,15 +76,17 @@ export async function openKept({ id }, view) {
   if (isWanted() && scene) turnTo({ ...stateIn(scene.hash), view }, id);
 }
 
-/** A new scene from a starter's `file` or a shipped `challenge`, with her own party, kind of play and house rules. */
-export async function openNew(source, view) {
+/** A new scene from a starter's `file` or a shipped `challenge`. Her kind of play and house rules come along, and so may her party. */
+export async function openNew(source, view, { withParty = true } = {}) {
   const isWanted = await leave();
-  const { answer, error } = await ask("edit", { ...source, changes: [{ carry: state.file, aside: state.aside }] });
+  const { answer, error } = await ask("edit", { ...source, changes: [{ carry: state.file, aside: state.aside, with_party: withParty }] });
   if (!isWanted()) return;
   if (error) return note({ text: error, wrong: true });
   const earlier = source.challenge && allKept("scene").find(({ game }) => game === source.challenge);
   const offer = earlier && [`Open “${earlier.title || "Untitled"}”`, () => openKept(earlier, view)];
-  const told = [...answer.notes, ...(offer ? [{ text: "This is a new scene. Your last one in this game is kept.", offer }] : [])];
+  const told = [...answer.notes];
+  if (answer.carried) told.push({ text: answer.carried, offer: ["Use the sample party", () => openNew(source, view, { withParty: false })] });
+  if (offer) told.push({ text: "This is a new scene. Your last one in this game is kept.", offer });
   turnTo({ ...stateIn(""), file: answer.file, aside: answer.aside, view }, newId(), { told });
 }
 

@@ -2,9 +2,12 @@
 
 import { answer } from "../answer.js";
 import { button, entry, hint, menu, once, remover, select, stepper } from "../controls.js";
-import { h, words } from "../dom.js";
-import { edit, form, valueOf } from "../form.js";
+import { $, h } from "../dom.js";
+import { edit, form, titled, valueOf } from "../form.js";
 import { at, fieldsOf, freeName, nameField, offersOf, put, tableTools, whenWhole } from "../keys.js";
+import { change, note } from "../state.js";
+
+const NEW_SKILL = "Another skill…";
 
 const unusedBeside = (skills) => form.party.skills.filter((skill) => !skills.some(({ name }) => name === skill));
 
@@ -17,7 +20,7 @@ function skillRow(part, { key, label: title, dc, formula, rolled, best, chance, 
   const type = whenWhole((value) => edit([{ dc: path, value }], { field: path.join(" ") }));
   const swap = (skill) => edit([{ dc: [...part.path, "skills", skill], value: valueOf(formula || dc) }, { put: path, value: null }], { reshapes: true });
   const who = unknown
-    ? menu("Not in this party. Use instead", unusedBeside(part.skills).map((skill) => [skill, words(skill)]), swap, { class: "unknown" })
+    ? menu("Not in this party. Use instead", unusedBeside(part.skills).map(titled), swap, { class: "unknown" })
     : chance && h(
       "span", { class: "best" },
       h("span", {}, best, rolled && h("small", {}, rolled)),
@@ -36,7 +39,15 @@ function skillRow(part, { key, label: title, dc, formula, rolled, best, chance, 
 function skillAdder({ path, skills }, where) {
   const add = (skill) => edit([{ dc: [...path, "skills", skill], value: valueOf(skills.at(-1)?.dc ?? form.obstacles.dc) }]);
   if (!form.party.skills.length) return entry({ "aria-label": `A skill for ${where}`, placeholder: "another skill", size: 12 }, "Add", add);
-  return menu("Add a skill", unusedBeside(skills).map((skill) => [skill, words(skill)]), add, { class: "quiet", "aria-label": `Add a skill to ${where}` });
+  const options = [...unusedBeside(skills).map(titled), [NEW_SKILL, NEW_SKILL]];
+  const choose = (skill) => (skill === NEW_SKILL ? askForSkill() : add(skill));
+  return menu("Add a skill", options, choose, { class: "quiet", "aria-label": `Add a skill to ${where}` });
+}
+
+function askForSkill() {
+  change({ view: "party" });
+  note("Name the skill here, and give each character his modifier. The obstacles will then offer it.");
+  $("new-skill")?.focus();
 }
 
 function successesNeeded({ path, needs, needed }, where) {

@@ -7,7 +7,7 @@ import { $, fill, h, setValue, words } from "../dom.js";
 import { offerDownloads } from "../downloads.js";
 import { adopt, form, isOfLength } from "../form.js";
 import { Panel } from "../panel.js";
-import { change, game, state } from "../state.js";
+import { change, game, redraw, state } from "../state.js";
 
 const otherGame = () => ({ ...game(), play: answer.answer?.play === "optimal" ? "typical" : "optimal" });
 const unhelped = () => ({ ...game(), play: "typical", settings: form?.help ? { [form.help.setting]: "false" } : {} });
@@ -17,20 +17,22 @@ const counted = () => (form?.totals.includes(state.of) === false ? "checks" : st
 const width = (id) => Math.max(260, $(id).clientWidth);
 const redrawCurve = () => curve.redraw();
 
-const curve = new Panel($("curve"), "curve", { body: game, brief: true, label: "The curve. ", draw: drawCurves });
+const curve = new Panel($("curve"), "curve", { body: game, brief: true, label: "The chance at each DC. ", draw: drawCurves, settled: redraw });
 const otherCurve = new Panel($("other-curve"), "curve", {
-  body: () => ({ ...otherGame(), sparse: otherGame().play === "optimal" }), brief: true, label: "The other kind of play. ", draw: () => [], settled: redrawCurve,
+  body: () => ({ ...otherGame(), sparse: otherGame().play === "optimal" }), brief: true, after: curve, draw: () => [], settled: redrawCurve,
 });
 const unhelpedCurve = new Panel($("unhelped-curve"), "curve", {
-  body: unhelped, brief: true, label: "Without help. ", draw: () => [], settled: redrawCurve,
+  body: unhelped, brief: true, after: curve, label: "The curve without help. ", draw: () => [], settled: redrawCurve,
 });
 const dcFor = new Panel($("dc-for"), "dc-for", {
   body: () => ({ ...game(), target: target() }), draw: drawChoices, settled: redrawCurve,
 });
 const lengths = new Panel($("lengths"), "distribution", { body: () => ({ ...game(), of: counted() }), brief: true, draw: drawLengths });
-const plays = new Panel($("plays"), "solve", { body: otherGame, brief: true, label: "The other kind of play. ", draw: drawPlays });
+const plays = new Panel($("other-play"), "solve", { body: otherGame, brief: true, draw: drawOtherPlay, settled: redraw });
 const alone = new Panel($("unhelped"), "solve", { body: unhelped, brief: true, draw: (odds) => variant(words(withoutHelp()), odds) });
-const habits = new Panel($("habits"), "habits", { body: game, brief: true, label: "What the best play does. ", draw: ({ lines }) => lines.map((line) => hint(line)) });
+const habits = new Panel($("habits"), "habits", {
+  body: game, brief: true, after: plays, label: "What the best play does. ", draw: ({ lines }) => lines.map((line) => hint(line)),
+});
 
 function drawCurves(main) {
   const played = [main, otherCurve.answer].filter(Boolean).map((each) => ({ ...each, label: `${each.play} play` }));
@@ -60,10 +62,9 @@ function drawLengths(spread) {
   return [h("p", {}, spread.summary), spread.bars.length > 0 && histogram(spread, width("lengths")), never];
 }
 
-function drawPlays(other) {
-  const both = { [other.play]: other, [answer.answer?.play]: answer.answer };
+function drawOtherPlay(other) {
   const same = other.win.text === answer.answer?.win.text;
-  return [["typical", "optimal"].map((play) => variant(words(play), both[play])), same && hint("The best play gains nothing that shows.")];
+  return [variant(words(other.play), other), same && hint("The best play gains nothing that shows.")];
 }
 
 $("target").oninput = (event) => change({ target: event.target.value }, "target");
@@ -84,6 +85,10 @@ export const odds = {
     $("target").placeholder = usualTarget();
     for (const ofWinning of [$("curve"), $("other-curve"), $("plays").closest(".card")]) ofWinning.hidden = isOfLength();
     for (const ofHelp of [$("unhelped-curve"), $("unhelped")]) ofHelp.hidden = !form?.help;
+    const { play } = otherGame();
+    [plays.label, otherCurve.label] = [`${words(play)} play. `, `The curve for ${play} play. `];
+    $("plays").classList.toggle("reversed", play === "typical");
+    fill($("own-play"), answer.answer && variant(words(answer.answer.play), answer.answer));
     fill($("details"), answer.answer && documentOf(answer.answer.details));
   },
   showForm() {

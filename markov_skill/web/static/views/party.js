@@ -5,7 +5,7 @@ import { $, fill, h, words } from "../dom.js";
 import { offerDownloads } from "../downloads.js";
 import { openFiles } from "../dropped.js";
 import { skillChips } from "../fields.js";
-import { edit, form } from "../form.js";
+import { edit, form, refreshForm } from "../form.js";
 import { allKept, discard, keep, kept } from "../shelf.js";
 import { game, note, redraw, state } from "../state.js";
 
@@ -46,7 +46,8 @@ function removeCell(cell) {
 
 const cellOf = (text) => ({ saved: text, text });
 const isNumber = ({ saved }) => /^[-+]?\d+$/.test(saved);
-const isTrait = (heading) => form.party.traits.includes(heading.toLowerCase().replaceAll(" ", "_"));
+const plain = (name) => name.trim().toLowerCase().replaceAll("'", "").replaceAll(" ", "_");
+const isTrait = (heading) => form.party.traits.includes(plain(heading));
 /** What a new character has under a heading. */
 const blankFor = (row) => cellOf(!isTrait(row[0].saved) && row[0].saved !== "level" && row.slice(1).some(isNumber) ? "0" : "");
 
@@ -63,6 +64,14 @@ function addRow(rows, heading) {
   const first = (column) => cellOf(isTrait(heading) ? "" : flat?.[column].saved ?? "0");
   if (flat && !isTrait(heading)) flat[0] = cellOf("other_skills");
   rows.push(rows[0].map((_, column) => (column ? first(column) : cellOf(heading))));
+}
+
+/** Goes to the row, which may be out of sight. One that is there already is not added again. */
+async function addAndShow(heading) {
+  const place = () => form.party.rows.findIndex(([{ saved }]) => plain(saved) === plain(heading));
+  if (place() < 0) await regrid((now) => addRow(now, heading));
+  await refreshForm();
+  $("party").querySelectorAll("tr")[place()]?.querySelector("input").focus();
 }
 
 /** Cells from a spreadsheet: with their headings they join the party, and without they fill the grid from this cell on. */
@@ -94,10 +103,16 @@ function onkeydown(event) {
   next?.select();
 }
 
+/** If two had one name, even on the way to a longer one, what the file gives to each would get mixed up. */
+const isTaken = (name, column) => form.party.rows[0].some(({ text }, other) => other > 0 && other !== column && plain(text) === plain(name));
+
 function grid(rows) {
   const field = (row, column, label) => {
     const { text, hint: placeholder, why } = rows[row][column];
-    const type = (typed) => /^\s*[-+]\s*$/.test(typed) || regrid((now) => (now[row][column] = cellOf(typed)), { field: `party ${row} ${column}` });
+    const type = (typed) => {
+      if (row === 0 && isTaken(typed, column)) note({ text: `Another is called ${typed.trim()} already. Give each his own name.`, wrong: true });
+      else if (!/^\s*[-+]\s*$/.test(typed)) regrid((now) => (now[row][column] = cellOf(typed)), { field: `party ${row} ${column}` });
+    };
     const onpaste = (event) => paste(event, row, column);
     return textField({ value: text, placeholder, title: why, class: why && "unknown", "aria-label": label, onpaste }, type);
   };
@@ -189,8 +204,8 @@ function showForm() {
       h(
         "div", { class: "row", "data-key": "add" },
         button({ onclick: once(() => regrid(addCharacter)) }, "+ Character"),
-        entry({ "aria-label": "A new skill", placeholder: "a new skill", size: 12 }, "+ Skill", (heading) => regrid((now) => addRow(now, heading))),
-        menu("Add a trait", unused.map((trait) => [trait, words(trait)]), (trait) => regrid((now) => addRow(now, trait))),
+        entry({ id: "new-skill", "aria-label": "A new skill", placeholder: "a new skill", size: 12 }, "+ Skill", addAndShow),
+        menu("Add a trait", unused.map((trait) => [trait, words(trait)]), addAndShow),
       ),
     ],
   );

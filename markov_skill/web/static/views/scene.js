@@ -38,7 +38,7 @@ function section(field) {
       h(
         "div", { class: "head" },
         table.name === null ? hint(`At ${label}`) : nameField(table, label),
-        odds && hint(h("b", {}, odds.text), place > 0 && odds.or_better && ` · ${odds.or_better.text} or better`),
+        odds && hint(h("b", {}, odds.text), place > 0 && odds.or_better?.value < 1 && ` · ${odds.or_better.text} or better`),
         tableTools(table, place, rows.length, label, { isOrdered: key === "outcome" }),
       ),
       fieldsOf(table, label), offersOf(table, label),
