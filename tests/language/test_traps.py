@@ -28,6 +28,27 @@ def test_the_reading_says_what_is_left_out_and_no_longer_describes_it():
     assert not any("Failures that lose" in line for line in reading)
 
 
+@pytest.mark.parametrize(
+    ("game", "part", "words"),
+    [
+        ("5e", "Help", "Help takes a turn"),
+        ("pf2e-chase", "A critical failure loses a point", "critical failure loses"),
+        ("pf2e-chase", "Whoever cannot roll costs a point", "cannot roll"),
+        ("pf2e-influence", "A critical success earns two points", "critical success 2"),
+        ("pf2e-influence", "Discover", "roll to Discover"),
+        ("pf2e-research", "A source holds only so much", "no more points"),
+        ("pf2e-infiltration", "Each round raises awareness", "as each round ends"),
+    ],
+)
+def test_a_games_rule_that_is_left_out_is_not_on_the_handout(game, part, words):
+    def reading(line):
+        return setup_of(f"{line}\n{WALL}", FIVE_E.replace("5e", game)).build().reading()
+
+    assert words in " ".join(reading(""))
+    *kept, left_out = reading(f'without = "{part}"')
+    assert words not in " ".join(kept) and left_out == f"Left out: {part}."
+
+
 def test_a_files_own_part_may_take_the_name_of_one_that_it_leaves_out():
     body = f'without = "loss"\n{WALL}[[ending]]\nname = "loss"\nif = "failures >= 4"\n'
     setup = setup_of(body, FIVE_E)
