@@ -1,6 +1,7 @@
 """Names and numbers as people type them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -24,8 +25,10 @@ def name_key(name: str, joint: str = "_") -> str:
 
     >>> name_key(" Mage Hand"), name_key("Leaky_Boat", "-"), name_key("Thieves' Tools")
     ('mage_hand', 'leaky-boat', 'thieves_tools')
+    >>> name_key("Cafe\N{COMBINING ACUTE ACCENT}") == name_key("Caf\N{LATIN SMALL LETTER E WITH ACUTE}")
+    True
     """
-    text = re.sub("['\N{RIGHT SINGLE QUOTATION MARK}]", "", plain(name))
+    text = re.sub("['\N{RIGHT SINGLE QUOTATION MARK}]", "", unicodedata.normalize("NFC", plain(name)))
     return joint.join(text.replace("-", " ").replace("_", " ").split())
 
 
