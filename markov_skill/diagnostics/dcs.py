@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from markov_skill.diagnostics.branching import Position
 from markov_skill.diagnostics.obstacles import approaches
 from markov_skill.diagnostics.survey import Surveyor
-from markov_skill.language.consequences import RAISED
+from markov_skill.language.consequence_row import RAISED
 from markov_skill.rules import Check, Dice, Ending, Scene, Setup, System
 from markov_skill.rules.parameters import Bounded
 from markov_skill.rules.variables import Slot

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
 from markov_skill.language.compiler.arithmetic import down
 from markov_skill.language.compiler.counters import Moment
@@ -17,7 +16,6 @@ from markov_skill.language.shapes import Entry, entries_of
 from markov_skill.rules import Scene
 
 BLANK = re.compile(r"\{([^{}]+)\}")
-MomentTest = Callable[[Moment], bool]
 
 
 class BoardLine:
@@ -40,7 +38,7 @@ def board_of(documents: Sequence[Entry], words: Vocabulary) -> list[BoardLine]:
     """A shipped game's lines speak of its endings, so they go if a file leaves one of those out."""
     lacks_ending = any("ending" in place.path for place in getattr(words.system, "left_out", ()))
     entries = [entry for entry in entries_of(documents, "board") if not (lacks_ending and entry.place.text.shipped)]
-    return list(map(partial(BoardLine, words=words), entries))
+    return [BoardLine(entry, words) for entry in entries]
 
 
 def _shown(term: Term, moment: Moment) -> str:

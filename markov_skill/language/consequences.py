@@ -7,140 +7,34 @@ rules at "after check". Thresholds are tested after that, and whenever else one 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
 from typing import Any
 
 from markov_skill.errors import InputError, suggest
-from markov_skill.language.compiler.arithmetic import down, greatest, whole
+from markov_skill.language.compiler.arithmetic import whole
 from markov_skill.language.compiler.counters import REACH, Counter, Moment
-from markov_skill.language.compiler.effects import Effect, effects
-from markov_skill.language.compiler.formulas import condition, formula
+from markov_skill.language.compiler.formulas import condition
 from markov_skill.language.compiler.scope import Scope
 from markov_skill.language.compiler.syntax import Node, number, parse_effects, parse_formula
-from markov_skill.language.compiler.terms import Run
 from markov_skill.language.compiler.vocabulary import COUNTS, Vocabulary
 from markov_skill.language.conditions import EXHAUSTION, Exhaustion
 from markov_skill.language.consequence_keys import MOST_RAISE
-from markov_skill.language.consequence_records import consequence_of, general_keys, rows_for, threshold_of
-from markov_skill.language.declarations import new_name, nodes_in
-from markov_skill.language.shapes import QUANTITY, Entry, Written
-from markov_skill.language.source import Place, placed
+from markov_skill.language.consequence_records import general_keys, rows_for, threshold_of
+from markov_skill.language.consequence_row import LOST, RAISED, Row, draw_row, has_no_turn_order
+from markov_skill.language.declarations import new_name
+from markov_skill.language.shapes import Entry, Written
+from markov_skill.language.source import Place
 from markov_skill.rules import Check, Scene, System
-from markov_skill.rules.consequence import EVERYONE, RANDOM, ROLLER, describe
+from markov_skill.rules.consequence import EVERYONE, RANDOM, ROLLER
 from markov_skill.rules.counting import settle
 from markov_skill.rules.course import MOVING_ON, course_of
-from markov_skill.rules.text import capitalised, name_key
+from markov_skill.rules.text import name_key
 from markov_skill.rules.text import words as in_words
 
-RAISED, LOST, ACTING = "raised dcs", "lost turns", "acting now"
-"""Counters that no file can name."""
+ACTING = "acting now"
+"""A counter that no file can name: the position of the one whose turn it is, or 0."""
 WAY_CLEARED = "a way's on_clear"
 Where = tuple[str, int, int]
 """An occasion, such as "on_miss", with the places of an obstacle and of its way, from 0."""
-
-
-class Row:
-    """One consequence, compiled. `number` is its place among all of them."""
-
-    def __init__(self, number: int, entry: Entry, words: Vocabulary) -> None:
-        self.number, self.entry, self.words = number, entry, words
-        self.record = record = consequence_of(words.system, entry)
-        for name in record.save:
-            for character in words.probe.party:
-                placed(entry.place.at("save"), character.save)(name)
-        self.damage = self._amount("damage", entry["damage"]) if record.damage else None
-        costs = zip(record.costs, entry.get("costs", {}).values(), strict=True)
-        self.costs = {name: self._amount(name, amount) for name, amount in costs}
-        self.add_progress = self._adding("progress", record.progress) if record.progress else None
-
-    def _amount(self, name: str, amount: Written) -> Run:
-        """It may use parameters, as in "(level)d6", and is never under 0."""
-        place = amount.place
-        for node in nodes_in(amount):
-            if node.kind == "text" or (node.kind == "name" and not self._is_setting(node.value)):
-                raise QUANTITY.refusal(amount.text, place)
-            if node.kind == "dice" and node.value.exploding and amount.node[:2] != ("call", "min"):
-                raise place.error(f'A total needs a highest value. Give one, as in "min({amount.text[:60]}, 100)".')
-        scope = Scope(self.words, place, "in a consequence", ("dice",)).but(subject=capitalised(in_words(name)))
-        term = formula(amount, scope)
-        if term.fixed and term.value < 0:
-            raise place.error(f"{name} cannot be under 0. For a reward, list its name in gains, and give it as a cost.")
-        return lambda moment: down(term.run(moment)) if term.nonnegative else greatest(down(term.run(moment)), 0)
-
-    def _is_setting(self, name: str) -> bool:
-        return name.removeprefix("settings.") in self.words.owners
-
-    def _adding(self, name: str, amount: int) -> Effect:
-        place = self.entry.place.at(name)
-        change = Node("change", "+=", (Node("name", name), number(amount)))
-        return effects([Written(change, place)], Scope.at(self.words, place, "round end"))
-
-    def befall_party(self, moment: Moment) -> None:
-        record, scene = self.record, moment.scene
-        for name, amount in self.costs.items():
-            self._pay(moment, name, amount(moment))
-        if record.raise_dcs:
-            scene.say("All later DCs {} by {}.", "rise" if record.raise_dcs > 0 else "fall", abs(record.raise_dcs))
-            self.words.counters[RAISED].add(moment, record.raise_dcs)
-        if self.add_progress:
-            self.add_progress(moment)
-        if record.move_on:
-            scene.put(MOVING_ON, 1)
-
-    def hit(self, scene: Scene, who: int) -> None:
-        record, moment = self.record, Moment(scene, who)
-        saved = bool(record.save) and self.words.roll_save(moment, record.save)
-        if self.damage and (record.half or not saved):
-            scene.say("{} takes {}damage.", scene.system.name_of(who), "half " if saved else "")
-            damage = self.damage(moment)
-            self._pay(moment, "damage", damage // 2 if saved else damage)
-        if record.exhaustion and not saved:
-            if self.words.exhaustion:
-                self.words.exhaustion.add(moment, record.exhaustion)
-            else:
-                self._pay(moment, EXHAUSTION, record.exhaustion)
-        if record.lose_turn and not saved:
-            scene.say("{} loses a turn.", scene.system.name_of(who))
-            self.words.counters[LOST].write(moment, 2 if _has_no_turn_order(self.words) else 1)
-
-    def _pay(self, moment: Moment, name: str, amount: int) -> None:
-        """It is reported as a total. A counter of the file's own by that name gets it too."""
-        if counter := self.words.counters.get(name):
-            counter.add(moment, amount)
-        moment.scene.tally(name, amount)
-
-    def victims(self, scene: Scene, roller: int | None) -> Sequence[int]:
-        """Where no single character rolled, the roller is everyone."""
-        everyone = scene.system.everyone
-        if not self.record.hits:
-            return ()
-        if self.record.who == RANDOM:
-            scene.announce_roll("Who is hit?", scene.system.name_of)
-            return [scene.pick(everyone)]
-        return everyone if self.record.who == EVERYONE or roller is None else [roller]
-
-    def happen(self, scene: Scene, roller: int | None) -> None:
-        self.befall_party(Moment(scene, roller or 0))
-        for who in self.victims(scene, roller):
-            scene.isolated(partial(self.hit, scene, who))
-
-
-def _draw(scene: Scene, table: Sequence[Row], occasion: str) -> Row | None:
-    """The row that happens, if any does."""
-    if not table:
-        return None
-    row = table[0]
-    if len(table) > 1:
-        labels = [describe([each.record], occasion) for each in table]
-        scene.announce_roll(f"Roll a d{len(table)} on the table", labels.__getitem__)
-        row = table[scene.pick(range(len(table)))]
-    if row.record.chance < 1:
-        scene.announce_roll(f"Does it happen? {row.record.text}".strip())
-        if not scene.chance(row.record.chance):
-            return None
-    if row.record.text:
-        scene.say("{}", row.record.text)
-    return row
 
 
 def _written_tables(system: System) -> Iterator[tuple[Where, list[Entry]]]:
@@ -265,7 +159,7 @@ class Consequences:
             yield _rule("before roll", "raised_dcs", "dc += raised_dcs", place)
         if LOST in counters and self.words.system.has_obstacles:
             yield _rule("skill choice", "lost_turns", "forbid", place)  # so that nobody counts on him
-        if LOST in counters and _has_no_turn_order(self.words):
+        if LOST in counters and has_no_turn_order(self.words):
             yield _rule("turn start", "lost_turns", "skip", place)
             yield _rule("round end", "true", "for everyone with lost_turns: lost_turns -= 1", place)
         elif LOST in counters:
@@ -274,6 +168,7 @@ class Consequences:
     # The hooks
 
     def consequences(self) -> Consequences:
+        """The counting of a check asks for its `CheckConsequences`, which are the methods from `follow` on."""
         return self
 
     def _table(self, scene: Scene, occasion: str) -> list[Row]:
@@ -289,7 +184,7 @@ class Consequences:
 
     def draw(self, scene: Scene, check: Check) -> int | None:
         occasion, count = ("on_pass", "successes") if check else ("on_miss", "failures")
-        if not self.follow(scene, check) or (row := _draw(scene, self._table(scene, occasion), occasion)) is None:
+        if not self.follow(scene, check) or (row := draw_row(scene, self._table(scene, occasion), occasion)) is None:
             return None
         if row.record.counts_as is not None and (worth := whole(getattr(check, count))):
             setattr(check, count, worth - 1 + row.record.counts_as if row.record.counts_as else 0)
@@ -310,7 +205,7 @@ class Consequences:
         occasion = "on_pass" if passed else "on_miss"
         table = self._table(scene, occasion)
         if any(row.record.hits and row.record.who == ROLLER for row in table):
-            row = _draw(scene, table, occasion)
+            row = draw_row(scene, table, occasion)
             if row and row.record.who == ROLLER:
                 row.hit(scene, who)
 
@@ -324,12 +219,12 @@ class Consequences:
         self._meet_thresholds(scene)
 
     def way_cleared(self, scene: Scene) -> None:
-        if row := _draw(scene, self._table(scene, WAY_CLEARED), "on_clear"):
+        if row := draw_row(scene, self._table(scene, WAY_CLEARED), "on_clear"):
             row.happen(scene, self._actor(scene, row))
 
     def cleared(self, scene: Scene) -> None:
         self._meet_thresholds(scene)
-        if row := _draw(scene, self._table(scene, "on_clear"), "on_clear"):
+        if row := draw_row(scene, self._table(scene, "on_clear"), "on_clear"):
             row.happen(scene, self._actor(scene, row))
         if scene.has_changed(MOVING_ON):
             scene.put(MOVING_ON, 0)  # it is moving on anyway
@@ -344,7 +239,7 @@ class Consequences:
             if not scene.get(_met(row)) and holds(Moment(scene)):
                 scene.put(_met(row), 1)
                 scene.system.fired.add(row.entry.place)
-                if _draw(scene, [row], "threshold"):
+                if draw_row(scene, [row], "threshold"):
                     row.happen(scene, self._actor(scene, row))
                 self._meet_thresholds(scene)
                 return True
@@ -368,6 +263,7 @@ class Consequences:
 
 
 def _met(row: Row) -> str:
+    """The counter that says whether this threshold has happened."""
     return f"threshold {row.number}"
 
 
@@ -375,11 +271,6 @@ def _is_only_for_roller(row: Row) -> bool:
     record = row.record
     for_party = record.costs or record.raise_dcs or record.progress or record.move_on or record.counts_as is not None
     return record.hits and record.who == ROLLER and not for_party
-
-
-def _has_no_turn_order(words: Vocabulary) -> bool:
-    """If anyone may go again, to lose a turn is to sit out the next round."""
-    return words.system.has_obstacles and words.system.value_of("order") == "anyone"
 
 
 def _rule(event: str, test: str, effect: str, place: Place) -> Entry:

@@ -27,6 +27,7 @@ from markov_skill.rules.text import name_key, read_whole
 
 MOST_NEEDS = 1000
 OWN_NAMES = ("obstacle", "progress", "order", "skill_limit", "extra_needs")
+OTHER_GAMES = 'Build on another, such as extends = "5e", "pf2e-chase", "classic" or "basic".'
 
 
 class FileCourse(Course):
@@ -58,6 +59,7 @@ class FileCourse(Course):
         return needs
 
     def _obstacle(self, number: str, entry: Entry) -> Obstacle:
+        """`number` ends the names of its dials: "2" for the second obstacle, and "2_1" for its first way."""
         shift = self.value_of(f"dc_shift_{number}")
         if "way" not in entry:
             obstacle = self._described(self._part(number, entry, shift), entry)
@@ -107,7 +109,7 @@ class FileCourse(Course):
     def validate(self) -> None:
         super().validate()
         if reason := self.lacks().get("obstacles"):
-            raise self.entries[0].place.error(f"This game has no place for obstacles: {reason}. {_OTHERS}")
+            raise self.entries[0].place.error(f"This game has no place for obstacles: {reason}. {OTHER_GAMES}")
         for part in approaches.written_parts(self):
             self._check_party_can_roll(part)
 
@@ -190,9 +192,6 @@ def _dials(entries: Sequence[Entry]) -> dict[str, Whole]:
     return dials
 
 
-_OTHERS = 'Build on another, such as extends = "5e", "pf2e-chase", "classic" or "basic".'
-
-
 def course_bases(base: type[System], document: Entry) -> tuple[type[System], ...]:
     """The classes that a file with obstacles builds on."""
     from markov_skill.systems.classic import Classic
@@ -203,14 +202,14 @@ def course_bases(base: type[System], document: Entry) -> tuple[type[System], ...
         return (base,)
     if taken := [name for name in OWN_NAMES if name in base.parameters()]:
         raise place.error(
-            f"{base.name} has no place for obstacles: its parameter {taken[0]} has a name that they need. {_OTHERS}"
+            f"{base.name} has no place for obstacles: its parameter {taken[0]} has a name that they need. {OTHER_GAMES}"
         )
     if issubclass(base, Classic):
         from markov_skill.systems.classic_course import ClassicCourse
 
         return FileCourse, ClassicCourse, base
     if not issubclass(base, Basic) or issubclass(base, PrimarySkills):
-        raise place.error(f"{base.name} has turns of its own, and no place for obstacles. {_OTHERS}")
+        raise place.error(f"{base.name} has turns of its own, and no place for obstacles. {OTHER_GAMES}")
     return FileCourse, base
 
 

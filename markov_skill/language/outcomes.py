@@ -6,8 +6,8 @@ is also renamed, so that every question that asks for the chance to win follows 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from markov_skill.errors import InputError, suggest
 from markov_skill.language.basic import BASES
@@ -20,7 +20,7 @@ from markov_skill.language.format import FORMULA
 from markov_skill.language.shapes import Entry
 from markov_skill.language.source import Place
 from markov_skill.rules import LOSS, WIN, Ending, Names, OneOf, Parameter, Scene, System
-from markov_skill.rules.course import course_of
+from markov_skill.rules.course import Obstacle, course_of
 from markov_skill.rules.outcome import Outcome
 from markov_skill.rules.text import name_key, so_many
 from markov_skill.rules.text import words as as_label
@@ -127,22 +127,34 @@ def _outcome(entry: Entry) -> Outcome:
     return Outcome(entry["name"], entry.get("text", ""), tuple(conditions))
 
 
+class _Part(NamedTuple):
+    """An obstacle or a way: the obstacle's number, and the places of the ways whose progress counts for it."""
+
+    obstacle: int
+    ways: Sequence[int]
+    itself: Obstacle
+
+
+def _parts_of(obstacles: Sequence[Obstacle]) -> Iterator[_Part]:
+    for number, obstacle in enumerate(obstacles, 1):
+        yield _Part(number, range(len(obstacle.parts)), obstacle)
+        for place, way in enumerate(obstacle.listed_ways):
+            yield _Part(number, [place], way)
+
+
 class WayReached:
     """Whether a way, or an obstacle with all its ways, has so many successes. A scene forgets those as it moves on."""
 
     def __init__(self, typed: str, least: int, place: Place, words: Vocabulary) -> None:
         obstacles = words.probe.obstacles if words.probe.has_obstacles else ()
-        parts = [(number, range(len(each.parts)), each) for number, each in enumerate(obstacles, 1)]
-        parts += [
-            (number, range(at, at + 1), way) for number, _, each in parts for at, way in enumerate(each.listed_ways)
-        ]
-        named = [each for each in parts if name_key(typed) in (name_key(each[2].name), name_key(each[2].title))]
+        parts = list(_parts_of(obstacles))
+        named = [part for part in parts if name_key(typed) in (name_key(part.itself.name), name_key(part.itself.title))]
         if not named:
-            advice = suggest(typed, [part.name for *_, part in parts]) if parts else "Use min_successes instead."
+            advice = suggest(typed, [part.itself.name for part in parts]) if parts else "Use min_successes instead."
             raise place.error(f"There is no way {typed[:60]!r}. {advice}")
-        named = [each for each in named if each[2].within] or named  # a way may be called as its obstacle is
+        named = [part for part in named if part.itself.within] or named  # a way may be called as its obstacle is
         self.obstacle, self.ways, part = named[0]
-        if named[1:]:
+        if len(named) > 1:
             raise place.error(f"Several ways are called {typed!r}. Say which, as in {part.title!r}.")
         if least < 1:
             raise place.error(f"A way cannot be asked for {least} successes. Give 1 or more.")

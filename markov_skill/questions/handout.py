@@ -104,15 +104,11 @@ def _boxes(setup: Setup) -> list[Boxes]:
 
 
 def _spends(system: System) -> list[SpendNote]:
-    """One for each thing that a spend gives, since one bard's die may be larger than another's."""
     notes = []
     for spend in system.spends:
-        by_meaning: dict[str, dict[str, int]] = {}
-        for owner, uses in spend.uses.items():
-            if uses:
-                name = "The party" if owner is None else system.name_of(owner)
-                by_meaning.setdefault(spend.meaning(owner), {})[name] = uses
-        notes += [SpendNote(spend.name, gives, uses, list(spend.at), spend.text) for gives, uses in by_meaning.items()]
+        for gives, uses in spend.holders().items():
+            by_name = {"The party" if owner is None else system.name_of(owner): uses[owner] for owner in uses}
+            notes.append(SpendNote(spend.name, gives, by_name, list(spend.at), spend.text))
     return notes
 
 

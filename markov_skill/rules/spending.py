@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import starmap
 
 from markov_skill.errors import InputError
 from markov_skill.rules.attributes import with_variables
@@ -87,15 +88,25 @@ class Spend:
         whose = "another's" if self.serves == "others" else "a"
         return f"+{amount} to {whose} miss{kept}"
 
-    def sentences(self, name_of: Callable[[int], str]) -> list[str]:
-        """Who has it, where, and what it gives: one sentence, unless its owners' dice differ. None if nobody has it."""
-        holders: dict[str, list[str]] = {}
+    def holders(self) -> dict[str, dict[Owner, int]]:
+        """Who has how many uses, by what one gives, since one bard's die may be larger than another's."""
+        holders: dict[str, dict[Owner, int]] = {}
         for owner, uses in self.uses.items():
             if uses:
-                whose = "shared" if owner is None else name_of(owner)
-                holders.setdefault(self.meaning(owner), []).append(whose + (f", {uses} uses" if uses > 1 else ""))
+                holders.setdefault(self.meaning(owner), {})[owner] = uses
+        return holders
+
+    def sentences(self, name_of: Callable[[int], str]) -> list[str]:
+        """Who has it, where, and what it gives. None if nobody has it."""
+
+        def held(owner: Owner, uses: int) -> str:
+            return ("shared" if owner is None else name_of(owner)) + (f", {uses} uses" if uses > 1 else "")
+
         where = f" at {' or '.join(self.at)}" if self.at else ""
-        return [f"{self.name} ({'; '.join(who)}){where}: {meaning}." for meaning, who in holders.items()]
+        return [
+            f"{self.name} ({'; '.join(starmap(held, uses.items()))}){where}: {meaning}."
+            for meaning, uses in self.holders().items()
+        ]
 
 
 def loose_name(name: str) -> str:
