@@ -186,7 +186,7 @@ class Course(Players):
             return self.end_turns(scene)
         self.take_first_way(scene)
         self._stop_if_stuck(scene)
-        return then(self.take_turn, scene.those_after(who)[0]) if self.order == "fixed" else self.next_actor(scene)
+        return then(self.take_turn, scene.those_after(who)[0]) if self.order == "fixed" else then(self.next_actor)
 
     def last_turn_over(self, scene: Scene) -> Next:
         return then(self.end_turns)

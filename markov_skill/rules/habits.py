@@ -7,7 +7,7 @@ easier one to win.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import inf
 from typing import Any
 
@@ -15,6 +15,9 @@ from markov_skill.rules.discovery import useful_discoveries
 from markov_skill.rules.help import HELP_GAP
 from markov_skill.rules.players import Players, WaySkill
 from markov_skill.rules.scene import Scene
+
+AttemptOf = Callable[[int], WaySkill | None]
+"""The attempt that a character would typically make."""
 
 
 def standing(attempt: WaySkill | None) -> tuple[float, Any]:
@@ -27,22 +30,25 @@ def next_to_act(course: Players, scene: Scene, waiting: Sequence[int]) -> int:
     for who in waiting:
         if course.spends_success_now(scene, who):
             return who
-    best = _best_suited(course, scene, waiting)
-    helpers = sorted(waiting, key=lambda who: standing(course.typical_attempt(scene, who))) if course.help else ()
-    return next((who for who in helpers if _would_help(course, scene, who, best)), best)
+    attempt_of = _typical_attempts(course, scene)
+    best = _best_suited(attempt_of, waiting)
+    helpers = sorted(waiting, key=lambda who: standing(attempt_of(who))) if course.help else ()
+    return next((who for who in helpers if _would_help(course, scene, attempt_of, who, best)), best)
 
 
 def would_help(course: Players, scene: Scene, who: int) -> bool:
     """Whether he typically spends this turn on Help: for the next in a fixed order, and else for the best suited."""
+    attempt_of = _typical_attempts(course, scene)
     if course.order == "fixed":
-        return _would_help(course, scene, who, next(iter(scene.those_after(who)), 0))
-    return _would_help(course, scene, who, _best_suited(course, scene, course.waiting(scene)))
+        return _would_help(course, scene, attempt_of, who, next(iter(scene.those_after(who)), 0))
+    return _would_help(course, scene, attempt_of, who, _best_suited(attempt_of, course.waiting(scene)))
 
 
 def would_discover(course: Players, scene: Scene, who: int) -> bool:
     """Whether he typically studies the obstacle: if that can still help somebody, and another is better suited."""
-    best = course.typical_attempt(scene, _best_suited(course, scene, course.everyone))
-    is_weaker = best is None or standing(course.typical_attempt(scene, who)) <= (best.planned, best.edge - HELP_GAP)
+    attempt_of = _typical_attempts(course, scene)
+    best = attempt_of(_best_suited(attempt_of, course.everyone))
+    is_weaker = best is None or standing(attempt_of(who)) <= (best.planned, best.edge - HELP_GAP)
     return is_weaker and bool(useful_discoveries(course, scene, who))
 
 
@@ -51,18 +57,30 @@ def can_help(course: Players, scene: Scene, who: int) -> bool:
     return any(
         course.could_aid(who, attempt.skill) and course.can_try(scene, other, attempt)
         for other in course.others(who)
-        for attempt in course.attempts(scene, other)
+        for attempt in course.unranked_attempts(scene, other)
     )
 
 
-def _best_suited(course: Players, scene: Scene, among: Sequence[int]) -> int:
-    return max(among, key=lambda who: standing(course.typical_attempt(scene, who)))
+def _typical_attempts(course: Players, scene: Scene) -> AttemptOf:
+    """Each is worked out at most once, so it holds only while the scene stays as it is."""
+    known: dict[int, WaySkill | None] = {}
+
+    def attempt_of(who: int) -> WaySkill | None:
+        if who not in known:
+            known[who] = course.typical_attempt(scene, who)
+        return known[who]
+
+    return attempt_of
 
 
-def _would_help(course: Players, scene: Scene, who: int, roller: int) -> bool:
-    if who == roller or course.help is None or (theirs := course.typical_attempt(scene, roller)) is None:
+def _best_suited(attempt_of: AttemptOf, among: Sequence[int]) -> int:
+    return max(among, key=lambda who: standing(attempt_of(who)))
+
+
+def _would_help(course: Players, scene: Scene, attempt_of: AttemptOf, who: int, roller: int) -> bool:
+    if who == roller or course.help is None or (theirs := attempt_of(roller)) is None:
         return False
     if not course.could_aid(who, theirs.skill):
         return False
-    is_weaker = standing(course.typical_attempt(scene, who)) <= (theirs.planned, theirs.edge - course.help.gap)
+    is_weaker = standing(attempt_of(who)) <= (theirs.planned, theirs.edge - course.help.gap)
     return is_weaker and course.help.is_open(scene, who) and course.help.is_wise(scene, who)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property, partial
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from markov_skill.rules.discovery import as_known, discoveries
@@ -81,22 +82,29 @@ class Players(Progress):
         parts = [as_known(self, scene, way) for way in self.open_ways(scene)]
         return list(dict.fromkeys(skill for part in parts for skill in self.skills_at(part, who)))
 
-    def attempts(self, scene: Scene, who: int) -> list[WaySkill]:
-        """His skills for the open ways, used up or not, from the one that he likes best."""
+    def unranked_attempts(self, scene: Scene, who: int) -> list[WaySkill]:
+        """His skills for the open ways, used up or not. Their edges are left at 0, since those may read much."""
         ways, wanted = self.open_ways(scene), self.ways_wanted(scene)
         parts = {way: as_known(self, scene, way) for way in ways}
         if ruled := scene.ruled_skill(who):
             return [WaySkill(way, ruled, True, 0) for way in ways if parts[way].only_for in (None, who)]
+        return [
+            WaySkill(way, skill, way in ways[:wanted], 0) for way in ways for skill in self.skills_at(parts[way], who)
+        ]
 
-        def by_edge(among: Sequence[int], planned: bool) -> list[WaySkill]:
-            found = [
-                WaySkill(way, skill, planned, self.edge_at(scene, who, skill, parts[way].dcs[skill]))
-                for way in among
-                for skill in self.skills_at(parts[way], who)
+    def attempts(self, scene: Scene, who: int) -> list[WaySkill]:
+        """The same, from the one that he likes best: the planned ways together, and then each other way in turn."""
+        unranked = self.unranked_attempts(scene, who)
+        if scene.ruled_skill(who):
+            return unranked
+        ranked: list[WaySkill] = []
+        for _, group in groupby(unranked, key=lambda attempt: None if attempt.planned else attempt.way):
+            with_edges = [
+                WaySkill(way, skill, planned, self.edge_at(scene, who, skill, as_known(self, scene, way).dcs[skill]))
+                for way, skill, planned, _ in group
             ]
-            return sorted(found, key=lambda attempt: attempt.edge, reverse=True)
-
-        return by_edge(ways[:wanted], True) + [attempt for way in ways[wanted:] for attempt in by_edge([way], False)]
+            ranked += sorted(with_edges, key=lambda attempt: attempt.edge, reverse=True)
+        return ranked
 
     def can_try(self, scene: Scene, who: int, attempt: WaySkill) -> bool:
         """A rule that forbids skills sees the way in question as the one at hand."""
