@@ -25,6 +25,7 @@ from markov_skill.output.numbers import decimal, fraction, percent_in_full, tota
 from markov_skill.output.obstacles import odds_grid
 from markov_skill.questions.asking.question import Question
 from markov_skill.questions.asking.subject import Subject
+from markov_skill.rules import Setup
 from markov_skill.rules.text import words
 
 NEARLY_BEST = "The chance to win is proven. The rest is of a play that rounding cannot tell from the best."
@@ -50,7 +51,8 @@ class Odds(Answer):
     details: Details
     states: int
     obstacles: tuple[ObstacleOdds, ...] = ()
-    _effort_for_plays: Effort | None = field(default=None, compare=False)
+    _plays: Plays | Effort | None = field(default=None, compare=False)
+    """Until they have been worked out, the effort that they may take."""
     proof: Proof = Proof.PROVEN
     unproven: dict[str, Number | None] = field(default_factory=dict)
     outcomes: tuple[OutcomeOdds, ...] = ()
@@ -59,11 +61,11 @@ class Odds(Answer):
     @cached_property
     def plays(self) -> Plays | None:
         """A scene's chance under other kinds of play, unless typical play was named. It is worked out when wanted."""
-        if self._effort_for_plays is None:
-            return None
+        if not isinstance(self._plays, Effort):
+            return self._plays
         from markov_skill.playing.plays import plays_of
 
-        return plays_of(self.context.setup, self.context.play, self.win, self._effort_for_plays)
+        return plays_of(self.context.setup, self.context.play, self.win, self._plays)
 
     @property
     def win(self) -> Number:
@@ -97,9 +99,12 @@ def solve(subject: Subject, /, play: str | None = None, *, exact: bool = False) 
     setup, play, effort = subject.parts(play)
     effort = replace(effort, exact=True) if exact else effort
     obstacles: tuple[ObstacleOdds, ...] = ()
-    compares = setup.system.has_obstacles and (play == "optimal" or not is_named)
+    plays: Plays | Effort | None = None
     if setup.system.has_obstacles:
-        solution = analysis.solve(watched(setup, ByObstacle), play, effort)
+        if play == "optimal":
+            solution, plays = _best_with_plays(setup, effort)
+        else:
+            solution, plays = analysis.solve(watched(setup, ByObstacle), play, effort), None if is_named else effort
         if solution.proof.has_totals:
             obstacles = obstacle_odds(setup, solution.totals)
         own_totals = {name: solution.found_totals[name] for name in setup.build().all_tallies()}
@@ -117,11 +122,23 @@ def solve(subject: Subject, /, play: str | None = None, *, exact: bool = False) 
         _details(solution),
         solution.states,
         obstacles,
-        effort if compares and obstacles else None,
+        plays,
         solution.proof,
         unproven,
         outcome_odds(outcomes_of(setup), solution),
     )
+
+
+def _best_with_plays(setup: Setup, effort: Effort) -> tuple[Solution, Plays | None]:
+    """The advice is drawn at once, from the same tables, which are too large for an answer to keep."""
+    from markov_skill.playing.plays import plays_of
+    from markov_skill.playing.win_chances import WinChances
+
+    chances = WinChances(watched(setup, ByObstacle), "optimal", effort)
+    solution = chances.solution()
+    if not solution.proof.has_totals:
+        return solution, None
+    return solution, plays_of(setup, "optimal", solution.chance("win"), effort, known=chances)
 
 
 def _details(solution: Solution) -> Details:

@@ -1,5 +1,6 @@
 """Answers in a scene's own terms."""
 
+import pickle
 import re
 from fractions import Fraction as F
 
@@ -45,6 +46,23 @@ def test_a_characters_chance_follows_rules_about_single_dice(test):
     setup = scene("basic", rules + WALL)
     ((prospect,),) = [each.prospects for each in approaches(setup)]
     assert prospect.chance == analysis.solve(setup).chance("win") > F(3, 8)
+
+
+def test_the_dc_of_a_rules_check_is_the_same_whether_it_is_read_off_the_file_or_met_in_play():
+    def dcs(formula):
+        return dcs_of(scene("5e", WALL + rule("failure", f"if not check({formula}) then end loss"), dc_shift=2))
+
+    assert dcs("12") == dcs("12 + min(round, 0)")
+    assert dcs("12")["resist"] == 14
+
+
+def test_the_best_play_and_its_advice_come_from_one_set_of_tables():
+    passes = []
+    game = ms.challenge(FILES / "heist.toml", progress=lambda task, done, total: passes.append((task, done)))
+    odds = game.solve("optimal")
+    assert odds.plays.improvements == HEIST.solve().plays.improvements != []
+    assert passes.count(("Weighing choices", 0)) == 1
+    assert pickle.loads(pickle.dumps(odds)) == odds
 
 
 def test_solve_gives_each_obstacle_and_the_best_play():
