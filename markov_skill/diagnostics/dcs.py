@@ -156,7 +156,9 @@ def _search(setup: Setup, free: bool, wanted: tuple[str, ...]) -> tuple[DC, ...]
         return _surveyed(system, free, wanted)
     listed = {name: dc + system.dc_shift for name, dc in system.dcs().items()}
     if not any(rule.moves_dcs() for rule in system.rules):
-        return tuple(DC(name, dc, dc, dc) for name, dc in listed.items())
+        resists = [dc + system.dc_shift for rule in system.rules for dc in rule.resist_dcs()]
+        resist = [DC("resist", resists[0], min(resists), max(resists))] if resists else []
+        return (*(DC(name, dc, dc, dc) for name, dc in listed.items()), *resist)
     # A survey may come to an obstacle late or never. So its usual DCs are those of the handout.
     usual = listed | _opening_dcs(setup)
     others = [name for name in wanted if name not in usual]

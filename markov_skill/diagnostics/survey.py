@@ -23,14 +23,13 @@ PATIENCE = 1_000
 """Runs of a step, since the last new value, after which a survey stops."""
 MOST_RUNS = 50_000
 MANY_WAYS = 250
+"""Of a step that has more, so many ways are taken in order, and as many at random."""
 
 
 class Surveyor(Branching):
     """`complete` says, once a survey is over, whether it went every way through every state."""
 
     __slots__ = ("_is_sampling", "_luck", "_most_ways", "_thorough", "complete")
-    late_ways = MANY_WAYS
-    """So many ways through a step are taken in order, and as many at random, once the survey cannot be complete."""
 
     def __init__(self, system: System, slots: Sequence[Slot]) -> None:
         super().__init__(system, slots)
@@ -41,6 +40,7 @@ class Surveyor(Branching):
     def survey(self, patience: int = PATIENCE) -> Iterator[tuple[Position, list[Position | Ending]]]:
         """Each state that is visited, with where it leads."""
         start = first_position(self.system)
+        self._most_ways = MANY_WAYS
         met: Counter[Hashable] = Counter()
         waiting, found, last_new = [(0, 0, start)], {start}, 0
         while waiting:
@@ -55,8 +55,6 @@ class Surveyor(Branching):
                 continue
             met.update(features)
             self._thorough = self.runs < patience or met[step] == 1
-            may_be_complete = self.complete and self.runs + len(waiting) < patience
-            self._most_ways = MANY_WAYS if may_be_complete else self.late_ways
             onward = self._onward(position)
             if now == 0:
                 last_new = self.runs

@@ -85,6 +85,9 @@ class FileRule(HouseRule):
     def moves_dcs(self) -> bool:
         return self.book is not None and self.book.moves_dcs
 
+    def resist_dcs(self) -> Sequence[int]:
+        return self.book.words.resist_dcs if self.book else ()
+
     def options(self) -> tuple[str, ...]:
         return self.book.options() if self.book else ()
 

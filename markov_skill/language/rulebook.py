@@ -130,7 +130,7 @@ class Rulebook:
 
     @property
     def moves_dcs(self) -> bool:
-        """Whether a rule or an action can make a check with another DC than the system's, `raise_dcs` apart."""
+        """Whether a rule or an action can give a check a DC that is not listed, `raise_dcs` apart."""
         actions = self.actions.actions if self.actions else ()
         return (
             "check()" in self.words.used

@@ -149,8 +149,12 @@ class HouseRule(Hooks, Configured):
         return self.listens("allows") or (sees_checks and self.reads_skill and not self.only_watches)
 
     def moves_dcs(self) -> bool:
-        """Whether it may change a check's DC, or call for a check of its own."""
+        """Whether it may change a check's DC, or call for a check whose DC is not among its `resist_dcs`."""
         return not self.only_watches and any(self.listens(event) for event in EVENTS)
+
+    def resist_dcs(self) -> Sequence[int]:
+        """Of the checks that it calls for by itself, those DCs that are known before play, without `dc_shift`."""
+        return ()
 
     def options(self) -> tuple[str, ...]:
         """The actions and offers that it tells `chose` of."""

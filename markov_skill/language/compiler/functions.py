@@ -147,8 +147,11 @@ def _check(call: FunctionCall) -> Term:
             f"A check {call.scope.where} would set off the same rule again. Roll dice, or use a later event."
         )
     call.scope.used.add("check")
-    call.scope.words.used.add("check()")
     dc, skills = call.numeric(call.parts[0], call.scope.but(unshifted=True)), [_word(part) for part in call.parts[1:]]
+    if not dc.fixed:
+        call.scope.words.used.add("check()")
+    elif not call.scope.is_ruled_out:
+        call.scope.words.resist_dcs.append(whole(dc.value))
 
     def run(moment: Moment) -> bool:
         scene, who = moment.scene, moment.who

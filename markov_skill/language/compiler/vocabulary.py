@@ -48,6 +48,8 @@ class Vocabulary:
         """Those that parts of a check's dice have, as in `dice = d12[hope] + d12[fear]`."""
         self.endings: dict[str, None] = {}
         self.used: set[str] = set()
+        self.resist_dcs: list[int] = []
+        """Of the checks that its rules call for, those DCs that are known before play."""
         self.looks: list[tuple[str, Term]] = []
         """Each read of the roll by a rule that sees the check being counted."""
         self.changes: dict[Change, None] = {}
