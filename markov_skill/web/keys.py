@@ -152,7 +152,7 @@ def _single(shape: shapes.Shape, value: object) -> FormField:
         return {"kind": "choice", "value": text, "options": ["true", "false"]}
     if isinstance(shape, WholeBetween):
         return {"kind": "whole", "value": text, "low": shape.low, "high": shape.high}
-    if isinstance(shape, shapes.Amount) or shape.types == ["integer"]:
+    if type(shape) is shapes.Amount or shape.types == ["integer"]:  # its subclasses take dice or words
         return {"kind": "whole", "value": text, "low": 0, "high": 1000}
     return {"kind": "text" if shape.types == ["string"] else "amount", "value": text}
 

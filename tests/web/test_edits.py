@@ -178,6 +178,12 @@ def test_whatever_the_form_offers_gives_a_file_that_runs(starter):
     assert len(tried) > 20
 
 
+def test_what_takes_dice_or_words_is_not_stepped_as_a_number():
+    file = f'on_miss = {{ damage = "1d6" }}\nspend = [{{ name = "Luck", gives = "pass", uses = 2 }}]\n{SCENE}'
+    fields = [field for each in ask("form", file=file)["sections"] for row in each["rows"] for field in row["fields"]]
+    assert {each["key"]: each["kind"] for each in fields} == {"damage": "amount", "gives": "amount", "uses": "whole"}
+
+
 def test_ways_are_added_moved_and_removed():
     way = {"name": "Tunnel", "skills": {"survival": 11}}
     file = edited(SCENE, {"add": ["obstacle", 0, "way"], "value": way}, {"put": ["obstacle", 0, "text"], "value": "Hi"})
