@@ -75,6 +75,7 @@ class Rule:
         self.event, self.foresight = scope.event, Foresight()
         test = formula(entry["if"], scope) if "if" in entry else None
         self.holds = placed(entry["if"].place, tested)(test) if test else None
+        tests_roll = "else" not in entry and not scope.used.isdisjoint(OF_THE_ROLL)
         self.is_off = test is not None and test.value == 0 and "else" not in entry
         """True if the settings alone keep it from ever applying."""
         self.typical = condition(entry["typical"], scope.but(chance=chance)) if "typical" in entry else None
@@ -84,12 +85,17 @@ class Rule:
         self.judges = "passed =" in scope.used
         self.reads_roll = "roll" in scope.sees and not scope.used.isdisjoint(OF_THE_ROLL)
         """If so, it passes over a result that nobody rolled, such as a group's."""
+        self.takes_ruling = scope.event in ("success", "failure", "after check") and not tests_roll
+        """Unless it is the game master's, and the roll only says how much follows from it: then that is a plain one."""
         counts_rolls = not scope.used.isdisjoint({"rerolled", "times_rerolled"})
         self.adds_once = not counts_rolls and not isinstance(limit, CheckLimit)
         """A reroll keeps what was added to the check, so a rule adds again only if it says how often."""
 
+    def _passes_over(self, moment: Moment) -> bool:
+        return moment.scene.has_no_dice(moment.check) and (moment.check.is_group_result or not self.takes_ruling)
+
     def apply(self, moment: Moment) -> None:
-        if self.reads_roll and moment.scene.has_no_dice(moment.check):
+        if self.reads_roll and self._passes_over(moment):
             return
         if (self.first_roll_only and moment.check.rerolled) or (self.limit and self.limit.reached(moment)):
             return

@@ -26,14 +26,23 @@ class Counsel(NamedTuple):
     plan: NextRoll
 
 
+NO_COUNSEL = Counsel([], NextRoll([], []))
+WIDEST = 0.001
+"""A chance that is known less closely than this cannot tell one option from another."""
+
+
 def counsel(session: Session, moment: GameMoment) -> Counsel:
-    """Nothing, where it would pass a limit."""
+    """Nothing where it would pass a limit, or where the roll is made: the plan would then be for the next turn."""
+    is_rolled = moment.opening is None and moment.prompt and moment.prompt.kind == "choice"
+    if is_rolled or moment.awaits_rest_of_roll:
+        return NO_COUNSEL
     with suppress(LimitError):
         ways = sorted(_by_way(session, moment), key=lambda each: each[2].win.value, reverse=True)
         lookahead, node = ways[0][1:] if ways else (session.lookahead, session.node(moment))
         lookahead.weigh([node])
-        return Counsel([(name, node.win) for name, _, node in ways], next_roll(lookahead, node, moment.turn))
-    return Counsel([], NextRoll([], []))
+        if node.win.high - node.win.low <= WIDEST:
+            return Counsel([(name, node.win) for name, _, node in ways], next_roll(lookahead, node, moment.turn))
+    return NO_COUNSEL
 
 
 def _by_way(session: Session, moment: GameMoment) -> list[tuple[str, Lookahead, PromptNode]]:

@@ -24,8 +24,8 @@ Choices = tuple[tuple[str, str], ...]
 NO_SKILL = OffList("ruling")
 """For a success or a failure that is put down to no skill, and so uses none up."""
 GAINS = {"advantage": "gain advantage", "disadvantage": "gain disadvantage"}
-PLAIN_ROLL, PLAIN_MISS = 10, 9
-"""For rules in Python that look, a result without dice is a 10 that just passes, or that misses by this much."""
+PLAIN_ROLL = 10
+"""For rules that look, a result without dice is this roll, which just passes or just misses."""
 
 
 class Terms(NamedTuple):
@@ -171,7 +171,7 @@ class Ruled(Branching):
     def _without_dice(self, check: Check, verdict: bool) -> Check:
         """No rule on rolls applies, so that Help and the like wait for the next."""
         check.natural, check.verdict = PLAIN_ROLL, verdict
-        check.dc = int(check.total) + (0 if verdict else PLAIN_MISS)
+        check.dc = int(check.total) + (0 if verdict else 1)
         self._unrolled = check
         return check
 

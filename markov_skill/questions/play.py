@@ -24,7 +24,7 @@ from markov_skill.output.figures import chance_data
 from markov_skill.output.numbers import chance_cell, percent_in_full, points
 from markov_skill.output.table_talk import sentences
 from markov_skill.parsing.counts import read_count
-from markov_skill.playing.advice import counsel
+from markov_skill.playing.advice import WIDEST, counsel
 from markov_skill.playing.board import Gauge, Remark
 from markov_skill.playing.menu import TurnMenu, gifts, menus
 from markov_skill.playing.moments import NOT_COSTS, GameMoment
@@ -229,7 +229,10 @@ def _request(session: Session, moment: GameMoment) -> NextPrompt | None:
     branches, answers = session.node(moment).branches, []
     afters = [session.after(moment, move_for(prompt, branch.replies[0])) for branch in branches]
     tell_next = prompt.kind == "dice" and len({after.prompt.text for after in afters if after.prompt}) > 1
-    marks = unbeaten([branch.node.win for branch in branches])
+    wins = [branch.node.win for branch in branches]
+    marks = [
+        is_unbeaten and win.high - win.low <= WIDEST for win, is_unbeaten in zip(wins, unbeaten(wins), strict=True)
+    ]
     for (replies, chance, node), after, best in zip(branches, afters, marks, strict=True):
         move, effects, passed = after.move, after.effects, node.stop.passed if prompt.attempt else None
         if after.ending:

@@ -211,7 +211,7 @@ class Stalker0(System):
             bonus += int(scene.guided[who])
             scene.guided[who] = 0
         check = scene.check(who, dc, skill, bonus=bonus, kind=kind, counted=kind == "turn", name=CHECK_NAMES[kind])
-        if not check and scene.rerolls[who] > 0 and self.wants_reroll(scene, check):
+        if not check and scene.rerolls[who] > 0 and not scene.has_no_dice(check) and self.wants_reroll(scene, check):
             scene.rerolls[who] -= 1
             scene.reroll(check)
         return check
@@ -230,7 +230,7 @@ class Stalker0(System):
 
     def recovery_needs(self, scene: Scene, missed: Check) -> int | None:
         """The bonus, 4 or 6, with which a Bold Recovery could save this miss."""
-        if not (self.bold_recovery and self.time_of_trials(scene)) or missed.margin < -6:
+        if not (self.bold_recovery and self.time_of_trials(scene)) or missed.margin < -6 or scene.has_no_dice(missed):
             return None
         return 6 if missed.margin < -4 else 4
 

@@ -223,6 +223,30 @@ def test_a_failure_without_a_roll_has_its_consequence_and_no_rule_on_dice():
     assert (game.costs, counts(game), game.turn) == ({"damage": 7}, {"progress": 0, "failures": 1}, "Ann")
 
 
+@pytest.mark.parametrize(
+    ("rule", "alarm"),
+    [
+        ('do = "alarm += if natural == 1 or margin <= -5 then 2 else 1"', 1),
+        ('if = "natural == 1"\ndo = "alarm += 2"\nelse = "alarm += 1"', 1),
+        ('if = "margin >= -2"\ndo = "alarm += 1"', 0),
+    ],
+)
+def test_a_files_own_rule_takes_a_ruled_failure_as_a_plain_one(rule, alarm):
+    own = f'[counters]\nalarm = {{ max = 3 }}\n[[rule]]\nwhen = "failure"\n{rule}\n'
+    assert sum(remark.value for remark in scene(DOOR + own).play("failure").remarks) == alarm
+
+
+def test_a_ruled_failure_is_neither_rerolled_nor_recovered():
+    game = ms.challenge("stalker0").play(["failures=3", "give Character 1 a reroll"])
+    assert game.move("failure").ending == "loss"
+
+
+def test_no_advice_is_given_for_the_next_turn_or_from_wide_ranges():
+    assert scene(sheets={"Ann": {"inspiration": 1}}).play("Ann arcana die 2").advice == []
+    vague = ms.challenge("stalker0", play="optimal", limits={"work": 1}).play()
+    assert (vague.advice, [each.best for each in vague.prompt.answers]) == ([], [False, False])
+
+
 @pytest.mark.parametrize("order", ["fixed", "free", "anyone"])
 def test_clearing_takes_nobodys_turn_and_carries_no_progress_along(order):
     challenge = scene(DOOR + "on_clear = { costs = { gold = 5 } }\n" + HALL, order=order, max_rounds=3)

@@ -129,6 +129,19 @@ def test_a_double_tap_is_one_move_and_starting_again_can_be_undone(visit):
     expect(page.locator(".story li")).to_have_count(2)
 
 
+def test_a_double_tap_on_an_option_answers_one_prompt(visit):
+    page = visit("challenge=stalker0&view=tracker", **PHONE)
+    page.get_by_text("One question at a time").tap()
+    (option := page.locator(".option").first).scroll_into_view_if_needed()
+    box = option.bounding_box()
+    for _ in range(2):
+        page.touchscreen.tap(box["x"] + 20, box["y"] + 20)
+        page.wait_for_timeout(150)
+    expect(page.locator("#prompt")).to_contain_text("Heroic Surge")
+    expect(page.locator("body")).not_to_have_class("tapped")
+    expect(page.locator(".story li")).to_have_count(1)
+
+
 def test_a_game_by_prompts_typed_rolls_and_undo(visit):
     page, now = (page := visit("challenge=classic&view=tracker", **PHONE)), page.locator("#now")
     page.get_by_text("One question at a time").tap()
