@@ -43,6 +43,7 @@ class Course(Players):
             "The obstacles are met in order, and spare successes do not carry over.": len(self.obstacles) > 1,
             "Each way past an obstacle has its own progress, and a character may try any that is open.": has_ways,
             f"{goal} successes in all win. To pass the last obstacle with fewer loses.": goal,
+            "Each character acts once a round, in the order listed.": self.order == "fixed" and len(self.party) > 1,
             "Each character acts once a round, in any order.": self.order == "free",
             "Anyone may act, however often. Each roll is a round of its own.": self.order == "anyone",
             "Each character may try each skill only once.": self.skill_limit == "character",

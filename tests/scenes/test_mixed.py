@@ -181,3 +181,9 @@ def test_the_handout_of_a_pursuit_has_the_dc_to_aid_and_says_where_progress_goes
     sheet = written(body, "pf2e-chase", "[4, 4]", role="pursuing", aid=True, aid_dc=13).handout(play="typical")
     assert "Aid DC 13." in flat(sheet) and "Progress +1 at the next obstacle." in flat(sheet)
     assert sheet.boxes == []
+
+
+@pytest.mark.parametrize(("order", "told"), [("fixed", "in the order listed"), ("free", "in any order")])
+def test_the_handout_says_who_goes_next(order, told):
+    rules = written(WALL, party="[4, 4]", order=order).handout(players=True).rules
+    assert [line for line in rules if "once a round" in line] == [f"Each character acts once a round, {told}."]
