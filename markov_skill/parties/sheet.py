@@ -11,8 +11,10 @@ from markov_skill.parties.headings import (
     KNOWN,
     NAME,
     NO,
+    NOT_COUNTED,
     SUMMARIES,
     YES,
+    holds_a_list,
     is_numeric,
     key_of,
     tidy,
@@ -142,7 +144,7 @@ def _name_column(keys: list[str], rows: Sheet) -> int | None:
     for column, key in enumerate(keys):
         cells = [row[column] for row in rows]
         words = any(cells) and not any(is_numeric(cell) or cell.lower() in YES + NO for cell in cells)
-        if words and key not in HEADINGS:
+        if words and key not in HEADINGS and key != NOT_COUNTED and not holds_a_list(key):
             return column
     return None
 

@@ -87,6 +87,12 @@ def test_what_the_rules_do_not_read_is_named(tmp_path, heading, cell, named):
     assert left_out(tmp_path, f"name,arcana,{heading}\nAnn,7,{cell}\nBo,5,") == named
 
 
+@pytest.mark.parametrize("heading", ["Least roll 10", "Assurance", "Not counted"])
+def test_a_features_column_is_not_taken_for_the_names(heading):
+    (character,) = party_from_text(f"Arcana,Stealth,{heading}\n7,2,stealth\n")
+    assert character.name != "stealth" and ("stealth",) in (*character.lists.values(), character.not_counted)
+
+
 def test_the_answer_names_them():
     party = party_from_text("name,arcana,guidance,lucky\nAnn,7,yes,3\nBo,5,yes,0")
     scene = ms.challenge("classic", party=party, skills="arcana")
