@@ -18,6 +18,7 @@ from markov_skill.language.compiler.vocabulary import Vocabulary
 from markov_skill.language.consequence_records import tables_of, written_dc, written_number
 from markov_skill.language.declarations import nobody_has, nodes_in
 from markov_skill.language.habits import of_character
+from markov_skill.language.outcomes import aim_text
 from markov_skill.language.shapes import Entry, Written
 from markov_skill.language.source import Place
 from markov_skill.rules import Check, Scene, System, Whole, d20
@@ -50,6 +51,11 @@ class FileCourse(Course):
         """A game's own `goal`, as that of victory points, counts only if it is set."""
         name = game_name(self, "goal")
         return int(self.value_of(name)) if name in self.settings else 0
+
+    @cached_property
+    def shares_out_ways(self) -> bool:
+        """In a game whose ways must all be cleared, unless a goal or an aim makes any success as good as another."""
+        return "ways_needed" in self.habits and not (self.winning_successes or aim_text(self))
 
     def written_needs(self, entry: Entry) -> int:
         written = entry.get("needs") or (None if entry.get("group") else self.habits.get("needs"))

@@ -60,6 +60,11 @@ class Players(Progress):
         bonus = sum(hook(scene, who, skill) for hook in self.hooks["edge_bonus"])
         return self.party[who].modifier(skill) - dc + bonus
 
+    @property
+    def shares_out_ways(self) -> bool:
+        """Whether each typically takes the way at which he stands out, rather than the one that is easiest for him."""
+        return False
+
     def can_spend_success(self, scene: Scene, who: int) -> bool:
         return any(spend.can_use(scene, who) for spend in self.spends)
 
@@ -103,8 +108,23 @@ class Players(Progress):
                 WaySkill(way, skill, planned, self.edge_at(scene, who, skill, as_known(self, scene, way).dcs[skill]))
                 for way, skill, planned, _ in group
             ]
-            ranked += sorted(with_edges, key=lambda attempt: attempt.edge, reverse=True)
+            ranked += sorted(with_edges, key=partial(self._liking, scene), reverse=True)
         return ranked
+
+    def _liking(self, scene: Scene, attempt: WaySkill) -> Any:
+        """His edge; or where ways are shared out, how few others can take the way, and his lead over the party there.
+
+        By edge alone all would take the easiest way, and leave idle one who has no other. Raising its DC would help.
+        """
+        if not (self.shares_out_ways and attempt.planned):
+            return attempt.edge
+        part = as_known(self, scene, attempt.way)
+        edges = [
+            max(self.edge_at(scene, who, skill, part.dcs[skill]) for skill in skills)
+            for who in self.everyone
+            if (skills := self.skills_at(part, who))
+        ]
+        return -len(edges), len(edges) * attempt.edge - sum(edges)
 
     def can_try(self, scene: Scene, who: int, attempt: WaySkill) -> bool:
         """A rule that forbids skills sees the way in question as the one at hand."""

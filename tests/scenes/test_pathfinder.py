@@ -134,6 +134,15 @@ def test_research(goal, play):
     assert win(setup, play) == value(0, (0, 0), False)
 
 
+def test_researchers_share_out_the_sources_that_must_all_be_exhausted():
+    """The Sage would rather read too, but the Clerks are beyond the Monk. So their DCs move neither of them."""
+    scholars = party(("Sage", "arcana = 9, diplomacy = 10", ""), ("Monk", "arcana = 9, diplomacy = -20", ""))
+    library = LIBRARY.replace("needs = 3", "needs = 1").replace("needs = 2", "needs = 1")
+    setup = scene("pf2e-research", library + scholars, None, max_rounds=1)
+    assert win(setup, "typical") == Fraction(11, 20) * Fraction(12, 20)
+    assert win(setup.with_settings({"dc_shift_1_1": 2}), "typical") == Fraction(11, 20) * Fraction(10, 20)
+
+
 GUILDHALL = """
 [[obstacle]]
 name = "The guards"
