@@ -24,6 +24,10 @@ LONGEST_LINE = 500
 NUMBER = re.compile(r"[+-]?[0-9]+")
 
 
+class NotUnderstood(InputError):
+    """A line has words that are like nothing in the turn."""
+
+
 class SaidLine(NamedTuple):
     """`named` holds the options and offers that it mentions, and `unknown` the words that mean nothing, as keys."""
 
@@ -182,4 +186,4 @@ def understood(line: SaidLine, system: System, options: Collection[str]) -> Said
         for nearest in get_close_matches(words, known, n=1, cutoff=0.8):
             raise InputError(f"{words[:60]!r} means nothing in this turn. Did you mean {nearest!r}?")
     party = ", ".join(character.name for character in system.party)
-    raise InputError(f"{left[:60]!r} is no character, skill or option of this turn. The party is {party}.")
+    raise NotUnderstood(f"{left[:60]!r} is no character, skill or option of this turn. The party is {party}.")

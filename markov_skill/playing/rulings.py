@@ -32,11 +32,8 @@ from markov_skill.rules.text import capitalised, name_key, title_case
 
 def after_line(runner: Runner, moment: GameMoment, text: str) -> GameMoment:
     prompt, opening, line = moment.prompt, moment.opening, read_line(text, runner.system)
-    if prompt and (attempt := prompt.attempt) and line.who in (None, attempt.who):
-        is_for_dice = line.is_only_about_dice and not line.is_only_a_name and not line.unknown
-        is_turns_own = opening and opening.actor == attempt.who and attempt.kind != "resist"
-        if is_for_dice and not (is_turns_own and (line.changes_the_check or None not in (line.die, line.total))):
-            return _for_the_roll_at_hand(runner, moment, line, text)
+    if _is_for_the_roll_at_hand(moment, line):
+        return _for_the_roll_at_hand(runner, moment, line, text)
     if prompt and prompt.dice and not prompt.attempt and line in (SaidLine(total=line.total), SaidLine(die=line.die)):
         return after_answer(runner, moment, str(line.die if line.total is None else line.total))
     if opening is None:
@@ -137,19 +134,15 @@ def _taken_back(system: System, moment: GameMoment, origin: Origin) -> str:
 
 def line_at(runner: Runner, origin: Origin, text: str) -> SaidLine:
     """It may name whatever the rules offer there, also once an offer that it names has been taken."""
-    system, line = runner.system, read_line(text, runner.system)
-    options: set[str] = set()
-    if line.unknown or "roll" in key_of(text).split() or len(key_of(text).split()) > 1:
-        asks = [spend.ask for spend in system.spends]
-        options = options.union(*(keys_of_offer(system, ask) for ask in asks))
-        while True:
-            line = read_line(text, system, options)
-            routes = routes_for(runner, origin, line._replace(verdict=None, chosen=origin.choices), None)[1]
-            found = options.union(*(_keys(system, route) for route in routes))
-            if found == options:
-                break
-            options = found
-    return understood(line, system, options)
+    system = runner.system
+    options = {key for spend in system.spends for key in keys_of_offer(system, spend.ask)}
+    while True:
+        line = read_line(text, system, options)
+        _, routes = routes_for(runner, origin, line._replace(verdict=None, chosen=origin.choices), None)
+        found = {key for route in routes for key in _keys(system, route)}
+        if found <= options:
+            return understood(line, system, options)
+        options |= found
 
 
 def routes_for(runner: Runner, origin: Origin, line: SaidLine, skill: OffList | None) -> tuple[Terms, list[Route]]:
@@ -190,7 +183,8 @@ def ruled_routes(runner: Runner, origin: Origin, line: SaidLine) -> tuple[Terms,
         raise InputError(f"{capitalised(name)} {cause}. Say less, and see what the rules offer.")
     has_modifier = True
     if terms.skill and line.verdict is None and line.bonus is None:
-        has_modifier = all(_knows(system, who, terms.skill) for who in _actors(system, origin))
+        actors = may_act(system, origin) if origin.actor is None else [origin.actor]
+        has_modifier = all(_knows(system, who, terms.skill) for who in actors)
     if not has_modifier and line.total is None and line.die is not None:
         raise InputError(f"The sheet has no {title_case(line.skill or '')}. Give the total, or the modifier, as in +3.")
     routes = _preferred(routes, line, terms)
@@ -200,10 +194,6 @@ def ruled_routes(runner: Runner, origin: Origin, line: SaidLine) -> tuple[Terms,
 
 def _who(system: System, origin: Origin) -> str:
     return "whoever acts" if origin.actor is None else system.name_of(origin.actor)
-
-
-def _actors(system: System, origin: Origin) -> list[int]:
-    return may_act(system, origin) if origin.actor is None else [origin.actor]
 
 
 def _knows(system: System, who: int, skill: str) -> bool:
@@ -277,6 +267,18 @@ def _ruled_text(line: SaidLine, allowed: str = "") -> str:
 
 
 # A roll that is already being asked for
+
+
+def _is_for_the_roll_at_hand(moment: GameMoment, line: SaidLine) -> bool:
+    """A ruling on a turn's own check is not: that turn begins again, so that its rules see the ruling."""
+    attempt = moment.prompt.attempt if moment.prompt else None
+    if attempt is None or line.who not in (None, attempt.who):
+        return False
+    if not line.is_only_about_dice or line.is_only_a_name or line.unknown:
+        return False
+    is_turns_own = moment.opening and moment.opening.actor == attempt.who and attempt.kind != "resist"
+    implies_bonus = line.die is not None and line.total is not None
+    return not (is_turns_own and (line.changes_the_check or implies_bonus))
 
 
 def _for_the_roll_at_hand(runner: Runner, moment: GameMoment, line: SaidLine, text: str) -> GameMoment:

@@ -13,7 +13,16 @@ from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.playing.board import Gauge, Remark
 from markov_skill.playing.corrections import SKIP, after_clearing, after_giving, after_passing_turn, after_setting
-from markov_skill.playing.lines import LONGEST_LINE, NUMBER, VERDICTS, SaidLine, key_of, keys_of_offer, read_line
+from markov_skill.playing.lines import (
+    LONGEST_LINE,
+    NUMBER,
+    VERDICTS,
+    NotUnderstood,
+    SaidLine,
+    key_of,
+    keys_of_offer,
+    read_line,
+)
 from markov_skill.playing.lookahead import Lookahead
 from markov_skill.playing.moments import GameMoment, Runner
 from markov_skill.playing.moves import after_answer, both_throws, drawn, is_run, move_for, read_reply, result_text
@@ -164,11 +173,11 @@ class Session(Runner):
             return after_line(self, moment, " ".join(move.split()))
         try:
             read_reply(prompt, move)
-        except InputError as no_answer:
+        except InputError as no_answer:  # it may name an offer or an action that is not being asked about
             try:
                 return after_line(self, moment, " ".join(move.split()))
-            except InputError as no_line:
-                raise no_line if "Did you mean" in str(no_line) or " now." in str(no_line) else no_answer from None
+            except NotUnderstood:
+                raise no_answer from None
         return after_answer(self, moment, move)
 
 

@@ -154,7 +154,7 @@ def play(
     move: Sequence[object] | object = (),
     seed: object = None,
     clicks: Sequence[str] = (),
-    consider: str = "",
+    consider: str | None = None,
     *,
     play: str | None = None,
 ) -> Playthrough:
@@ -165,7 +165,7 @@ def play(
     if stopped:
         context = context._replace(notices=(stopped, *context.notices))
     game = _playthrough(context, session, session.played(_texts([move]), rng, start), rng)
-    return replace(game, _considered=consider)
+    return replace(game, _considered=consider or "")
 
 
 QUESTION = Question(
