@@ -99,7 +99,7 @@ def test_a_head_start_goes_to_the_first_way_and_old_progress_is_gone():
 def test_the_board_and_dc_for_show_each_way():
     challenge = ms.challenge(Text(f'format = 1\nextends = "classic"\nparty = [0]\n{KEEP}'))
     board = " ".join(challenge.play(["Wall", "20"]).to_text().split())
-    assert "Keep, Wall: 1 of 2" in board and "Keep, Postern: 0 of 1" in board
+    assert "Keep. One way is enough" in board and "Wall: 1 of 2. Postern: 0 of 1." in board
     answer = challenge.dc_for("75%").to_dict()["best"]
     (written,) = answer["obstacles"]
     assert [each["skills"] for each in written["way"]] == [

@@ -184,6 +184,12 @@ def test_a_game_keeps_the_settings_that_it_began_with(visit):
     expect(page.locator("#now")).to_have_text(after("classic", dc=12, complexity=4))
 
 
+def test_a_kept_game_goes_on_from_before_a_move_that_is_refused(visit):
+    page = visit(link('format = 1\nextends = "classic"', view="tracker", moves=[20, 1, "yes", 20]))
+    button(page, "Go back to move 2").click()
+    expect(page.locator("#now")).to_have_text(after("classic", 20, 1))
+
+
 def test_a_released_link_says_where_its_moves_stopped(visit):
     page = visit("challenge=classic&view=tracker&move=success&move=luck%3D3&move=failure")
     expect(page.locator("#now")).to_have_text(after("classic", "pass"))

@@ -9,7 +9,6 @@ import { actorIn, considered, forgetDraft, turnForm } from "./turn.js";
 
 const MOST_PIPS = 10;
 const played = () => ({ file: state.began || game().file, began_in: state.began_in, move: state.moves });
-const explain = ({ error }) => state.moves.length > 0 && mistake(error, link("Start again", () => rewind(0)));
 const board = new Panel($("board"), "play", { body, draw, explain });
 const canBeWon = () => board.answer?.can_be_won !== false;
 /** The moves that are on their way, and the latest that was refused, with the game that it was refused in. */
@@ -23,6 +22,13 @@ let abandoned = null;
 function body() {
   if (drafting !== JSON.stringify(played())) beginDraft();
   return { ...played(), consider: considered() };
+}
+
+/** A kept game with a move that the rules refuse can go on from just before it. Only the last is not numbered. */
+function explain({ error }) {
+  const kept = (/^Move (\d+):/.exec(error)?.[1] ?? state.moves.length) - 1;
+  const goBack = kept > 0 && [link(`Go back to move ${kept}`, () => rewind(kept)), " "];
+  return state.moves.length > 0 && mistake(error, goBack, link("Start again", () => rewind(0)));
 }
 
 function beginDraft() {
