@@ -100,6 +100,14 @@ def so_many(count: int, plural: str) -> str:
     return f"{count} {_SINGULARS[plural] if count == 1 and plural in _SINGULARS else words(plural)}"
 
 
+def race_text(successes: int, failures: int) -> str:
+    """
+    >>> race_text(6, 1)
+    '6 successes before 1 failure.'
+    """
+    return f"{so_many(successes, 'successes')} before {so_many(failures, 'failures')}."
+
+
 def sum_text(numbers: Iterable[int]) -> str:
     """
     >>> "d20" + sum_text([9, -2])

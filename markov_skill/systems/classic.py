@@ -22,6 +22,7 @@ from markov_skill.rules import (
     then,
 )  # fmt: skip
 from markov_skill.rules.counting import count_group
+from markov_skill.rules.text import race_text
 from markov_skill.systems.deeds import Deed, choose_deed
 from markov_skill.systems.editions import DIFFICULTIES, EDITIONS, monster_xp, printed_dc, skill_dc
 
@@ -147,7 +148,7 @@ class Classic(System):
         miss = ", and a miss -1" if self.edition == "compendium" else ""
         group = f"{'The first' if self.group_checks == 'first' else 'Every'} round is one group check"
         lines = {
-            f"{self.successes} successes before {self.failures} failures.": True,
+            race_text(self.successes, self.failures): True,
             f"Hard checks: {self.hard_count}, the {hard}.": self.hard_count,
             "A skill that a character has rolled before is hard for him.": self.repeats_hard,
             "A secondary skill gives each character one success at most.": self.secondary_skills,

@@ -7,6 +7,7 @@ from markov_skill.rules import Next, Scene, then
 from markov_skill.rules.course import Course
 from markov_skill.rules.habits import standing
 from markov_skill.rules.help import Help
+from markov_skill.rules.text import race_text
 from markov_skill.systems.classic import AID, ROLL, Classic
 
 NEEDS_THE_TABLE = (
@@ -48,7 +49,7 @@ class ClassicCourse(Course, Classic):
                 raise InputError(f"{name} cannot apply with obstacles, which have their own DCs. Leave it out.")
 
     def reading(self) -> list[str]:
-        usual = f"{self.successes} successes before {self.failures} failures."
+        usual = race_text(self.successes, self.failures)
         return [f"Failures that lose: {self.failures}." if line == usual else line for line in super().reading()]
 
     def turn(self, scene: Scene, who: int) -> Next:

@@ -24,6 +24,7 @@ from markov_skill.rules import (
     then,
 )  # fmt: skip
 from markov_skill.rules.order import WHO_ACTS
+from markov_skill.rules.text import race_text
 from markov_skill.systems.deeds import Deed, best_modifier, choose_ally, choose_deed, is_allowed
 from markov_skill.systems.editions import monster_xp
 
@@ -102,7 +103,7 @@ class FireLance(System):
 
     def reading(self) -> list[str]:
         lines = {
-            f"{self.successes} successes before {self.failures} failures.": True,
+            race_text(self.successes, self.failures): True,
             "A hard check earns two successes; an easy one earns one, and its miss is a failure.": self.gambles,
             "Aid gives +2, +4 or +6 to another's next check this round; the highest applies.": self.aid,
             "The party picks who goes next.": self.free_order,

@@ -22,7 +22,7 @@ from markov_skill.rules import (
     Whole,
     then,
 )  # fmt: skip
-from markov_skill.rules.text import plain
+from markov_skill.rules.text import plain, race_text
 from markov_skill.systems.deeds import best_modifier, choose_ally
 from markov_skill.systems.parties import LEVEL_4
 
@@ -111,7 +111,7 @@ class Stalker0(System):
     def reading(self) -> list[str]:
         recovery = "counts as a success" if self.recovery_counts else "only negates the failure"
         lines = {
-            f"{self.successes} successes before {self.failures} failures.": True,
+            race_text(self.successes, self.failures): True,
             "The Guiding Light earns both the bonus for another and a reroll.": self.guiding_light,
             f"A Heroic Surge is +{self.surge_bonus}, and one more in the Time of Trials.": self.heroic_surge,
             f"A Bold Recovery {recovery}.": self.bold_recovery,
