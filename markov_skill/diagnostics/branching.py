@@ -12,9 +12,7 @@ from markov_skill.rules import Dice, Ending, Then
 from markov_skill.rules.dice.pmf import Pmf
 from markov_skill.rules.dice.roll import Roll
 from markov_skill.rules.dice.scores import Score
-from markov_skill.rules.walker import Position, StoredValues, T, Walker, first_position, with_stored
-
-__all__ = ["Branching", "Position", "StoredValues", "T", "first_position", "with_stored"]
+from markov_skill.rules.walker import Position, Walker
 
 
 class LazyRoll(LazySource):

@@ -7,13 +7,13 @@ from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from markov_skill.diagnostics.branching import Position
 from markov_skill.diagnostics.obstacles import approaches
 from markov_skill.diagnostics.survey import Surveyor
 from markov_skill.language.consequence_row import RAISED
 from markov_skill.rules import Check, Dice, Ending, Scene, Setup, System
 from markov_skill.rules.parameters import Bounded
 from markov_skill.rules.variables import Slot
+from markov_skill.rules.walker import Position
 
 KINDS = ("resist", "aid", "group")
 """A DC with one of these names is only for checks of that kind."""

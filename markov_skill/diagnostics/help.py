@@ -5,11 +5,12 @@ from __future__ import annotations
 from itertools import product
 from typing import NamedTuple
 
-from markov_skill.diagnostics.branching import Branching, Position, first_position
+from markov_skill.diagnostics.branching import Branching
 from markov_skill.rules import WIN, Ending, Scene, Setup, then
 from markov_skill.rules.course import Course
 from markov_skill.rules.obstacle import Obstacle
 from markov_skill.rules.text import setting_text
+from markov_skill.rules.walker import Position, first_position
 
 
 class Helping(NamedTuple):

@@ -12,7 +12,6 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from markov_skill.diagnostics.branching import Position
 from markov_skill.diagnostics.survey import Surveyor
 from markov_skill.language.basic import Basic
 from markov_skill.language.classes import FileRule
@@ -21,6 +20,7 @@ from markov_skill.rules import Character, Ending, Party, Setup, System
 from markov_skill.rules.features import OTHERS_5E, OTHERS_PATHFINDER, WITH_A_COLUMN
 from markov_skill.rules.party import LEAST_ROLL, RANKS, UNKNOWN
 from markov_skill.rules.text import name_key, title_case
+from markov_skill.rules.walker import Position
 
 NAMES = OTHERS_PATHFINDER | OTHERS_5E | WITH_A_COLUMN
 NO_FEATURES = {*RANKS, "bardic_die", "healing_surges", "mage_hand", "make_whole", "sea_god"}

@@ -7,12 +7,13 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from markov_skill.diagnostics.branching import Branching, Position, first_position
+from markov_skill.diagnostics.branching import Branching
 from markov_skill.number import Number
 from markov_skill.rules import WIN, Ending, HouseRule, Scene, Setup, then
 from markov_skill.rules.counting import would_count_as_pass
 from markov_skill.rules.course import course_of
 from markov_skill.rules.obstacle import Obstacle
+from markov_skill.rules.walker import Position, first_position
 
 
 class Prospect(NamedTuple):

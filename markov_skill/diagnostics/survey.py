@@ -14,10 +14,11 @@ from heapq import heappop, heappush
 from itertools import islice
 from random import Random
 
-from markov_skill.diagnostics.branching import Branching, Position, T, first_position
+from markov_skill.diagnostics.branching import Branching
 from markov_skill.errors import MarkovSkillError
 from markov_skill.rules import Ending, System
 from markov_skill.rules.variables import Slot
+from markov_skill.rules.walker import Position, T, first_position
 
 PATIENCE = 1_000
 """Runs of a step, since the last new value, after which a survey stops."""

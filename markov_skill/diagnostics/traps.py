@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from markov_skill.diagnostics.branching import Position
 from markov_skill.diagnostics.survey import Surveyor
 from markov_skill.errors import MarkovSkillError
 from markov_skill.rules import Check, Ending, Play, Setup, System
 from markov_skill.rules.variables import Slot
+from markov_skill.rules.walker import Position
 from markov_skill.rules.wording import is_score, slot_text
 
 MOST_SAID = 2

@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
-from markov_skill.diagnostics.branching import Position
 from markov_skill.errors import LimitError
 from markov_skill.limits import Effort
 from markov_skill.number import Number
@@ -17,6 +16,7 @@ from markov_skill.playing.session import Session
 from markov_skill.rules import Setup, then
 from markov_skill.rules.course import Course
 from markov_skill.rules.order import with_order, without_order
+from markov_skill.rules.walker import Position
 
 
 class Counsel(NamedTuple):

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple, cast
 
-from markov_skill.diagnostics.branching import Branching, StoredValues, with_stored
+from markov_skill.diagnostics.branching import Branching
 from markov_skill.errors import MarkovSkillError
 from markov_skill.playing.resuming import ending_at
 from markov_skill.playing.situation import FARTHEST
@@ -18,6 +18,7 @@ from markov_skill.rules.course import Course
 from markov_skill.rules.overlay import Overlay
 from markov_skill.rules.text import words
 from markov_skill.rules.variables import Slot
+from markov_skill.rules.walker import StoredValues, with_stored
 from markov_skill.rules.wording import is_score, key_name, slot_name, slot_text
 
 STATES_KEPT = 1_000

@@ -7,7 +7,6 @@ from contextlib import suppress
 
 from markov_skill.analysis.results import WeighedOption
 from markov_skill.analysis.solving import solve
-from markov_skill.diagnostics.branching import Position, first_position
 from markov_skill.errors import LimitError
 from markov_skill.evaluation.solution import Solution
 from markov_skill.limits import Effort
@@ -15,6 +14,7 @@ from markov_skill.playing.lookahead import Lookahead, PromptNode
 from markov_skill.playing.next_roll import NextRoll, next_roll
 from markov_skill.playing.prompts import Prompt
 from markov_skill.rules import WIN, Play, Setup, Situation, then
+from markov_skill.rules.walker import Position, first_position
 
 MOST_IDLE_STEPS = 100
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
-from markov_skill.diagnostics.branching import Branching, Position, with_stored
+from markov_skill.diagnostics.branching import Branching
 from markov_skill.errors import InputError, suggest
 from markov_skill.playing.lines import key_of, keys_of_offer, keys_of_option, names_in
 from markov_skill.playing.moments import GameMoment, Origin, Runner
@@ -21,6 +21,7 @@ from markov_skill.rules.order import without_order
 from markov_skill.rules.spending import Owner
 from markov_skill.rules.text import capitalised, words
 from markov_skill.rules.variables import Slot
+from markov_skill.rules.walker import Position, with_stored
 from markov_skill.rules.wording import slot_text
 
 SKIP = "skip"

@@ -13,13 +13,13 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from markov_skill.diagnostics.branching import Position
 from markov_skill.errors import LimitError
 from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.playing.prompts import Prompt, Prompter, Reply, Stop, Trail
 from markov_skill.playing.win_chances import WinChances
 from markov_skill.rules import WIN, Ending, Play, Setup
+from markov_skill.rules.walker import Position
 
 NODES_KEPT = 5_000
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple, cast
 
-from markov_skill.diagnostics.branching import Position, first_position
 from markov_skill.errors import InputError, LimitError
 from markov_skill.playing.board import Board
 from markov_skill.playing.lines import SaidLine
@@ -19,6 +18,7 @@ from markov_skill.rules import NEVER, Ending, Then, then
 from markov_skill.rules.course import Course
 from markov_skill.rules.order import WHO_ACTS, with_order, without_order
 from markov_skill.rules.text import words
+from markov_skill.rules.walker import Position, first_position
 
 ROUTES_KEPT = 500
 NOT_COSTS = ("rounds", "checks")

@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from markov_skill.diagnostics.branching import Position
 from markov_skill.playing.terms import Ruled, Terms, distinct
 from markov_skill.rules import NEVER, Check, Dice, Ending, Then, then
 from markov_skill.rules.dice.roll import Roll
@@ -15,6 +14,7 @@ from markov_skill.rules.dice.scores import Score, total_of
 from markov_skill.rules.order import with_order
 from markov_skill.rules.scene import option_text
 from markov_skill.rules.text import sum_text, title_case, words
+from markov_skill.rules.walker import Position
 
 T = TypeVar("T")
 PURPOSES = {"resist": "to resist", "aid": "to aid", "recovery": "to recover", "group": "in the group check"}

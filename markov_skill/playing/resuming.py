@@ -10,12 +10,13 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import cast
 
-from markov_skill.diagnostics.branching import Branching, Position, StoredValues, T, first_position, with_stored
+from markov_skill.diagnostics.branching import Branching
 from markov_skill.diagnostics.survey import Surveyor
 from markov_skill.errors import InputError
 from markov_skill.playing.situation import ROUND
 from markov_skill.rules import WIN, Dice, Ending, Next, Scene, Setup, Situation, System, Then, Track, then
 from markov_skill.rules.variables import Slot
+from markov_skill.rules.walker import Position, StoredValues, T, first_position, with_stored
 from markov_skill.rules.wording import slot_name
 
 MOST_STATES = 100_000

@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from markov_skill.diagnostics.branching import Position
 from markov_skill.errors import LimitError
 from markov_skill.playing.terms import Choices, Ruled, Terms
 from markov_skill.rules import NEVER, Check, Ending, Then
 from markov_skill.rules.counting import would_count_as_pass
+from markov_skill.rules.walker import Position
 
 MOST_WAYS = 20_000
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from markov_skill.diagnostics.branching import Position
 from markov_skill.errors import InputError
 from markov_skill.playing.corrections import SKIP, after_passing_turn
 from markov_skill.playing.lines import (
@@ -28,6 +27,7 @@ from markov_skill.rules.course import WHICH_WAY
 from markov_skill.rules.order import WHO_ACTS, with_order, without_order
 from markov_skill.rules.party import OffList
 from markov_skill.rules.text import capitalised, name_key, title_case
+from markov_skill.rules.walker import Position
 
 
 def after_line(runner: Runner, moment: GameMoment, text: str) -> GameMoment:

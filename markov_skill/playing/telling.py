@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from markov_skill.diagnostics.branching import Position
 from markov_skill.playing.board import Gauge
 from markov_skill.playing.moments import GameMoment, Runner
 from markov_skill.playing.prompts import Prompt, Reply, Stop, Trail
@@ -14,6 +13,7 @@ from markov_skill.rules.course import Course
 from markov_skill.rules.outcome import Outcome
 from markov_skill.rules.progress import CLEARED, LEFT_BEHIND
 from markov_skill.rules.text import capitalised
+from markov_skill.rules.walker import Position
 
 MOST_STEPS_AHEAD = 1_000
 

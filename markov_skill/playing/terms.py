@@ -10,13 +10,14 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from markov_skill.diagnostics.branching import Branching, Position
+from markov_skill.diagnostics.branching import Branching
 from markov_skill.rules import Check, Ending, Next, Scene, System, Then
 from markov_skill.rules.dice.kinds import twice
 from markov_skill.rules.order import without_order
 from markov_skill.rules.party import OffList
 from markov_skill.rules.scene import option_text
 from markov_skill.rules.variables import Slot
+from markov_skill.rules.walker import Position
 
 T = TypeVar("T")
 Choices = tuple[tuple[str, str], ...]

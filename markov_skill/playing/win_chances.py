@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from markov_skill.analysis.solving import figures_by_start
 from markov_skill.analysis.typical_wins import TypicalWins
-from markov_skill.diagnostics.branching import Position
 from markov_skill.engine.layout import Overflow
 from markov_skill.engine.model import model_of
 from markov_skill.evaluation.solution import Solution, typical_solutions
 from markov_skill.limits import Effort
 from markov_skill.number import Number
 from markov_skill.rules import WIN, Play, Setup
+from markov_skill.rules.walker import Position
 
 if TYPE_CHECKING:
     from markov_skill.mdp.planning import Planning
