@@ -46,6 +46,20 @@ def shows(page, chance):
     expect(page.locator("#answer[aria-busy=false] #win")).to_have_text(chance)
 
 
+def double_tap(target):
+    """Two taps on one spot, whatever comes to lie there. The page times them, so a busy machine cannot part them."""
+    script = """async target => {
+        const { x, y, width, height } = target.getBoundingClientRect();
+        const tap = () => document.elementFromPoint(x + width / 2, y + height / 2).click();
+        const pause = new Promise((resolve) => setTimeout(resolve, 300));
+        tap();
+        await pause;
+        tap();
+    }"""
+    target.click(trial=True)
+    target.evaluate(script)
+
+
 def saved(page, button):
     """The file that a button downloads."""
     with page.expect_download() as download:

@@ -10,19 +10,10 @@ from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from tests.questions.test_handout import SCENE as CROWDED
-from tests.web.pages import PHONE, drop, field, link, saved, saved_scene, shows, tab, win
+from tests.web.pages import PHONE, double_tap, drop, field, link, saved, saved_scene, shows, tab, win
 from tests.web.test_edits import SCENE
 
 THREE = SCENE + '\n[[obstacle]]\nname = "Moat"\nskills = { athletics = 19 }\n'
-
-
-def double_tap(page, target):
-    """Two taps on one spot, whatever comes to lie there."""
-    target.hover()
-    box = target.bounding_box()
-    for _ in range(2):
-        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-        page.wait_for_timeout(120)
 
 
 def come_back(page, address):
@@ -35,7 +26,7 @@ def come_back(page, address):
 def test_a_card_is_used_once_and_its_dcs_are_everywhere(visit, tmp_path):
     page = visit(link(THREE, target="90%"))
     promised = page.locator(".choice.best strong").inner_text()
-    double_tap(page, page.locator(".choice.best"))
+    double_tap(page.locator(".choice.best"))
     shows(page, promised)
     text = saved_scene(page, tmp_path).read_text("utf-8")
     dc = re.search(r"athletics = (\d+)", text)[1]
@@ -48,11 +39,11 @@ def test_a_card_is_used_once_and_its_dcs_are_everywhere(visit, tmp_path):
 
 def test_a_double_tap_removes_one_and_undo_outlasts_the_tab(visit, address):
     page = visit(link(THREE, view="scene"))
-    double_tap(page, page.get_by_role("button", name="Remove obstacle 1"))
+    double_tap(page.get_by_role("button", name="Remove obstacle 1"))
     expect(page.locator("#notes")).to_contain_text("Removed “Wall”")
     tab(page, "Party")
     names = ".party [scope=col] input"
-    double_tap(page, page.locator(".party [scope=col]").first.get_by_role("button", name="Remove"))
+    double_tap(page.locator(".party [scope=col]").first.get_by_role("button", name="Remove"))
     expect(page.locator(names)).to_have_count(3)
     page.go_back()
     expect(page.locator(names)).to_have_count(4)

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 import markov_skill as ms
 from markov_skill.language.library import STARTERS
 from markov_skill.output.numbers import percent_in_full
-from tests.web.pages import PHONE, field, link, tab
+from tests.web.pages import PHONE, double_tap, field, link, tab
 
 DOOR = """format = 1
 extends = "5e"
@@ -116,10 +116,7 @@ def test_a_miss_asks_for_its_consequence_and_the_end_says_why(visit):
 
 def test_a_double_tap_is_one_move_and_starting_again_can_be_undone(visit):
     page, now = (page := visit("challenge=classic&view=tracker", **PHONE)), page.locator("#now")
-    box = button(page, "It just works").bounding_box()
-    for _ in range(2):
-        page.touchscreen.tap(box["x"] + 20, box["y"] + 20)
-        page.wait_for_timeout(150)
+    double_tap(button(page, "It just works"))
     button(page, "It fails").tap()
     expect(now).to_have_text(chance := after("classic", "pass", "miss"))
     button(page, "Start again").tap()
@@ -132,13 +129,9 @@ def test_a_double_tap_is_one_move_and_starting_again_can_be_undone(visit):
 def test_a_double_tap_on_an_option_answers_one_prompt(visit):
     page = visit("challenge=stalker0&view=tracker", **PHONE)
     page.get_by_text("One question at a time").tap()
-    (option := page.locator(".option").first).scroll_into_view_if_needed()
-    box = option.bounding_box()
-    for _ in range(2):
-        page.touchscreen.tap(box["x"] + 20, box["y"] + 20)
-        page.wait_for_timeout(150)
+    double_tap(page.locator(".option").first)
     expect(page.locator("#prompt")).to_contain_text("Heroic Surge")
-    expect(page.locator("body")).not_to_have_class("tapped")
+    expect(page.locator(".tapped")).to_have_count(0)
     expect(page.locator(".story li")).to_have_count(1)
 
 
