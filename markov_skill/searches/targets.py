@@ -24,6 +24,8 @@ from markov_skill.searches.dial import DialSearch, dial_of, winnable
 from markov_skill.searches.measure import Meter, Want, figure_or_sum_named, totals_of
 from markov_skill.searches.search import run
 
+MOST_OBSTACLES = 6
+"""Whose DCs are nudged one at a time. Each costs a solve of the whole scene."""
 MOST_FINER = 4
 
 
@@ -141,9 +143,10 @@ def _nudged(setup: Setup, besides: str) -> list[tuple[dict[str, int], Setup]]:
 
 
 def _obstacle_dials(setup: Setup) -> list[str]:
-    """With one obstacle, its dial would be the same as `dc_shift`."""
+    """With one obstacle, its dial would be the same as `dc_shift`. Of many, a few are taken, from all along the way."""
     obstacles = len(obstacles_of(setup))
-    names = map(shift_name, range(1, obstacles + 1) if obstacles > 1 else ())
+    tried = min(obstacles, MOST_OBSTACLES) if obstacles > 1 else 0
+    names = (shift_name(1 + rank * (obstacles - 1) // (tried - 1)) for rank in range(tried))
     return [name for name in names if name in setup.parameters()]
 
 
