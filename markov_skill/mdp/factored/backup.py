@@ -26,6 +26,8 @@ from markov_skill.mdp.factored.merging import MergedTable
 from markov_skill.mdp.factored.q_values import GUARD_FAILS, Batch, BlockEdges, EdgeReads, RoundingUp
 from markov_skill.mdp.factored.subgames import SubgamePlies
 
+MATRIX_GAIN = 24
+"""How many multiply-adds of a matrix product take as long as one that must first look its value up."""
 HIGH_PASS_RATE = 0.8
 """An axis whose guards pass this often is not worth making rows of."""
 
@@ -65,10 +67,19 @@ class Backup:
         """The edges whose guards pass in some cell."""
         passing = passing[:, self._usable]
         self._row_axes, self._column_axes = self._split_axes(passing.sum(axis=1) / max(1, len(self._usable)))
-        self.work = float(passing[self._row_axes].prod(axis=0).sum()) * prod(self.shape)
+        self._terms = passing[self._row_axes].prod(axis=0) * prod(self.shape)
+        """By usable edge."""
+        self.work = float(self._terms.sum())
         """About how many multiply-adds one objective takes."""
         self.size = len(self._usable) * prod(self.shape[axis] for axis in self._row_axes)
         """How many pairs of an edge and a row are looked at."""
+
+    @cached_property
+    def subgame_work(self) -> float:
+        """What the subgames' matrix products add to the `work`."""
+        by_subgame = [subgame.multiply_adds / subgame.exits for subgame in self._subgames]
+        by_edge = np.array([*by_subgame, 0])[self._edges.subgame[self._usable]]  # NO_SUBGAME is the last
+        return float(self._terms @ by_edge) / MATRIX_GAIN
 
     def table(self, cells: Sequence[Array], objectives: int, slack: float, rounding: RoundingUp | None) -> MergedTable:
         """The values by the first so many objectives; the rest are 0. `cells` are the store's."""

@@ -79,6 +79,11 @@ class SubgamePlies:
         """By how many units of rounding its value may be off: n + 3 for each ply whose sums have n terms."""
         return sum(ply.first + 3 for ply in (*self.plies, self.root))
 
+    @cached_property
+    def multiply_adds(self) -> int:
+        """For the value of one throw."""
+        return sum(ply.chances.size for ply in (*self.plies, self.root))
+
     def values(self, exits: Array, beaten: list[Array], slack: float | None) -> Array:
         """By column, the value of the throw, given those of its exits by exit and column.
 

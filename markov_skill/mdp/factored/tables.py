@@ -323,6 +323,7 @@ class Tables:
         graph_numbers = self.graph.size + sum(axis.values_held for axis in self.graph.axes)
         table_numbers = len(self._objectives) * (1.2 * self._store.used + 4 * cells)
         self._budget.check_memory(graph_numbers + table_numbers + 6 * backup.size)
-        self._budget.spend((backup.work + 3 * cells) * objectives + 3 * backup.size + backup.setup_work / 8)
+        work = backup.work + backup.subgame_work + 3 * cells
+        self._budget.spend(work * objectives + 3 * backup.size + backup.setup_work / 8)
         self._budget.report_progress(self._vertices_begun, self.graph.count)
         return backup.table(self._store.cells, objectives, self.slack + TOLERANCE, rounding)
