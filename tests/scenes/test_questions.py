@@ -12,6 +12,7 @@ from markov_skill.diagnostics.dcs import dcs_of
 from markov_skill.diagnostics.obstacles import approaches
 from markov_skill.language import Text, load, shipped
 from markov_skill.language.library import starter_for
+from markov_skill.searches.targets import _obstacle_dials
 from tests.language.helpers import figures, rule
 from tests.scenes.support import FILES, WALL, character, scene
 
@@ -63,6 +64,11 @@ def test_the_best_play_and_its_advice_come_from_one_set_of_tables():
     assert odds.plays.improvements == HEIST.solve().plays.improvements != []
     assert passes.count(("Weighing choices", 0)) == 1
     assert pickle.loads(pickle.dumps(odds)) == odds
+
+
+def test_dc_for_nudges_only_a_few_obstacles_of_a_long_scene_from_the_first_to_the_last():
+    setup = scene("5e", "".join(WALL.replace("Wall", f"Wall {number}") for number in range(21)))
+    assert _obstacle_dials(setup) == [f"dc_shift_{number}" for number in (1, 5, 9, 13, 17, 21)]
 
 
 def test_solve_gives_each_obstacle_and_the_best_play():
