@@ -157,6 +157,8 @@ def _party_counts(abstraction: Abstraction, everyone: range) -> set[str]:
     mask = 0
     on_cycles = edges_on_cycles(mask)
     for name, gain in _gains(abstraction):
+        if names and gain < Effort.heuristics.least_axis_gain:
+            break  # the next search goes deeper, and may show cycles that this one has not yet closed
         addresses = _addresses_by_name(layout)[name]
         slot = layout.slots[addresses[0]]
         is_party_count = isinstance(slot.variable, Count) and owner(slot, everyone) is None
