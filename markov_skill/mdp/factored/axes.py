@@ -20,6 +20,8 @@ EMPTY = NO_EFFECT = UNDIVIDED = 0
 """The first domain, the first effect, and the first partition, which has every value at all in one class."""
 GUARD, SET, ADD = range(3)
 MOST_BITS = 62
+WORD_BITS = 63
+WORD_MASK = 2**WORD_BITS - 1
 SMALL_DOMAIN = 2048
 """Up to this many values, where an effect leads from a domain is remembered."""
 
@@ -72,9 +74,16 @@ class TableAxis:
         self.domain(np.zeros(0, np.int64))  # EMPTY
 
     def values_of(self, codes: Array) -> Array:
-        values = np.zeros(len(codes), np.int64)
+        return self.values_in(words_of(codes))
+
+    def values_in(self, words: Sequence[Array]) -> Array:
+        """The same from `words_of` the codes, which several axes can share."""
+        values = np.zeros(len(words[0]), np.int64)
         for distance, mask in self._masks_by_distance.items():
-            values |= ((codes >> distance) & mask).astype(np.int64, copy=False)
+            for number, word in enumerate(words):
+                start = number * WORD_BITS
+                if part := (mask << distance >> start) & WORD_MASK:
+                    values |= (word & part) << max(start - distance, 0) >> max(distance - start, 0)
         return values
 
     def code_of(self, value: int) -> int:
@@ -172,6 +181,14 @@ class TableAxis:
 
     def _placed(self, address: int, value: int) -> int:
         return (value - self.layout.ranges[address][0]) << self._shifts[address]
+
+
+def words_of(codes: Array) -> list[Array]:
+    """The codes in machine words, from the lowest. Arithmetic on wider ones is done in Python, one at a time."""
+    if codes.dtype != object:
+        return [codes]
+    starts = range(0, int(codes.max(initial=1)).bit_length(), WORD_BITS)
+    return [((codes >> start) & WORD_MASK).astype(np.int64) for start in starts]
 
 
 def _sorted_set(values: Array) -> Array:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from markov_skill.arrays import Array, distinct, pair_keys, ranges, run_starts
-from markov_skill.mdp.factored.axes import UNDIVIDED, TableAxis
+from markov_skill.mdp.factored.axes import UNDIVIDED, TableAxis, words_of
 from markov_skill.mdp.factored.merging import MergedTable
 
 ZERO_CELL, WIN_CELL, OTHER_ENDING_CELL = range(3)
@@ -108,8 +108,9 @@ class Store:
         cell = self.start[vertices]
         states = (codes >= 0).nonzero()[0]
         vertices = vertices[states]
+        words = words_of(codes[states])
         for number, (axis, index) in enumerate(zip(self._axes, self._class_indexes, strict=True)):
-            value = index.values.searchsorted(axis.values_of(codes[states]))
+            value = index.values.searchsorted(axis.values_in(words))
             key = index.keys.searchsorted(pair_keys(self.partitions[vertices, number], value, len(index.values)))
             cell[states] += index.classes[key] * self.strides[vertices, number]
         return np.array([cells[cell] for cells in self.cells])

@@ -126,8 +126,9 @@ class Tables:
     def values(self, codes: Array) -> Array:
         """By objective and by state or `~ending`."""
         vertices = self.graph.vertices_of(codes)
-        values = self._store.read(vertices, codes)
         is_freed = self._is_freed[vertices]
+        values = np.empty((len(self._objectives), len(codes)))
+        values[:, ~is_freed] = self._store.read(vertices[~is_freed], codes[~is_freed])
         if is_freed.any():
             freed, which = distinct(codes[is_freed])
             edges, targets = self._successors.of(freed)
