@@ -153,7 +153,7 @@ def _party_counts(abstraction: Abstraction, everyone: range) -> set[str]:
         component = components(len(codes), source, target)
         return int((component[source] == component[target]).sum())
 
-    names = set()
+    names: set[str] = set()
     mask = 0
     on_cycles = edges_on_cycles(mask)
     for name, gain in _gains(abstraction):
