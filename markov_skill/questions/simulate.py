@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import groupby
 from math import sqrt
@@ -35,6 +35,7 @@ from markov_skill.simulator.sample import sample
 
 USUAL_PLAYS, MOST_PLAYS = 10_000, 100_000_000
 MOST_LOGGED_STEPS = 1000
+STATES_WORTH_A_WAIT = 1_000_000
 Z = 1.959963984540054
 """The normal distribution holds 95% within so many standard deviations."""
 
@@ -96,7 +97,7 @@ def simulate(
     count, start = read_count(plays, "plays", MOST_PLAYS), _seed(seed)
     policy = _policy(setup, play, effort)
     try:
-        exact, unsolved = analysis.solve(setup, play, effort), ""
+        exact, unsolved = analysis.solve(setup, play, effort if policy else _brief(effort)), ""
     except LimitError as error:
         exact, unsolved = None, str(error)
     context = noticing_context(setup, play, effort, exact) if exact else context_of(setup, play)
@@ -124,6 +125,12 @@ def _one_play(subject: Subject, seed: object) -> Log:
     ending = narrator.play(MOST_LOGGED_STEPS)
     totals = {name: narrator.totals[name] for name in system.all_tallies()}
     return Log(context_of(setup, play), start, narrator.lines, ending, totals)
+
+
+def _brief(effort: Effort) -> Effort:
+    """Dice are wanted most where the exact answer is out of reach, so that gets a tenth of a large limit on states."""
+    states = effort.limits.states
+    return replace(effort, limits=replace(effort.limits, states=max(states // 10, min(states, STATES_WORTH_A_WAIT))))
 
 
 def _policy(setup: Setup, play: Play, effort: Effort) -> Chooser | None:

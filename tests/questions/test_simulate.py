@@ -101,3 +101,11 @@ def test_the_log_tells_a_change_after_the_roll(tmp_path):
 def test_a_log_of_several_plays_is_refused():
     assert "--log tells one play" in CliRunner().invoke(main, "simulate classic --log --plays 5").output
     assert CliRunner().invoke(main, "simulate classic --log --plays 1").exit_code == 0
+
+
+@pytest.mark.parametrize(("limit", "has_exact_values"), [(50, False), (10_000, True)])
+def test_the_exact_values_get_a_tenth_of_a_large_limit(monkeypatch, limit, has_exact_values):
+    monkeypatch.setattr("markov_skill.questions.simulate.STATES_WORTH_A_WAIT", 5)
+    classic = ms.challenge("classic", party="9", limits={"states": limit})
+    assert classic.solve().states > 5
+    assert (classic.simulate(10, 1).exact is not None) == has_exact_values
