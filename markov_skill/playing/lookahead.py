@@ -55,6 +55,13 @@ class PromptNode:
                 yield from branch.node.unweighed()
             yield self
 
+    def forget_win(self) -> None:
+        """So that it and those below it can be weighed under another kind of play."""
+        if self._win is not None:
+            self._win = None
+            for branch in self.branches:
+                branch.node.forget_win()
+
 
 class Lookahead:
     def __init__(self, setup: Setup, play: Play, effort: Effort, known: WinChances | None = None) -> None:

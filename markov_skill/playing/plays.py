@@ -18,7 +18,7 @@ from markov_skill.rules import Play, Setup
 from markov_skill.rules.course import Course
 from markov_skill.rules.walker import first_position
 
-QUICK = {"states": 600_000, "work": 1_500}
+QUICK = {"states": 600_000, "work": 1_500, "memory": 550}
 """The limits within which the best play is worked out unasked."""
 
 
@@ -63,7 +63,10 @@ def plays_of(
         if best is None:
             (best,) = chances.wins([first_position(chances.system)]).values()
         if with_advice:
-            advice = improvements(Lookahead(setup, "optimal", effort, chances), Lookahead(setup, "typical", effort))
+            advice = improvements(
+                Lookahead(setup, "optimal", effort, chances),
+                Lookahead(setup, "typical", effort, chances.under_typical_play(effort)),
+            )
     ways = _best_ways(setup, course, typical, effort) if with_advice else []
     return Plays(setup, helping, without_help, typical, best, advice, ways)
 

@@ -63,6 +63,14 @@ class _Option(NamedTuple):
     is_typical: bool
 
 
+class _Sample(NamedTuple):
+    """The turns of some typical plays: how often each came up, and the moves that were open."""
+
+    plays: int
+    turns: Counter[Position]
+    options: dict[Position, list[_Option]]
+
+
 class _Follower(Game):
     __slots__ = ("visited",)
 
@@ -72,11 +80,12 @@ class _Follower(Game):
 
 
 def improvements(best: Lookahead, typical: Lookahead) -> list[Improvement]:
-    """The changes that gain most, the greatest first, given one scene under both plays. Raises past a limit."""
+    """The changes that gain most, the greatest first, given one system under both plays. Raises past a limit."""
     best.win_chances.are_shown = False
-    if not (under_best := _gains(best)):
+    sample = _sample(best)
+    if not (under_best := _gains(best, sample)):
         return []
-    by_itself = _gains(typical)
+    by_itself = _gains(typical, sample)
     found = [
         Improvement(*change, min(gain, by_itself[change])) for change, gain in under_best.items() if change in by_itself
     ]
@@ -86,8 +95,7 @@ def improvements(best: Lookahead, typical: Lookahead) -> list[Improvement]:
     return list(greatest.values())
 
 
-def _gains(lookahead: Lookahead) -> dict[Swap, float]:
-    """The changes that gain enough, if the lookahead's kind of play follows them."""
+def _sample(lookahead: Lookahead) -> _Sample:
     turns: Counter[Position] = Counter()
     options: dict[Position, list[_Option]] = {}
     plays = 0
@@ -97,7 +105,16 @@ def _gains(lookahead: Lookahead) -> dict[Swap, float]:
         options |= {position: list(_options(lookahead, position)) for position in visited if position not in options}
         if plays >= FEWEST_PLAYS and lookahead.prompter.runs > RUNS:
             break
-    lookahead.weigh([option.node for each in options.values() for option in each])
+    return _Sample(plays, turns, options)
+
+
+def _gains(lookahead: Lookahead, sample: _Sample) -> dict[Swap, float]:
+    """The changes that gain enough, if the lookahead's kind of play follows them."""
+    plays, turns, options = sample
+    nodes = [option.node for each in options.values() for option in each]
+    for node in nodes:
+        node.forget_win()
+    lookahead.weigh(nodes)
 
     address = next(place for place, slot in enumerate(lookahead.system.slots()) if slot.name == "obstacle")
     gains: defaultdict[Swap, float] = defaultdict(float)

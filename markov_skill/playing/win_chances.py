@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from typing import TYPE_CHECKING
 
 from markov_skill.analysis.solving import figures_by_start
@@ -37,6 +38,13 @@ class WinChances:
         """One backward solve gives all that are not known yet."""
         distinct = list(dict.fromkeys(positions))
         return dict(zip(distinct, self.model.retrying(lambda: self._wins(distinct)), strict=True))
+
+    def under_typical_play(self, effort: Effort) -> WinChances:
+        """With the same `system`, so that it takes the same positions."""
+        typical = copy(self)
+        typical.model = self.model.typical()
+        typical.model.effort = effort
+        return typical
 
     def limit(self, effort: Effort) -> None:
         """From now on it works no harder than this, and past that it refuses."""

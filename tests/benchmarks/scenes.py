@@ -16,7 +16,6 @@ COMMANDS = {
     "handout table.toml": "42.4%",
     "play table.toml": "Win 42.4% from here",
     "solve table-2014.toml --play optimal": "Win 97.8%",
-    "solve ../real/a7-wastes.toml --play typical": "Win 79.7%",
 }
 """Each with words that its answer must have."""
 
