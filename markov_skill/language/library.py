@@ -15,7 +15,7 @@ Source = str | Path | Text
 
 LIBRARY = Path(__file__).parent.parent / "library"
 STARTERS = LIBRARY / "starters"
-EARLIER = {game: f"{game}-0.2" for game in ("5e", "pf2e-chase", "victory-points")}
+EARLIER = {game: f"{game}-0.2" for game in ("5e", "pf2e-chase", "victory-points", "death-saves")}
 """The games whose turns have changed since 0.2.0, each with its name as it was then. A game in play is a file and a
 list of moves, so one that was stored by 0.2.0 must extend the latter to be replayed."""
 PLAIN_STARTER = """# Anything after a # is a comment: take the # away to switch a line on.

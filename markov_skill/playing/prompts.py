@@ -46,6 +46,10 @@ class Prompt(NamedTuple):
     from_faces: Callable[[Sequence[int]], int | None] | None = None
     """For a throw: the reply if the dice showed these faces, or None if they cannot have."""
 
+    @property
+    def is_offer(self) -> bool:
+        return self.kind == "choice" and set(self.labels.values()) == {"yes", "no"}
+
 
 class Reply(NamedTuple):
     asked: str

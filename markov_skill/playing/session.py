@@ -87,7 +87,7 @@ class Session(Runner):
             move = self._only_result(moment, prompt, (RESULTS | VERDICTS)[word])
         elif throws := both_throws(prompt, move):
             return self._after_both(moment, *throws)
-        elif _is_offer(prompt) and not moment.opening and "=" not in move and word.partition(" ")[0] != GIVE:
+        elif prompt.is_offer and not moment.opening and "=" not in move and word.partition(" ")[0] != GIVE:
             return self._after_offer(moment, prompt, move)
         return self._after(moment, move.strip())
 
@@ -111,7 +111,7 @@ class Session(Runner):
             return self._after(moment, "yes")
         declined = moment
         if plain(move) == CLEAR or (line.who not in (None, moment.actor) and not line.named):
-            while declined.prompt and _is_offer(declined.prompt) and not declined.opening:
+            while declined.prompt and declined.prompt.is_offer and not declined.opening:
                 declined = self._after(declined, "no")
         return self._after(declined if declined.opening else moment, move.strip())
 
@@ -179,10 +179,6 @@ class Session(Runner):
             except NotUnderstood:
                 raise no_answer from None
         return after_answer(self, moment, move)
-
-
-def _is_offer(prompt: Prompt) -> bool:
-    return prompt.kind == "choice" and set(prompt.labels.values()) == {"yes", "no"}
 
 
 def _is_option(prompt: Prompt, move: str) -> bool:

@@ -26,6 +26,7 @@ from markov_skill.output.table_talk import sentences
 from markov_skill.parsing.counts import read_count
 from markov_skill.playing.advice import WIDEST, counsel
 from markov_skill.playing.board import Gauge, Remark
+from markov_skill.playing.kept_games import follow_kept
 from markov_skill.playing.menu import TurnMenu, gifts, menus
 from markov_skill.playing.moments import NOT_COSTS, GameMoment
 from markov_skill.playing.moves import is_numbered, is_run, move_for, result_text, with_verdict
@@ -155,6 +156,7 @@ def play(
     seed: object = None,
     clicks: Sequence[str] = (),
     consider: str | None = None,
+    kept: Sequence[str] = (),
     *,
     play: str | None = None,
 ) -> Playthrough:
@@ -162,6 +164,8 @@ def play(
     session, context = _prepared(*subject.parts(play))
     rng = Random(None if seed is None else read_count(seed, "seed", 10**30, least=0))
     start, stopped = follow_clicks(session, clicks)
+    if not stopped:
+        start, stopped = follow_kept(session, start, kept)
     if stopped:
         context = context._replace(notices=(stopped, *context.notices))
     game = _playthrough(context, session, session.played(_texts([move]), rng, start), rng)
@@ -174,6 +178,7 @@ QUESTION = Question(
         "move": Option("A turn in one line, or an answer to the next prompt. One for each so far.", "MOVE", "texts"),
         "seed": Option("The same seed rolls the same dice for the move roll.", "N"),
         "clicks": Option("A move from a link to the old tracker, such as success. These come first.", "MOVE", "texts"),
+        "kept": Option("A move of a game kept by 0.2.0. These come first, as far as they fit.", "MOVE", "texts"),
         "consider": Option("A ruling to try out, such as advantage: each skill's chance is shown under it.", "LINE"),
     },
     formats=("text", "json", "markdown", "html"),

@@ -30,6 +30,28 @@ def test_a_stored_game_is_replayed_as_it_was_played(stored):
         assert ms.challenge(Text(text)).play(game["moves"].split(" | ")).to_dict()["ending"] == game["ending"]
 
 
+@pytest.mark.parametrize(
+    ("kept", "moves", "notice"),
+    [
+        ("20 1 20 2 1", "20 1 no 20 2 1", ""),
+        ("1 2", "1 no 2", ""),
+        ("20 no 20", "20 20", ""),
+        ("20 yes 20", "20", "This game opens after 1 of its 3 moves"),
+    ],
+)
+def test_a_stored_game_that_met_a_mended_rule_opens(kept, moves, notice):
+    """Under 0.2.0, a natural 1 that met the DC was not offered a reroll."""
+    game = ms.challenge("classic", [9, 9], rules=["criticals", "rerolls"], dc=10).play(kept=kept.split())
+    assert game.moves == moves.split()
+    assert [each.partition(",")[0] for each in game.context.notices if "This game" in each] == [notice] * bool(notice)
+
+
+def test_a_stored_lucky_death_save_is_not_asked_for_its_other_die():
+    file = 'format = 1\nextends = "death-saves"\nwith = ["advantage"]\nset = { lucky = true }'
+    request = Request(json.dumps({"file": file, "began_in": "0.2.0", "kept": ["15", "19", "19"]}), Effort())
+    assert request.ask("play").ending == "win"
+
+
 @pytest.mark.parametrize(("began_in", "hero_points"), [("", 1), ("0.2.0", 0)])
 def test_a_stored_game_gains_no_hero_point_from_a_pathbuilder_export(began_in, hero_points):
     abilities = dict.fromkeys(("str", "dex", "con", "int", "wis", "cha"), 10)

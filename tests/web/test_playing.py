@@ -177,8 +177,22 @@ def test_a_game_keeps_the_settings_that_it_began_with(visit):
     expect(page.locator("#now")).to_have_text(after("classic", dc=12, complexity=4))
 
 
-def test_a_kept_game_goes_on_from_before_a_move_that_is_refused(visit):
-    page = visit(link('format = 1\nextends = "classic"', view="tracker", moves=[20, 1, "yes", 20]))
+def test_a_game_from_before_a_mend_opens_and_keeps_its_moves_until_she_plays_on(visit):
+    file = 'format = 1\nextends = "classic"\nwith = ["criticals", "rerolls"]\nparty = [9, 9]\nset = { dc = 10 }'
+    page = visit(link(file, view="tracker", moves=[20, 1, 20, "Row", 20]))
+    for _ in range(2):
+        expect(page.locator("#now")).to_have_text(after(file, 20, 1, "no", 20))
+        expect(page.locator("#board")).to_contain_text("opens after 3 of its 5 moves")
+        page.reload()
+    button(page, "It just works").click()
+    expect(page.locator(".story li")).to_have_count(5)
+    button(page, "↶ Undo").click()
+    expect(page.locator(".story li")).to_have_count(4)
+    expect(page.locator("#board")).not_to_contain_text("opens after")
+
+
+def test_a_game_goes_on_from_before_a_move_that_is_refused(visit):
+    page = visit(link('format = 1\nextends = "classic"', view="tracker", v=2, moves=[20, 1, "yes", 20]))
     button(page, "Go back to move 2").click()
     expect(page.locator("#now")).to_have_text(after("classic", 20, 1))
 

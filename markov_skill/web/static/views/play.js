@@ -8,7 +8,12 @@ import { ask } from "../transport.js";
 import { actorIn, considered, forgetDraft, turnForm } from "./turn.js";
 
 const MOST_PIPS = 10;
-const played = () => ({ file: state.began || game().file, began_in: state.began_in, move: state.moves });
+/** The moves of a game from an earlier release are `kept` ones, which are followed as far as they fit. */
+const played = (moves = state.moves) => ({
+  file: state.began || game().file, began_in: state.began_in, kept: state.began_in ? moves : [], move: state.began_in ? [] : moves,
+});
+/** Those that the story tells. */
+const followed = () => (state.began_in && board.answer ? board.answer.moves : state.moves);
 const board = new Panel($("board"), "play", { body, draw, explain });
 const canBeWon = () => board.answer?.can_be_won !== false;
 /** The moves that are on their way, and the latest that was refused, with the game that it was refused in. */
@@ -24,7 +29,7 @@ function body() {
   return { ...played(), consider: considered() };
 }
 
-/** A kept game with a move that the rules refuse can go on from just before it. Only the last is not numbered. */
+/** A game with a move that the rules refuse can go on from just before it. Only the last is not numbered. */
 function explain({ error }) {
   const kept = (/^Move (\d+):/.exec(error)?.[1] ?? state.moves.length) - 1;
   const goBack = kept > 0 && [link(`Go back to move ${kept}`, () => rewind(kept)), " "];
@@ -54,7 +59,7 @@ async function make(...moves) {
     if (isCurrent && reply.answer) {
       abandoned = null;
       forgetDraft();
-      board.expect({ ...asked, move: reply.answer.moves, consider: "" }, reply);
+      board.expect({ ...played(reply.answer.moves), consider: "" }, reply);
       change({ moves: reply.answer.moves });
       beginDraft();
     }
@@ -70,17 +75,18 @@ function bringIntoView(element) {
 
 function rewind(count) {
   const { moves, began, began_in, file } = state;
-  abandoned = moves.length - count > 1 || !count ? { sceneId, count, moves, began_in, began: began || file } : null;
-  change({ moves: moves.slice(0, count) });
+  const left = followed().slice(0, count);
+  abandoned = moves.length - count > 1 || !count ? { sceneId, left, moves, began_in, began: began || file } : null;
+  change({ moves: left });
 }
 
-const canRestore = () => abandoned?.sceneId === sceneId && `${abandoned.moves.slice(0, abandoned.count)}` === `${state.moves}`;
+const canRestore = () => abandoned?.sceneId === sceneId && `${abandoned.left}` === `${state.moves}`;
 
 /** Takes back the last move, or else the starting again. */
 function undo() {
   const { moves, began, began_in } = canRestore() ? abandoned : {};
   abandoned = null;
-  change(moves ? { moves, began: began === state.file ? "" : began, began_in } : { moves: state.moves.slice(0, -1) });
+  change(moves ? { moves, began: began === state.file ? "" : began, began_in } : { moves: followed().slice(0, -1) });
   beginDraft();
 }
 
