@@ -187,7 +187,7 @@ def system_class(base: type[System], text: Text, paths: tuple[Path, ...], party:
         if typed.lower() in base.parameters() and not (typed == "dc" and given_base in BASES.values()):
             raise entry.place.error(f"{base.name} has a parameter {typed} already. Give it a value in set, or rename.")
     own |= {"recipe": (system_class, (given_base, text, paths, party)), "paths": (*getattr(base, "paths", ()), *paths)}
-    credit = base.author and f"{base.author} (the rules beneath it)"
+    credit = base.author and f"{base.author} (the base game)"
     if _is_users(given_base) or (isinstance(given_base, FromFile) and text.shipped):
         credit = base.author
     elif not text.shipped and not _keeps_rules(given_base, document):

@@ -61,7 +61,7 @@ def outcome_attributes(base: type[System], document: Entry) -> dict[str, Any]:
         _check(document["outcome"])
         attributes["outcomes"] = tuple(map(_outcome, document["outcome"]))
         names = [outcome.name for outcome in attributes["outcomes"]]
-        aim = Aim(NO_AIM, (NO_AIM, *names), "to win is to reach this outcome or a better one")
+        aim = Aim(NO_AIM, (NO_AIM, *names), "this outcome, or any better one, counts as a win")
     elif _lacks_a_win(document):
         aim = AimAtEndings((), "the endings that count as a win")
     else:

@@ -113,8 +113,7 @@ class Quantity(Amount):
         super().__init__('a whole number, or dice in quotes such as "2d6"')
 
     def refusal(self, text: str, place: Place) -> MarkovSkillError:
-        advice = f'Write as in {name_key(str(place.path[-1]))} = "2d6 + 1", and put any words in text.'
-        return place.error(f"{text[:60]!r} is neither a number nor dice. {advice}")
+        return place.error(f"{text[:60]!r} is neither a number nor dice. Leave out any words, as in 2d6 + 1.")
 
 
 class WordOrDice(Amount):

@@ -52,11 +52,12 @@ def footer(context: Context, varied: Collection[str] = (), with_play: bool = Tru
 
 
 def _shown_settings(context: Context) -> dict[str, object]:
-    """Those that were given. A scene adds the one that says when it is lost."""
+    """Those that were given. A scene adds those that say when it is lost, and in which order the party acts."""
     system = context.setup.build()
-    if system.has_obstacles and system.size_dial != "party_size":
-        return {system.size_dial: context.parameters[system.size_dial]} | context.settings
-    return context.settings
+    if not system.has_obstacles:
+        return context.settings
+    always = [name for name in (system.size_dial, "order") if name != "party_size" and name in context.parameters]
+    return {name: context.parameters[name] for name in always} | context.settings
 
 
 def unlisted_dcs(context: Context) -> Sequence[DC]:

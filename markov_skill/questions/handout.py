@@ -183,7 +183,7 @@ def _outcomes(handout: Handout) -> Document:
         when = f"If {listing(outcome.conditions)}." if outcome.conditions else "Otherwise."
         chance = "" if handout.odds.unproven else percent_in_full(odds.chance, 0)
         rows.append([outcome.name, f"{when} {outcome.text}".strip(), Cell(chance)])
-    return [Heading("How it ends"), Grid(("outcome", "the first that fits", "chance"), rows)]
+    return [Heading("How it ends"), Grid(("outcome", "when (take the first that applies)", "chance"), rows)]
 
 
 def _small_print(handout: Handout) -> Document:
@@ -193,7 +193,7 @@ def _small_print(handout: Handout) -> Document:
     if handout.odds and handout.obstacles:
         lines.append("A character's chance is for one check as the scene begins, with no help and nothing spent.")
     if context.author:
-        lines.append(f"By {context.author}.")
+        lines.append(f"Rules by {context.author}.")
     return [Paragraph(line, "note") for line in lines if line]
 
 

@@ -58,7 +58,7 @@ def describe(table: Sequence[Consequence], occasion: str = "on_miss") -> str:
     """In sentences, and empty for an empty table.
 
     >>> describe([Consequence(who=EVERYONE, save={"con": 13}, half=True, damage="2d6", costs={"days": "1"})])
-    'Everyone makes a DC 13 Constitution save, or takes 2d6 damage (half on a success). Days +1.'
+    'Everyone makes a DC 13 Constitution save, or takes 2d6 damage (half on a successful save). Days +1.'
     >>> describe([Consequence(counts_as=2), Consequence()])
     'Roll a d2. 1: It counts as 2 failures. 2: Nothing more happens.'
     """
@@ -100,7 +100,7 @@ def _harm(row: Consequence) -> str:
         return ""
     harms = []
     if row.damage:
-        harms.append(f"takes {row.damage} damage" + (" (half on a success)" if row.half else ""))
+        harms.append(f"takes {row.damage} damage" + (" (half on a successful save)" if row.half else ""))
     if row.exhaustion:
         harms.append(f"gains {so_many(row.exhaustion, 'levels')} of exhaustion")
     if row.lose_turn:

@@ -190,7 +190,10 @@ class HouseRule(Hooks, Configured):
         return ()
 
     def check_reads(self) -> Reads:
-        """What `counting` and `counted` read of the check. Less makes fewer states where a system keeps one."""
+        """What `counting` and `counted` read of the check, as in `{"natural": [20]}` for `natural >= 20`.
+
+        Less makes fewer states where a system keeps a check, as `stalker0` does.
+        """
         return ANY_PART
 
     def notices(self) -> list[str]:

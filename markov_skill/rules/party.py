@@ -127,7 +127,7 @@ class Character:
                 f"Head its column '{key} (count)', or list it under counts."
             )
         if self.unread.get(key):
-            self._refuse_unread(key, "a whole number, 0 or more,")
+            self._refuse_unread(key, "the number of uses, 0 or more,")
         return 1 if key in self.traits else otherwise
 
     def listed(self, name: str, needed: bool = False) -> tuple[str, ...]:

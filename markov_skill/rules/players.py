@@ -34,7 +34,7 @@ class Players(Progress):
     order = OneOf(
         "fixed",
         ("fixed", "free", "anyone"),
-        "fixed: each acts once a round, as listed; free: in an order that they choose; anyone: one may act again",
+        "fixed is the listed order; free lets them choose who goes next; anyone also lets a character go again",
     )
     skill_limit = OneOf(
         "none",

@@ -50,7 +50,8 @@ class ClassicCourse(Course, Classic):
 
     def reading(self) -> list[str]:
         usual = race_text(self.successes, self.failures)
-        return [f"Failures that lose: {self.failures}." if line == usual else line for line in super().reading()]
+        limit = f"The party loses when its failures reach {self.failures}."
+        return [limit if line == usual else line for line in super().reading()]
 
     def turn(self, scene: Scene, who: int) -> Next:
         plan = self.plan(scene, who) if self.aid or self.who_rolls == "anyone" else ROLL

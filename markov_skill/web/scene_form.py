@@ -31,7 +31,7 @@ SECTIONS: dict[str, tuple[str, str, list[dict[str, object]]]] = {
     ),
     "outcome": (
         "Outcomes",
-        "The best first: the first that fits is how it went.",
+        "List the best first. The party gets the first outcome whose conditions it meets.",
         [{"name": "Flawless", "won": True, "max_failures": 0}, {"name": "Success", "won": True}, {"name": "Failure"}],
     ),
     "threshold": (

@@ -25,7 +25,7 @@ def test_a_file_leaves_out_an_ending_by_its_name_or_by_its_limit(name, win):
 def test_the_reading_says_what_is_left_out_and_no_longer_describes_it():
     reading = setup_of(f'without = ["failures", "guidance"]\n{WALL}', FIVE_E).build().reading()
     assert "Left out: Guidance, the loss by failures." in reading
-    assert not any("Failures that lose" in line for line in reading)
+    assert not any("its failures reach" in line for line in reading)
 
 
 @pytest.mark.parametrize(

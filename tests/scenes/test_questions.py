@@ -71,6 +71,12 @@ def test_dc_for_nudges_only_a_few_obstacles_of_a_long_scene_from_the_first_to_th
     assert _obstacle_dials(setup) == [f"dc_shift_{number}" for number in (1, 5, 9, 13, 17, 21)]
 
 
+@pytest.mark.parametrize(("settings", "order"), [({}, "fixed"), ({"order": "free"}, "free")])
+def test_an_answer_names_the_order_of_turns_even_if_the_file_does_not(settings, order):
+    game = ms.challenge(f'format = 1\nextends = "5e"\n{WALL}', **settings)
+    assert f"Settings: failures=3, order={order}." in flat(game.solve().to_text())
+
+
 def test_solve_gives_each_obstacle_and_the_best_play():
     odds = HEIST.solve()
     assert [list(each) for each in odds.to_dict()["obstacles"]] == [["name", "reached", "lost", "checks"]] * 4

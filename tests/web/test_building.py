@@ -46,7 +46,7 @@ def test_a_newcomer_goes_from_a_real_scene_to_the_table(visit, tmp_path):
     scene = saved_scene(page, tmp_path)
     assert "# this many failures lose" in scene.read_text("utf-8")
     best = ms.challenge(scene).dc_for("90%").to_page()["choices"][0]
-    page.get_by_role("button", name=re.compile(f"{best['gives']}.*hardest")).click()
+    page.get_by_role("button", name=re.compile(f"{best['gives']}.*meets your target")).click()
     shows(page, best["gives"])
     page.get_by_role("button", name="Next: the handout").click()
     expect(page.locator("#handout")).to_contain_text("The <i>moat</i>")

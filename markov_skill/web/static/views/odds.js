@@ -44,7 +44,7 @@ function drawCurves(main) {
 }
 
 function drawChoices({ headline, choices, warnings }) {
-  const remarks = { best: "✓ hardest that meets it", next: "✗ the next one misses" };
+  const remarks = { best: "✓ meets your target", next: "✗ misses your target" };
   const nearer = { true: "✓ nearer, just over", false: "✗ nearer, just under", null: "too close to call" };
   const reached = choices[0]?.kind === "best";
   const choice = ({ kind, settings, label, changed, gives, meets }) => button(

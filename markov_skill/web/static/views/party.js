@@ -174,7 +174,7 @@ function typingBox() {
     "form", { onsubmit: (event) => (event.preventDefault(), use("typed")) },
     h("label", { class: "legend", for: "party-text" }, "Or type or paste"),
     h("textarea", { id: "party-text", rows: 2, wrap: "off", spellcheck: "false", placeholder: "Bob=5", onkeydown }),
-    hint("Bob=5 adds a character, Wizard: nature=4 changes one, and 9, 9, 7 is a whole party."),
+    hint("Paste cells from a spreadsheet, or type a line. “Ann: nature=4” sets one modifier. “Bob=5” adds Bob, with +5 in every skill."),
     h("div", { id: "typed-error" }, refusal.file === state.file && mistake(refusal.error)),
     h("p", { class: "row" }, h("button", {}, "Use it"), button({ onclick: () => use("party") }, "Replace the party")),
   );
