@@ -294,6 +294,8 @@ class Model:
         axes = pool_axes(self.tree, codes, self._refilled)
         if not axes:
             return None
+        if not self._take_blows(axes) and axes_from < self._pilot_states and pilot.run(self._pilot_states):
+            return None  # such a chain is soon solved as it is, and its axes may be all that bounds some other count
         cells = self._cells(axes)
         looks_small = count_distinct(codes & ~layout.mask_of(axes)) * cells < axes_from / 4
         if looks_small and pilot.run(axes_from / 4):
@@ -315,8 +317,7 @@ class Model:
 
         def attempt(guess: int) -> Explorer | None:
             axes = pool_axes(self.tree, pilot.numbering.codes, self._refilled)
-            damage = (-leaf.adds.get(address, 0) for leaf in self.tree.leaves for address in axes)
-            if not axes or max(damage, default=0) < self.effort.heuristics.least_bundled_damage:
+            if not axes or not self._take_blows(axes):
                 return None
             return self._on_axes(pilot, Reduction(axes, bundled=True), guess, most(self._cells(axes)))
 
@@ -336,6 +337,11 @@ class Model:
                 raise
             self._refilled.add(overflow.address)
             raise ReductionFailed from None
+
+    def _take_blows(self, axes: Sequence[int]) -> bool:
+        """Whether any of these axes does more than count down by ones."""
+        damage = (-leaf.adds.get(address, 0) for leaf in self.tree.leaves for address in axes)
+        return max(damage, default=0) >= self.effort.heuristics.least_bundled_damage
 
     def _cells(self, axes: Sequence[int]) -> int:
         return prod(pool_size(self.tree.layout, address) for address in axes)
