@@ -76,7 +76,7 @@ class Explorer:
             self._check_limits()
             chunk = min(CHUNK_STATES, 1 + CHUNK_EDGES * (self.done + 1) // (self.edges + 1))
             self._expand(self.numbering.codes[self.done : min(self.done + chunk, self._frontier_end)])
-            self.effort.progress("Finding states", self.done, None)
+            self.effort.progress("Listing what can happen", self.done, None)
         return True
 
     def _expand(self, codes: Array) -> None:

@@ -183,7 +183,7 @@ def _outcomes(handout: Handout) -> Document:
         when = f"If {listing(outcome.conditions)}." if outcome.conditions else "Otherwise."
         chance = "" if handout.odds.unproven else percent_in_full(odds.chance, 0)
         rows.append([outcome.name, f"{when} {outcome.text}".strip(), Cell(chance)])
-    return [Heading("How it ends"), Grid(("outcome", "when (take the first that applies)", "chance"), rows)]
+    return [Heading("How it ends"), Grid(("outcome", "take the first that applies", "chance"), rows)]
 
 
 def _small_print(handout: Handout) -> Document:

@@ -125,7 +125,7 @@ class Abstraction:
         self.edges_found += len(source)
         self.expanded += len(expanding)
         self.steps += len(expanding) < CHUNK
-        self._progress("Finding states", self.count, None)
+        self._progress("Listing what can happen", self.count, None)
 
     def edges(self) -> AbstractEdges:
         """The edges that each abstract state had when it was last expanded."""

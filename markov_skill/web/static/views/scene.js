@@ -44,10 +44,11 @@ function section(field) {
       fieldsOf(table, label), offersOf(table, label),
     );
   };
+  const more = key === "spend" ? "spell or item" : noun;
   return h(
     "section", { class: "part", "data-key": key, ...at(field.path) },
     h("h2", {}, title), hint(meaning), key === "outcome" && aimPicker(),
-    noun ? [rows.map(row), button({ class: "link", onclick: once(() => another(field)) }, `Add another ${noun}`)] : consequenceRows(field, `in ${title.toLowerCase()}`),
+    noun ? [rows.map(row), button({ class: "link", onclick: once(() => another(field)) }, `Add another ${more}`)] : consequenceRows(field, `in ${title.toLowerCase()}`),
   );
 }
 
