@@ -1,13 +1,14 @@
 """Times the web page on both transports, and weighs the site: `python -m tests.benchmarks.page`. It needs npm."""
 
 import gzip
+from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
 from markov_skill.web.site import write_site
 from tests.benchmarks.measure import ROOT, figure, heading, row
-from tests.web.serving import browsing, hosting, profile, serving
+from tests.web.serving import QuietFiles, browsing, hosting, profile, serving
 
 RUNS = 3
 JOBS = [
@@ -36,6 +37,12 @@ ASK = """async ([question, body]) => {
 }"""
 
 
+class TypedFiles(QuietFiles):
+    """Bare Pyodide does not start unless the server names the type of WebAssembly."""
+
+    guess_type = SimpleHTTPRequestHandler.guess_type
+
+
 def first_answer(browser, address):
     """Milliseconds from a first visit to `#win`, and the files that were asked for."""
     with profile(browser, service_workers="block") as context:
@@ -61,7 +68,7 @@ def main():
         write_site(folder := Path(scratch, "site"))
         (folder / "bare.js").write_text(BARE_WORKER)
         (folder / "bare.html").write_text(BARE_PAGE)
-        with hosting(folder) as site:
+        with hosting(folder, TypedFiles) as site:
             runs = [(first_answer(browser, f"{site}bare.html"), first_answer(browser, site)) for _ in range(RUNS)]
             there = list(answers(browser, site))
         bare, ours = (median(took for took, _ in side) for side in zip(*runs, strict=True))
