@@ -42,7 +42,7 @@ class Heuristics:
     """Once the search has found more edges than this, the variables that are used up go on axes."""
     edges_without_counts: int = 250_000
     """Past this, so do the party's counts."""
-    edges_without_others: int = 2_000_000
+    edges_without_others: int = 4_000_000
     """Past this, so does any variable that helps."""
     least_axis_gain: float = 1.5
     """To help, it must divide the number of abstract states by more than this."""

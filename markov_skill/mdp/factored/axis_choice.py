@@ -11,6 +11,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence, Set
 from math import inf
 
+import numpy as np
+
 from markov_skill.arrays import distinct
 from markov_skill.engine.layout import Layout
 from markov_skill.engine.model import Model
@@ -155,6 +157,7 @@ def _party_counts(abstraction: Abstraction, everyone: range) -> set[str]:
 
     names: set[str] = set()
     mask = 0
+    doubtful = set() if _has_ended_a_round(abstraction.tree) else _stepping_counts(abstraction.tree)
     on_cycles = edges_on_cycles(mask)
     for name, gain in _gains(abstraction):
         if names and gain < Effort.heuristics.least_axis_gain:
@@ -163,12 +166,29 @@ def _party_counts(abstraction: Abstraction, everyone: range) -> set[str]:
         slot = layout.slots[addresses[0]]
         is_party_count = isinstance(slot.variable, Count) and owner(slot, everyone) is None
         is_used_up = slot.key is not None and name not in renewable
-        if gain > LEAST_COUNT_GAIN and (is_party_count or is_used_up):
+        if gain > LEAST_COUNT_GAIN and (is_party_count or is_used_up) and name not in doubtful:
             wider_mask = mask | layout.mask_of(addresses)
             if edges_on_cycles(wider_mask) == on_cycles:
                 names.add(name)
                 mask = wider_mask
     return names
+
+
+def _has_ended_a_round(tree: Tree) -> bool:
+    """Until the search has come round to where a round's variables are put back, it cannot show every cycle."""
+    slots = tree.layout.slots
+    onward = [leaf for leaf in tree.leaves if leaf.target >= 0]
+    source, target = np.array([(leaf.place, leaf.target) for leaf in onward], np.intp).reshape(-1, 2).T
+    component = components(len(tree.places), source, target)
+    renewed = {address: slot.stored_start for address, slot in enumerate(slots) if slot.variable.per_round}
+    on_cycles = (leaf for leaf in onward if component[leaf.place] == component[leaf.target])
+    return any(renewed.items() <= leaf.sets.items() for leaf in on_cycles)
+
+
+def _stepping_counts(tree: Tree) -> set[str]:
+    """The party's counts that some leaf adds to. Any of them may be what keeps play moving on."""
+    slots = tree.layout.slots
+    return {slots[address].name for leaf in tree.leaves for address in leaf.adds if slots[address].key is None}
 
 
 def _variable_of_most_gain(abstraction: Abstraction) -> set[str]:
