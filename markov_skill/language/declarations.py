@@ -22,6 +22,7 @@ from markov_skill.language.format import FORMULA
 from markov_skill.language.shapes import MISPLACED, Entry, Written, entries_of
 from markov_skill.language.source import Place, placed
 from markov_skill.rules import Chance, HouseRule, OneOf, Parameter, Party, Switch, System, Whole
+from markov_skill.rules.party import ABILITY_NAMES
 from markov_skill.rules.text import name_key, plain
 
 WIDEST = 1000
@@ -100,7 +101,11 @@ def skills_of(entry: Entry) -> list[str]:
 
 
 def nobody_has(skill: str, party: Party) -> str:
-    advice = suggest(name_key(skill), dict.fromkeys(known for character in party for known in character.skills))
+    if (key := name_key(skill)) in {*ABILITY_NAMES, *ABILITY_NAMES.values()}:
+        return (
+            f"{skill!r} is an ability. For a plain check, write {key}_check, and give the party a skill of that name."
+        )
+    advice = suggest(key, dict.fromkeys(known for character in party for known in character.skills))
     return f"Nobody in the party has the skill {skill[:60]!r}. {advice} Or add it to the party."
 
 

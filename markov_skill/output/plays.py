@@ -86,7 +86,7 @@ def _sentence(course: Course, improvement: Improvement) -> str:
     if typical.who == better.who:
         return f"{name} should {wiser} instead of {usual.gerund}"
     if usual == wiser and better.skill is None:
-        return f"{name} should {wiser}, rather than {other}"
+        return f"{name}, not {other}, should {wiser}"
     return f"{name} should {wiser} before {other} {usual._replace(verb=_third_person(usual.verb))}"
 
 

@@ -20,7 +20,7 @@ from markov_skill.rules.text import name_key
 from markov_skill.web.draft import PARTY_KEYS, keys_of, listed, loaded, part_of, settings_in
 from markov_skill.web.merging import missing_base
 from markov_skill.web.party_edits import files_named
-from markov_skill.web.party_grid import grid_data, party_in, rows_in, skills_of
+from markov_skill.web.party_grid import grid_data, party_in, rows_in, skills_of, traits_for
 from markov_skill.web.real_dcs import OBSTACLE_DIAL
 from markov_skill.web.request import Request, cause_of
 from markov_skill.web.scene_form import SECTIONS, scene_data
@@ -70,6 +70,7 @@ def form(request: Request) -> dict[str, object]:
         "figures": figures,
         "totals": totals,
         "party": _party(keys, system.listed_party) | {"needs_skills": _needs_skills(setup)},
+        "traits": traits_for(str(keys["extends"])),
         "help": _help(setup),
         **scene_data(keys, setup, system.listed_party),
     }

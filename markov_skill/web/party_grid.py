@@ -19,12 +19,30 @@ from markov_skill.parties.headings import (
 from markov_skill.parties.sheet import OWN_CORNER, unbracketed
 from markov_skill.parties.writing import name_cell, rows_of
 from markov_skill.rules import Party
+from markov_skill.rules.consequence import ABILITY_TITLES
+from markov_skill.rules.features import WITH_A_COLUMN
 from markov_skill.rules.party import SAVES, UNKNOWN
+from markov_skill.rules.text import capitalised, words
 from markov_skill.web.draft import PARTY_KEYS, part_of
 
 Rows = list[list[str]]
-OFFERED = sorted({*TRAITS, *COUNTS, *LISTS, *FEATURE_TRAITS, *FEATURE_COUNTS, *FEATURE_LISTS})
-"""The rows that are no skill."""
+NO_SKILLS = {*TRAITS, *COUNTS, *LISTS, *FEATURE_TRAITS, *FEATURE_COUNTS, *FEATURE_LISTS}
+TRAIT_TITLES = {name: WITH_A_COLUMN.get(name) or capitalised(words(name)) for name in sorted(NO_SKILLS)}
+OF_PATHFINDER = {"hero_points", *FEATURE_LISTS}
+OF_4E = {"healing_surges", "mage_hand", "make_whole", "sea_god"}
+PLAIN_CHECKS = {name: f"{title} check" for key, title in ABILITY_TITLES.items() for name in (key, title.lower())}
+"""An obstacle cannot roll the row of an ability, so a plain check has a row of its own."""
+
+
+def is_pathfinder(game: str) -> bool:
+    return game.lower().startswith(("pf2e", "victory"))
+
+
+def traits_for(game: str) -> list[str]:
+    """Those to offer. A game of any other kind may have rules that read any of them."""
+    if game.lower() == "5e":
+        return sorted(NO_SKILLS - OF_PATHFINDER - OF_4E)
+    return sorted(OF_PATHFINDER if is_pathfinder(game) else NO_SKILLS)
 
 
 def party_in(keys: Mapping[str, Any]) -> Party | None:
@@ -71,7 +89,7 @@ def grid_data(rows: Rows) -> dict[str, object]:
             else {"saved": text, "text": unbracketed(text)}
         )
 
-    return {"rows": [[cell(text) for text in row] for row in rows], "traits": OFFERED}
+    return {"rows": [[cell(text) for text in row] for row in rows], "traits": TRAIT_TITLES, "checks": PLAIN_CHECKS}
 
 
 def skills_of(party: Party) -> list[str]:

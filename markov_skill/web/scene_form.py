@@ -18,7 +18,7 @@ from markov_skill.rules.spending import MEANINGS
 from markov_skill.rules.text import name_key, read_whole, title_case
 from markov_skill.web.draft import KeyPath, listed, loaded
 from markov_skill.web.keys import Describer, FormField
-from markov_skill.web.party_grid import skills_of
+from markov_skill.web.party_grid import is_pathfinder, skills_of
 
 USUAL_DC = 15
 SHOWN_APART = ("name", "skills", "needs", "way", "ways_needed")
@@ -77,8 +77,8 @@ def _names_of(entries: Sequence[Mapping[str, Any]]) -> list[str]:
 def _names(keys: Mapping[str, Any], party: Party, obstacles: list[str]) -> dict[tuple[str, str], Sequence[str]]:
     """The words that a key may take in this scene."""
     ways = [name for entry in _tables(keys.get("obstacle")) for name in _names_of(_tables(entry.get("way")))]
-    is_pathfinder = str(keys["extends"]).lower().startswith(("pf2e", "victory"))
-    saves = PATHFINDER_SAVES if is_pathfinder else sorted(ABILITY_TITLES, key=lambda name: name != "con")
+    abilities = sorted(ABILITY_TITLES, key=lambda name: name != "con")
+    saves = PATHFINDER_SAVES if is_pathfinder(str(keys["extends"])) else abilities
     can_discover = _takes_obstacle(str(keys["extends"]), with_secrets=True)
     discovery = sorted(skills_of(party) or ["perception"], key=lambda skill: skill != "perception")
     return {

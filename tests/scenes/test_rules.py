@@ -194,6 +194,7 @@ def test_a_file_keeps_a_name_of_its_own_that_obstacles_use(table, name):
 @pytest.mark.parametrize(
     ("game", "body", "line", "words"),
     [
+        ("5e", WALL.replace("athletics", "strength"), 5, "is an ability. For a plain check, write strength_check"),
         ("5e", WALL.replace("athletics", "atletics"), 5, "Nobody in the party has .* Did you mean 'athletics'"),
         ("5e", WALL.replace("athletics = 15", ""), 5, "has no skills. List each with its DC"),
         ("5e", '[[obstacle]]\nname = "Wall"\n', 3, "has no skills"),

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 import markov_skill as ms
 from markov_skill.language.library import starter_for
-from tests.web.pages import PHONE, field, link, saved_scene, shows, win
+from tests.web.pages import PHONE, field, link, saved_scene, shows, tab, win
 from tests.web.test_edits import SCENE
 
 BUILT = """format = 1
@@ -52,11 +52,12 @@ def test_a_whole_scene_is_built_on_a_phone(visit, tmp_path):
     press(page, "+ What they can spend")
     press(page, "advantage")
     add(page, "Who", "spend 1")
+    press(page, "Fighter")  # the first choice replaces the guess, even if it is the same
     press(page, "Wizard")
 
     press(page, "+ Outcomes")
     press(page, "Raise Failures, at most, outcome 1")
-    page.get_by_label("To win means").select_option("Flawless")
+    page.get_by_role("tabpanel").get_by_label("To win means").select_option("Flawless")
     page.locator("#setup > summary").click()
     field(page, "Edition").select_option("2014")
     field(page, "Order").select_option("free")
@@ -114,3 +115,17 @@ def test_the_curve_shows_three_kinds_of_play(visit):
     expect(page.locator("#curve .key > span:not(.hint)")).to_have_text(["typical play", "optimal play", "without Help"])
     figures = f"{win(scene)} typical play, {win(scene, play='optimal')} optimal play, {win(scene, help=False)} without"
     expect(page.locator("#curve .pick", has_text=figures)).to_have_count(1)
+
+
+@pytest.mark.parametrize("address", ["served"], indirect=True)
+def test_a_5e_party_is_offered_its_own_traits_and_can_make_a_plain_strength_check(visit):
+    page = visit(link(SCENE, view="party"))
+    expect(field(page, "Add a trait")).to_contain_text("Dark One's Own Luck")
+    for trait in ("Sea god", "Healing surges", "Hero Points"):
+        expect(field(page, "Add a trait")).not_to_contain_text(trait)
+    field(page, "A new skill").fill("Strength")
+    press(page, "+ Skill")
+    field(page, "Fighter, Strength check").fill("4")
+    tab(page, "Scene")
+    field(page, "Add a skill to obstacle 1").select_option("Strength Check")
+    expect(page.locator("li[data-key=strength_check]")).to_contain_text("Fighter +4")

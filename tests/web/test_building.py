@@ -70,7 +70,7 @@ def test_the_grid_is_typed_in_and_pasted_into(visit):
     page.get_by_role("button", name="Remove Character 1").click()
     shows(page, chance := win("classic", party=[15, 14]))
 
-    page.get_by_role("button", name="Keep this party").click()
+    page.get_by_role("button", name="Keep for other scenes").click()
     page.locator("#party-text").press_sequentially("Bob=5\n")
     shows(page, win("classic", party=[15, 14, 5]))
     field(page, "Name of character 1").evaluate(PASTE, "Ann\n11\n")

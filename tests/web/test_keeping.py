@@ -115,7 +115,7 @@ def test_an_unreadable_file_is_saved_under_its_own_name(visit):
 
 def test_a_refused_file_is_told_of_on_the_screen_and_the_others_join(visit):
     page = visit(link(SCENE, view="party"), **PHONE)
-    page.get_by_role("button", name="Keep this party").scroll_into_view_if_needed()
+    page.get_by_role("button", name="Keep for other scenes").scroll_into_view_if_needed()
     drop(page, ("bad.csv", "name,str,arcana\nCy,18,3"), ("ann.csv", "name,modifier\nAnn,9"))
     expect(page.locator("#notes .wrong")).to_be_in_viewport(ratio=1)
     expect(field(page, "Name of character 1")).to_have_value("Ann")
@@ -159,3 +159,21 @@ def test_a_link_fits_a_chat_message_and_one_that_is_cut_says_so(visit):
     assert len(copied) < 2000
     expect(field(visit(copied), "Title")).to_have_value("Zoë's")
     expect(visit(copied[:-40]).locator("#notes")).to_contain_text("cut short")
+
+
+@pytest.mark.parametrize("address", ["served"], indirect=True)
+def test_printing_before_the_handout_is_ready_gives_no_blank_sheet(visit):
+    page, held = visit(link(SCENE, view="scene")), []
+    page.evaluate(
+        "window.printed = []; window.print = () => printed.push(document.getElementById('handout').innerText); 0"
+    )
+    page.route("**/ask/handout", lambda route: held.append(route), times=1)
+    with page.expect_request("**/ask/handout"):
+        tab(page, "Handout")
+    assert "not ready" in PdfReader(BytesIO(page.pdf())).pages[0].extract_text()
+    page.keyboard.press("Control+p")
+    page.keyboard.press("Control+p")
+    held[0].continue_()
+    (printed,) = page.wait_for_function("() => printed.length && printed").json_value()
+    assert "Door" in printed
+    assert "not ready" not in PdfReader(BytesIO(page.pdf())).pages[0].extract_text()

@@ -124,7 +124,7 @@ def test_only_a_whole_new_version_is_offered(browser, site, tmp_path, monkeypatc
         assert page.evaluate(update) == "redundant"
         write_site(folder, fetch)
         assert page.evaluate(update) == "installed"
-        page.get_by_role("button", name="Use it").click()
+        page.get_by_role("button", name="Switch to it").click()
         expect(page.locator("meta[name=newer]")).to_be_attached()
         shows(page, win("classic", dc=15))
 

@@ -69,4 +69,4 @@ function update(node, model) {
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** A name from the rules as a label. */
-export const words = (name) => sentence(name.replace(/[_.]/g, " ").replace(/\bdc\b/g, "DC"));
+export const words = (name) => sentence(name.replace(/^aim$/, "to win means").replace(/[_.]/g, " ").replace(/\bdc\b/g, "DC"));

@@ -7,6 +7,8 @@ import { edit, titled, titleOf, valueOf } from "./form.js";
 const YES_OR_NO = { true: "yes", false: "no" };
 /** The fold that has just been added, and is to be drawn open. */
 let opening = null;
+/** The keys that have just been added. What one holds is only a guess, which her first choice replaces. */
+const guessed = new Set();
 
 const keyOf = (path) => path.join(" ");
 /** For the element that shows this part of the file. */
@@ -59,7 +61,8 @@ function single({ kind, value, options, low, high, suggestions, key, meaning }, 
 function chips(field, label) {
   // The field is changed in place, so that a second click need not wait for the form that follows the first.
   const toggle = (name) => {
-    field.value = field.value.includes(name) ? field.value.filter((each) => each !== name) : [...field.value, name];
+    const chosen = guessed.delete(keyOf(field.path)) && field.value.length === 1 ? [] : field.value;
+    field.value = chosen.includes(name) ? chosen.filter((each) => each !== name) : [...chosen, name];
     put(field.path, field.value.length ? field.value : null);
   };
   const chip = (name) => button({ "data-key": name, "aria-pressed": `${field.value.includes(name)}`, onclick: () => toggle(name) }, titleOf(name));
@@ -129,6 +132,7 @@ export function fieldsOf(table, where) {
 export function offersOf({ offers }, where, more = []) {
   const take = ({ changes }) => {
     opening = keyOf(changes.at(-1).put);
+    guessed.add(opening);
     edit(changes);
   };
   const all = [...offers.map((offer) => [offer.label, () => take(offer)]), ...more];

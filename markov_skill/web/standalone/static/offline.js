@@ -18,7 +18,7 @@ export async function keepOffline() {
   const show = () => {
     say(registration.active ? "✓ Works offline" : registration.installing || registration.waiting ? "Fetching a copy for use offline…" : NOT_KEPT);
     if (!registration.waiting || !serviceWorker.controller) return;
-    const use = button({ onclick: () => registration.waiting?.postMessage("take over") }, "Use it");
+    const use = button({ onclick: () => registration.waiting?.postMessage("take over") }, "Switch to it");
     fill($("starting"), h("span", {}, "A new version is ready."), use);
   };
   const watch = () => (registration.installing?.addEventListener("statechange", () => setTimeout(show)), show());

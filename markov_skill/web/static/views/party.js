@@ -5,7 +5,7 @@ import { $, fill, h, words } from "../dom.js";
 import { offerDownloads } from "../downloads.js";
 import { openFiles } from "../dropped.js";
 import { skillChips } from "../fields.js";
-import { edit, form, refreshForm } from "../form.js";
+import { edit, form, refreshForm, titleOf } from "../form.js";
 import { allKept, discard, keep, kept } from "../shelf.js";
 import { game, note, redraw, state } from "../state.js";
 
@@ -47,7 +47,8 @@ function removeCell(cell) {
 const cellOf = (text) => ({ saved: text, text });
 const isNumber = ({ saved }) => /^[-+]?\d+$/.test(saved);
 const plain = (name) => name.trim().toLowerCase().replaceAll("'", "").replaceAll(" ", "_");
-const isTrait = (heading) => form.party.traits.includes(plain(heading));
+const isTrait = (heading) => Object.hasOwn(form.party.traits, plain(heading));
+const headingOf = ({ text }) => (isTrait(text) ? form.party.traits[plain(text)] : words(titleOf(text)));
 /** What a new character has under a heading. */
 const blankFor = (row) => cellOf(!isTrait(row[0].saved) && row[0].saved !== "level" && row.slice(1).some(isNumber) ? "0" : "");
 
@@ -72,6 +73,11 @@ async function addAndShow(heading) {
   if (place() < 0) await regrid((now) => addRow(now, heading));
   await refreshForm();
   $("party").querySelectorAll("tr")[place()]?.querySelector("input").focus();
+}
+
+function addSkill(name) {
+  const { checks } = form.party;
+  return addAndShow(form.obstacles?.rows.length && Object.hasOwn(checks, plain(name)) ? checks[plain(name)] : name);
 }
 
 /** Cells from a spreadsheet: with their headings they join the party, and without they fill the grid from this cell on. */
@@ -128,8 +134,8 @@ function grid(rows) {
   );
   const line = ([heading, ...cells], place) => h(
     "tr", {},
-    h("th", { scope: "row" }, h("span", {}, words(heading.text), remover(`Remove ${words(heading.text)}`, () => removeCell(heading), rows.length < 3))),
-    cells.map((_, column) => h("td", {}, field(place + 1, column + 1, `${rows[0][column + 1].text}, ${words(heading.text)}`))),
+    h("th", { scope: "row" }, h("span", {}, headingOf(heading), remover(`Remove ${headingOf(heading)}`, () => removeCell(heading), rows.length < 3))),
+    cells.map((_, column) => h("td", {}, field(place + 1, column + 1, `${rows[0][column + 1].text}, ${headingOf(heading)}`))),
   );
   return h("div", { class: "scroll sheet" }, h("table", { class: "party", onkeydown }, h("tr", {}, rows[0].map(header)), rows.slice(1).map(line)));
 }
@@ -146,7 +152,7 @@ function keptParties() {
   const keepParty = () => {
     const rows = form.party.rows.map((row) => row.map(({ saved }) => saved));
     keep("party", rows[0].slice(1).join(", "), { rows });
-    note("The party is kept, for any scene.");
+    note("The party is kept in this browser. In any scene, choose it under “Use a kept party”.");
   };
   const forget = (name) => {
     const party = kept("party", name);
@@ -155,7 +161,7 @@ function keptParties() {
   };
   return h(
     "p", { class: "row" },
-    button({ onclick: keepParty, disabled: !form.party.rows.length }, "Keep this party"),
+    button({ onclick: keepParty, disabled: !form.party.rows.length }, "Keep for other scenes"),
     parties.length > 0 && [
       menu("Use a kept party", named, (name) => editParty({ grid: kept("party", name).rows }, { reshapes: true, done: "The kept party is in use." })),
       menu("Forget one", named, forget),
@@ -176,7 +182,7 @@ function typingBox() {
     h("textarea", { id: "party-text", rows: 2, wrap: "off", spellcheck: "false", placeholder: "Bob=5", onkeydown }),
     hint("Paste cells from a spreadsheet, or type a line. “Ann: nature=4” sets one modifier. “Bob=5” adds Bob, with +5 in every skill."),
     h("div", { id: "typed-error" }, refusal.file === state.file && mistake(refusal.error)),
-    h("p", { class: "row" }, h("button", {}, "Use it"), button({ onclick: () => use("party") }, "Replace the party")),
+    h("p", { class: "row" }, h("button", {}, "Add to the party"), button({ onclick: () => use("party") }, "Replace the party")),
   );
 }
 
@@ -192,7 +198,7 @@ const SOURCES = {
 function showForm() {
   const { rows, traits, sample, error } = form.party;
   const skills = form.fields.find(({ kind, main }) => kind === "skills" && main);
-  const unused = traits.filter((trait) => !rows.some(([{ saved }]) => saved === trait));
+  const unused = form.traits.filter((trait) => !rows.some(([{ saved }]) => plain(saved) === trait));
   fill(
     $("party"),
     sample && hint("This is a sample party. Change any cell, or bring your own."),
@@ -204,8 +210,8 @@ function showForm() {
       h(
         "div", { class: "row", "data-key": "add" },
         button({ onclick: once(() => regrid(addCharacter)) }, "+ Character"),
-        entry({ id: "new-skill", "aria-label": "A new skill", placeholder: "a new skill", size: 12 }, "+ Skill", addAndShow),
-        menu("Add a trait", unused.map((trait) => [trait, words(trait)]), addAndShow),
+        entry({ id: "new-skill", "aria-label": "A new skill", placeholder: "a new skill", size: 12 }, "+ Skill", addSkill),
+        menu("Add a trait", unused.map((trait) => [trait, traits[trait]]), addAndShow),
       ),
     ],
   );
