@@ -100,17 +100,21 @@ def test_the_handout_of_four_obstacles_is_printed_on_one_page(visit, size):
 
 
 def test_an_unreadable_file_is_saved_under_its_own_name(visit):
+    def name_saved():
+        with page.expect_download() as download:
+            page.locator("#save").click()
+        return download.value.suggested_filename
+
     page = visit(link(mine := f'title = "Mine"\n{SCENE}', view="editor"))
     expect(page).to_have_title(re.compile("Mine"))
+    assert name_saved() == "mine.toml"
     page.locator("#file").press("Control+End")
     page.keyboard.type('a = "')
     drop(page, ("other.txt", f'title = "Other"\n{SCENE}'))
     expect(page).to_have_title(re.compile("Other"))
     page.go_back()
     expect(page.locator("#file")).to_have_value(f'{mine}a = "')
-    with page.expect_download() as download:
-        page.locator("#save").click()
-    assert download.value.suggested_filename == "mine.toml"
+    assert name_saved() == "mine.toml"
 
 
 def test_a_refused_file_is_told_of_on_the_screen_and_the_others_join(visit):
