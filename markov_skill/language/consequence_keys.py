@@ -2,16 +2,31 @@
 
 from __future__ import annotations
 
+import re
 from fractions import Fraction
 from typing import Any
 
-from markov_skill.language.shapes import AMOUNT, QUANTITY, TEXT, TRUTH, Entry, Many, Named, Shape, TableShape, Word
+from markov_skill.language.shapes import (
+    AMOUNT,
+    QUANTITY,
+    TEXT,
+    TRUTH,
+    Entry,
+    Many,
+    Named,
+    Quantity,
+    Shape,
+    TableShape,
+    Word,
+)
 from markov_skill.language.source import Place
 from markov_skill.rules.consequence import EVERYONE, RANDOM, ROLLER
 from markov_skill.rules.text import read_number
 
 OCCASIONS = ("on_miss", "on_pass", "on_clear")
 HARMS = ("damage", "exhaustion", "lose_turn")
+DAMAGE_TYPES = """acid bleed bludgeoning cold electricity fire force lightning mental necrotic piercing poison psychic
+radiant slashing sonic spirit thunder vitality void"""
 MOST_ROWS = 100
 MOST_RAISE = 100
 """How far `raise_dcs` can move the DCs in all, either way."""
@@ -37,6 +52,16 @@ class ChanceShape(Shape):
         if chance is None or not 0 <= chance <= 1:
             raise place.error(f'{value[:60]!r} is no chance. Write as in chance = "25%" or "1/6".')
         return chance
+
+
+class Damage(Quantity):
+    """It may name its type, as in "2d6 fire". That is told, and changes no figure."""
+
+    def convert(self, value: str | int, place: Place) -> Any:
+        told = re.sub(r" damage$", "", " ".join(str(value).split()), flags=re.IGNORECASE)
+        amount, _, last_word = told.rpartition(" ")
+        has_type = amount and last_word.lower() in DAMAGE_TYPES.split()
+        return super().convert(amount if has_type else told, place)._replace(text=told)
 
 
 class ConsequenceShape(TableShape):
@@ -67,7 +92,7 @@ CONSEQUENCE = ConsequenceShape("a consequence", {
     "who": (Word([ROLLER, EVERYONE, RANDOM]), "who is hit: the roller (if left out), everyone, or one at random"),
     "save": (Named(AMOUNT, "con = 13"), "a saving throw and its DC. If you list several, he rolls his best"),
     "half": (TRUTH, "one who makes the save still takes half the damage, rounded down"),
-    "damage": (QUANTITY, "a number or dice, rolled for each who is hit"),
+    "damage": (Damage(), "a number or dice, rolled for each who is hit"),
     "exhaustion": (WholeBetween(0, 6), "levels of exhaustion for each who is hit"),
     "lose_turn": (TRUTH, "each who is hit loses his next turn"),
     "costs": (Named(QUANTITY, 'gold = "2d10", hours = 1'), "what the party pays, such as gold or hours"),

@@ -9,6 +9,7 @@ import pytest
 from markov_skill.analysis import solve
 from markov_skill.errors import InputError
 from markov_skill.language.source import Located
+from markov_skill.rules.consequence import describe
 from markov_skill.simulator.game import Game
 from tests.language.helpers import figures, rule, setup_of
 
@@ -225,10 +226,17 @@ def test_a_save_is_no_check():
     assert blessed["saved"] == sum(1 - F(10 - bless, 20) ** 2 for bless in range(1, 5)) / 4
 
 
+@pytest.mark.parametrize("typed", ["2d6 + 1 fire", "2d6 + 1  fire Damage"])
+def test_damage_may_name_its_type(typed):
+    setup = missing(f'{{ damage = "{typed}" }}', failures=1)
+    assert figures(setup)["damage"] == 4
+    assert "takes 2d6 + 1 fire damage." in describe(setup.build().obstacles[0].on_miss)
+
+
 @pytest.mark.parametrize(
     ("keys", "advice"),
     [
-        ('{ damage = "2d6 fire" }', "neither a number nor dice"),
+        ('{ damage = "2d6 or so" }', "neither a number nor dice"),
         ('{ damage = "lots" }', "neither a number nor dice"),
         ('{ damage = "d6!" }', r"min\(d6!, 100\)"),
         ("{ damage = -3 }", "under 0"),
