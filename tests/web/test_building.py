@@ -41,7 +41,7 @@ def test_a_newcomer_goes_from_a_real_scene_to_the_table(visit, tmp_path):
     expect(page.locator(".obstacle")).to_have_count(3)
 
     page.get_by_role("button", name="Make it 75%").click()
-    field(page, "Make it").fill("90%")
+    field(page, "Make it").fill("90")
     expect(page.locator("#curve .target")).to_be_attached()
     scene = saved_scene(page, tmp_path)
     assert "# this many failures lose" in scene.read_text("utf-8")

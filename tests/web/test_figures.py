@@ -70,8 +70,8 @@ def test_the_curve_adopts_a_point(visit):
     page = visit("challenge=classic")
     page.locator("#curve .pick").first.click()
     expect(page.locator("#curve")).to_contain_text(f"now {win('classic', dc=10)}")
-    field(page, "Make it").fill("75")
-    expect(page.locator("#dc-for")).to_contain_text("write 75%")
+    field(page, "Make it").fill("175")
+    expect(page.locator("#dc-for")).to_contain_text("must be a chance")
 
 
 @pytest.mark.parametrize("address", ["served"], indirect=True)

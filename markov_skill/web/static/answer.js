@@ -13,6 +13,8 @@ import { allKept } from "./shelf.js";
 import { change, game, sceneId, state } from "./state.js";
 
 export const usualTarget = () => (isOfLength() ? "5 rounds" : "75%");
+/** A bare 70 can only mean 70%. */
+export const target = () => (Number(state.target) > 1 && !isOfLength() ? `${Number(state.target)}%` : state.target.trim() || usualTarget());
 
 function draw(odds) {
   document.title = `${odds.lead.figure} · ${odds.title} · markov-skill`;
@@ -26,7 +28,7 @@ function draw(odds) {
       endingsKey(odds),
       hint(`${odds.length}, with ${odds.play} play`, h("span", { class: "aside" }, !odds.obstacles?.length && odds.dcs && ` · ${odds.dcs}`)),
     ),
-    state.view !== "odds" && button({ class: "aim", onclick: aim }, `Make it ${state.target || usualTarget()}`),
+    state.view !== "odds" && button({ class: "aim", onclick: aim }, `Make it ${target()}`),
   ];
 }
 

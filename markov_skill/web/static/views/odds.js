@@ -1,6 +1,6 @@
 // The Odds view: the DC for a target, the curve, the length, and typical beside optimal play.
 
-import { answer, usualTarget } from "../answer.js";
+import { answer, target, usualTarget } from "../answer.js";
 import { histogram, variant, winCurves } from "../charts.js";
 import { button, documentOf, hint, once, remark, select, warning } from "../controls.js";
 import { $, fill, h, setValue, words } from "../dom.js";
@@ -12,7 +12,6 @@ import { change, game, redraw, state } from "../state.js";
 const otherGame = () => ({ ...game(), play: answer.answer?.play === "optimal" ? "typical" : "optimal" });
 const unhelped = () => ({ ...game(), play: "typical", settings: form?.help ? { [form.help.setting]: "false" } : {} });
 const withoutHelp = () => `without ${form?.help?.name}`;
-const target = () => state.target.trim() || usualTarget();
 const counted = () => (form?.totals.includes(state.of) === false ? "checks" : state.of);
 const width = (id) => Math.max(260, $(id).clientWidth);
 const redrawCurve = () => curve.redraw();
