@@ -54,7 +54,7 @@ class ChanceShape(Shape):
         return chance
 
 
-class Damage(Quantity):
+class DamageShape(Quantity):
     """It may name its type, as in "2d6 fire". That is told, and changes no figure."""
 
     def convert(self, value: str | int, place: Place) -> Any:
@@ -92,7 +92,7 @@ CONSEQUENCE = ConsequenceShape("a consequence", {
     "who": (Word([ROLLER, EVERYONE, RANDOM]), "who is hit: the roller (if left out), everyone, or one at random"),
     "save": (Named(AMOUNT, "con = 13"), "a saving throw and its DC. If you list several, he rolls his best"),
     "half": (TRUTH, "one who makes the save still takes half the damage, rounded down"),
-    "damage": (Damage(), "a number or dice, rolled for each who is hit"),
+    "damage": (DamageShape(), "a number or dice, rolled for each who is hit"),
     "exhaustion": (WholeBetween(0, 6), "levels of exhaustion for each who is hit"),
     "lose_turn": (TRUTH, "each who is hit loses his next turn"),
     "costs": (Named(QUANTITY, 'gold = "2d10", hours = 1'), "what the party pays, such as gold or hours"),
