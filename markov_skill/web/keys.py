@@ -119,10 +119,10 @@ class Describer:
     def _first_value(self, table: shapes.TableShape, key: str) -> object:
         """None for a key that is not offered, such as one that takes a formula."""
         shape, names = table.keys[key][0], self.names.get((table.noun, key))
-        if key in FIRST_VALUES:
-            return FIRST_VALUES[key]
         if names is not None and not names:
             return None
+        if key in FIRST_VALUES:
+            return FIRST_VALUES[key]
         match shape:
             case shapes.Many():
                 return names and [names[0]]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 from markov_skill.diagnostics.obstacles import Approaches, approaches
 from markov_skill.errors import MarkovSkillError
@@ -81,7 +81,10 @@ def _names(keys: Mapping[str, Any], party: Party, obstacles: list[str]) -> dict[
     saves = PATHFINDER_SAVES if is_pathfinder(str(keys["extends"])) else abilities
     can_discover = _takes_obstacle(str(keys["extends"]), with_secrets=True)
     discovery = sorted(skills_of(party) or ["perception"], key=lambda skill: skill != "perception")
-    return {
+    idle: dict[tuple[str, str], Sequence[str]] = {}
+    if not obstacles:
+        idle = {(noun, key): [] for noun in ("a consequence", "a threshold") for key in ("progress", "move_on")}
+    return idle | {
         ("an obstacle", "discovery"): discovery if can_discover else [],
         ("a way", "discovery"): discovery if can_discover else [],
         ("a spend", "who"): [*(character.name for character in party), "everyone"],
@@ -96,9 +99,20 @@ def _names(keys: Mapping[str, Any], party: Party, obstacles: list[str]) -> dict[
 def _section(describer: Describer, key: str, keys: Mapping[str, Any]) -> FormField:
     title, about, first = SECTIONS[key]
     field = describer.field(FILE, key, keys.get(key, []), [key])
+    if key == "outcome":
+        _offer_no_second_win(_tables(keys.get(key, [])), cast(list[dict[str, Any]], field["rows"]))
     if key == "spend" and "obstacle" not in keys:  # not every such game counts successes
         first = [{"name": "A stroke of luck", "gives": "reroll"}]
     return field | {"label": title, "meaning": about, "first": first}
+
+
+def _offer_no_second_win(outcomes: Sequence[Mapping[str, Any]], rows: Sequence[dict[str, Any]]) -> None:
+    """Below an outcome that takes every win, one that asks for a win could never be reached."""
+    is_taken = False
+    for outcome, row in zip(outcomes, rows, strict=True):
+        if is_taken:
+            row["offers"] = [offer for offer in row["offers"] if offer["key"] != "won"]
+        is_taken |= outcome.get("won") is True and outcome.keys() <= {"name", "text", "won"}
 
 
 @lru_cache(64)

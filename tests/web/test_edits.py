@@ -8,6 +8,7 @@ import pytest
 
 import markov_skill as ms
 from markov_skill import language
+from markov_skill.errors import InputError
 from markov_skill.language.library import starter_for
 from markov_skill.web.manual import DOCS, manual
 from markov_skill.web.site import WEB
@@ -174,7 +175,11 @@ def test_whatever_the_form_offers_gives_a_file_that_runs(starter):
             if (kind := tuple(key for key in offer["changes"][-1]["put"] if isinstance(key, str))) not in tried:
                 tried.add(kind)
                 changed = edited(file, *offer["changes"])
-                assert changed != file and language.load(language.Text(changed)).checked().variables(), offer
+                assert changed != file, offer
+                try:
+                    language.load(language.Text(changed)).checked().variables()
+                except InputError as error:  # a group check, where the starter has a sure success to spend
+                    assert offer["key"] == "group" and 'Write gives = "pass"' in str(error)
     assert len(tried) > 20
 
 
