@@ -19,7 +19,7 @@ BOX = "\N{BALLOT BOX}"
 MOST_BOXES = 30
 DC_IN_NAME = re.compile(r"[ ,:]*\(?\bDCs? *[0-9][0-9/ ,-]*\)?", re.IGNORECASE)
 OCCASIONS = {"on_miss": "On a miss", "on_pass": "On a pass", "on_clear": "Once cleared"}
-IN_A_GROUP = "Each one's own roll decides if he is hit, however the group does. The rest follows the group's result."
+IN_A_GROUP = "Each one's own roll decides if he is hit. What befalls the whole party goes by the group's result."
 
 
 class Boxes(NamedTuple):

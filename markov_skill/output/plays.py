@@ -87,6 +87,8 @@ def _sentence(course: Course, improvement: Improvement) -> str:
         return f"{name} should {wiser} instead of {usual.gerund}"
     if usual == wiser and better.skill is None:
         return f"{name}, not {other}, should {wiser}"
+    if course.help and str(wiser) == course.help.name and usual.verb == "try":  # he may be no help on that way
+        return f"{name} should {wiser} before {other} takes a turn"
     return f"{name} should {wiser} before {other} {usual._replace(verb=_third_person(usual.verb))}"
 
 

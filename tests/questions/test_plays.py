@@ -49,6 +49,12 @@ def test_advice_on_who_goes_first_names_the_ways():
     assert "Bo should try The postern before Ann tries Over the wall." in text
 
 
+def test_advice_to_help_first_names_no_way_on_which_he_may_be_no_help():
+    body = WAYS.replace("stealth = 10", "stealth = 15")
+    party = {"Ann": {"athletics": 4, "stealth": 4}, "Bo": {"athletics": 3, "stealth": 3}}
+    assert "Bo should Help before Ann takes a turn." in flat(scene(party, body, order="free").solve())
+
+
 def test_under_optimal_play_the_line_is_the_same():
     odds = scene({"Ann": 4, "Bo": 10}).solve("optimal")
     assert (odds.plays.without_help, odds.plays.typical, odds.plays.best) == (0.5, Fraction(24, 25), Fraction(24, 25))
