@@ -213,7 +213,7 @@ SPEND = TableShape("a spend", {
     "name": (TEXT, "what it is called"),
     "text": (TEXT, "what it is, in your own words"),
     "gives": (WordOrDice(list(MEANINGS)),
-              '"success", "advantage", "reroll", "new roll", "pass", or dice or a number to add to a miss'),
+              '"success", "clear", "advantage", "reroll", "new roll", "pass", or dice or a number to add to a miss'),
     "who": (Many(TEXT), 'whose rolls it helps, each with his own uses, or "everyone". If left out, it is shared'),
     "uses": (AMOUNT, "how often it can be spent; 1 if left out"),
     "at": (Many(TEXT), "the obstacles or ways at which it can be used; anywhere, if left out"),

@@ -114,7 +114,10 @@ class SuccessRule(SpendRule):
             raise entry.place.at("gives").error(
                 f"{words.system.name} counts no successes, so none can be spent. Give a pass or a reroll instead."
             )
-        self.succeed = effects(EFFECTS.read("successes += 1, skip", entry.place), self.scope)
+        if spend.clears and not words.probe.has_obstacles:
+            raise entry.place.at("gives").error('This challenge has no obstacle to clear. Write gives = "success".')
+        self.succeed = effects(EFFECTS.read("successes += 1", entry.place), self.scope)
+        self.end_turn = effects(EFFECTS.read("skip", entry.place), self.scope)
         self.own_habit, self.typical = self.typical, self.is_time
         spend.can_use = lambda scene, who: self.is_offered(Moment(scene, who))
         spend.is_due = lambda scene, who: spend.can_use(scene, who) and self.is_time(Moment(scene, who))
@@ -148,7 +151,7 @@ class SuccessRule(SpendRule):
     def is_of_use(self, moment: Moment) -> bool:
         """Not on a way that the party is not working on, unless it clears that way."""
         scene, course, way = moment.scene, course_of(moment.scene), self.ways(moment)[0]
-        if way in course.open_ways(scene)[: course.ways_wanted(scene)]:
+        if self.spend.clears or way in course.open_ways(scene)[: course.ways_wanted(scene)]:
             return True
         return course.progress_of(scene, way) + 1 >= course.at_hand(scene).parts[way].needs
 
@@ -159,8 +162,16 @@ class SuccessRule(SpendRule):
             if others or ways[way].only_for is None:
                 way = scene.choose(his, ask="Which way?", label=lambda way: ways[way].name)
             course_of(scene).take_way(scene, way)
-        self.succeed(moment)
+        for _ in range(self.successes_earned(scene)):
+            self.succeed(moment)
+        self.end_turn(moment)
         return True
+
+    def successes_earned(self, scene: Scene) -> int:
+        if not self.spend.clears:
+            return 1
+        course = course_of(scene)
+        return course.part_at_hand(scene).needs - int(scene.progress)
 
 
 class AdvantageRule(SpendRule):

@@ -14,7 +14,7 @@ from markov_skill.language.compiler.vocabulary import Vocabulary
 from markov_skill.language.declarations import nodes_in
 from markov_skill.language.shapes import AMOUNT, Entry, Written
 from markov_skill.rules import Dice
-from markov_skill.rules.spending import ADVANTAGE, BONUS, SUCCESS, Owner, Spend
+from markov_skill.rules.spending import ADVANTAGE, BONUS, CLEAR, SUCCESS, Owner, Spend
 from markov_skill.rules.text import name_key
 
 MOST_USES = 100
@@ -26,7 +26,9 @@ def event_of(entry: Entry) -> str:
 
 
 def _gives(entry: Entry) -> str:
-    return BONUS if isinstance(entry["gives"], Written) else str(entry["gives"])
+    if isinstance(entry["gives"], Written):
+        return BONUS
+    return SUCCESS if entry["gives"] == CLEAR else str(entry["gives"])
 
 
 def read_spends(documents: Sequence[Entry], words: Vocabulary) -> list[tuple[Entry, Spend]]:
@@ -70,6 +72,7 @@ def _spend(entry: Entry, words: Vocabulary, uses: dict[Owner, int], places: list
         entry.get("ask") or f"Use {entry['name']}?",
         bonus={owner: _bonus(entry["gives"], words, owner) for owner in uses if _gives(entry) == BONUS},
         kept_on_miss=entry.get("kept_on_miss", False),
+        clears=entry["gives"] == CLEAR,
         serves=entry.get("for", "owner"),
         at=places,
         text=entry.get("text", ""),

@@ -18,8 +18,10 @@ from markov_skill.rules.scene import Scene
 from markov_skill.rules.text import name_key
 
 SUCCESS, ADVANTAGE, REROLL, NEW_ROLL, PASS, BONUS = "success", "advantage", "reroll", "new roll", "pass", "bonus"
+CLEAR = "clear"
 MEANINGS = {
     SUCCESS: "a success without a roll, in place of a turn",
+    CLEAR: "all the successes that an obstacle or way still needs, in place of a turn",
     ADVANTAGE: "advantage on a roll",
     REROLL: "a reroll of one die after a miss",
     NEW_ROLL: "a new roll after a miss",
@@ -47,6 +49,8 @@ class Spend:
     bonus: Mapping[Owner, Dice] = field(default_factory=dict)
     """What each owner adds to a miss, if it gives a bonus."""
     kept_on_miss: bool = False
+    clears: bool = False
+    """For a success: whether it is as many as the obstacle or way still needs."""
     serves: str = "owner"
     """Whose rolls it is for: "owner", "others" or "anyone"."""
     at: Sequence[str] = ()
@@ -80,6 +84,8 @@ class Spend:
 
     def meaning(self, who: Owner = None) -> str:
         """What one use gives, in a game master's words."""
+        if self.clears:
+            return MEANINGS[CLEAR]
         if self.gives != BONUS:
             return MEANINGS[self.gives] + (", for another" if self.serves == "others" else "")
         dice = self.bonus[None if self.is_shared else who]

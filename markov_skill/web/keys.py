@@ -14,7 +14,7 @@ from markov_skill.language import shapes
 from markov_skill.language.consequence_keys import WholeBetween
 from markov_skill.language.source import Place
 from markov_skill.output.context import value_text
-from markov_skill.rules.spending import MEANINGS, SUCCESS
+from markov_skill.rules.spending import CLEAR, MEANINGS, SUCCESS
 from markov_skill.rules.text import capitalised, name_key, words
 from markov_skill.web.draft import KeyPath, listed
 
@@ -90,7 +90,7 @@ class Describer:
         if key in NOT_OFFERED or NEEDS.get(key, key) not in has or any(pair <= has for pair in CLASHES):
             return None
         gives = name_key(str(entry.get("gives")), " ")
-        if (key == "for" and gives == SUCCESS) or (key == "kept_on_miss" and gives in MEANINGS):
+        if (key == "for" and gives in (SUCCESS, CLEAR)) or (key == "kept_on_miss" and gives in MEANINGS):
             return None
         added = {name: self._first_value(shape, name) for name in (COMES_WITH.get(key, key), key) if name not in entry}
         if None in added.values() or (_accepts(shape, entry) and not _accepts(shape, {**entry, **added})):

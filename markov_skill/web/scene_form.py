@@ -14,7 +14,7 @@ from markov_skill.output.context import value_text
 from markov_skill.output.figures import chance_data
 from markov_skill.rules import Party, Setup
 from markov_skill.rules.consequence import ABILITY_TITLES, describe
-from markov_skill.rules.spending import MEANINGS
+from markov_skill.rules.spending import CLEAR, MEANINGS
 from markov_skill.rules.text import name_key, read_whole, title_case
 from markov_skill.web.draft import KeyPath, listed, loaded
 from markov_skill.web.keys import Describer, FormField
@@ -89,7 +89,7 @@ def _names(keys: Mapping[str, Any], party: Party, obstacles: list[str]) -> dict[
         ("a way", "discovery"): discovery if can_discover else [],
         ("a spend", "who"): [*(character.name for character in party), "everyone"],
         ("a spend", "at"): list(dict.fromkeys([*obstacles, *ways])),
-        ("a spend", "gives"): [*MEANINGS, "1d4", "1d6", "1d10"],
+        ("a spend", "gives"): [*(word for word in MEANINGS if obstacles or word != CLEAR), "1d4", "1d6", "1d10"],
         ("an outcome", "ways"): ways,
         ("a consequence", "save"): saves,
         ("a threshold", "save"): saves,

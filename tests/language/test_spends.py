@@ -130,6 +130,39 @@ def test_a_success_is_only_for_its_obstacle():
     assert win(scene(spend("success", 'at = "Wall"') + walls, failures=1, help=False)) == F(1, 2)
 
 
+@pytest.mark.parametrize("own", ["", "parameters = { needs = 1 }\n"])
+@pytest.mark.parametrize("play", ["typical", "optimal"])
+def test_a_spell_can_clear_a_whole_obstacle_and_no_more(own, play):
+    body = own + spend("clear", 'at = "Wall"') + obstacle("Wall", more="needs = 3") + obstacle("Gate", 11, "needs = 2")
+    assert win(scene(body, failures=1, help=False), play) == F(1, 4)
+
+
+def test_clearing_earns_only_the_successes_that_were_lacking():
+    earned = 'tallies = "earned"\n' + rule("end", "earned += successes")
+    body = earned + spend("clear", 'who = "Bob"') + obstacle("Wall", 11, "needs = 3")
+    found = figures(scene(body, failures=2, help=False))
+    assert (found["win"], found["checks"], found["earned"]) == (1, 1, 3)
+
+
+def test_clearing_counts_toward_a_goal_and_sets_off_what_it_passes():
+    turning_point = "[[threshold]]\nsuccesses = 2\ncosts = { gold = 1 }\n"
+    walls = obstacle("Wall", more="needs = 3\non_clear = { costs = { hours = 1 } }") + obstacle("Gate", 11, "needs = 5")
+    found = figures(scene(turning_point + spend("clear", 'at = "Wall"') + walls, failures=1, help=False, goal=4))
+    assert (found["win"], found["gold"], found["hours"]) == (F(1, 2), 1, 1)
+
+
+def test_clearing_takes_one_way_even_if_it_is_not_the_first():
+    ways = "".join(f'[[obstacle.way]]\nname = "{name}"\nneeds = 2\nskills = {{ climb = 11 }}\n' for name in "AB")
+    for needed, chance in [(1, 1), (2, F(1, 4))]:
+        body = spend("clear", 'at = "B"') + f'[[obstacle]]\nname = "Keep"\nways_needed = {needed}\n' + ways
+        assert win(scene(body, failures=1, help=False)) == chance
+
+
+def test_where_each_must_pass_he_clears_only_his_own_way():
+    body = spend("clear", 'who = "Bob"') + obstacle("Wall", 11, "each = true\nneeds = 2")
+    assert win(scene(body, failures=1, help=False, order="free")) == F(1, 4)
+
+
 @pytest.mark.parametrize(("order", "chance"), [("fixed", F(1, 4)), ("free", 1), ("anyone", 1)])
 def test_its_owner_goes_first_where_the_order_allows(order, chance):
     setup = scene(spend("success", 'who = "Bob"') + obstacle("Wall"), failures=1, help=False, order=order)
@@ -296,6 +329,8 @@ def test_a_success_is_refused_where_none_are_counted():
         setup_of(spend("success") + rule("failure", "end loss"), BASIC).checked()
     with pytest.raises(InputError, match="this challenge has none"):
         setup_of(spend("success", 'at = "Wall"')).checked()
+    with pytest.raises(InputError, match="no obstacle to clear"):
+        setup_of(spend("clear")).checked()
 
 
 @pytest.mark.parametrize(

@@ -275,6 +275,13 @@ def test_each_way_keeps_its_place_on_the_board_and_a_spell_can_clear_one():
     assert "Keep is cleared. Hall: 0 of 2. Obstacle 2 of 2. Fly left: 0." in second
 
 
+def test_a_spell_that_clears_leaves_the_chance_of_the_next_obstacle():
+    challenge = scene(WAYS + HALL + '[[spend]]\nname = "Fly"\ngives = "clear"\nat = "Over the wall"\n')
+    game = challenge.play("Ann fly")
+    assert "Keep is cleared." in game.log[0]
+    assert game.win == scene(HALL).advise(turn="Bo").win
+
+
 def test_ways_are_named_asked_for_and_cleared():
     challenge = scene(WAYS + HALL, help=False)
     assert challenge.play("Bo stealth total 20").prompt.text == "Which way?"
