@@ -17,6 +17,8 @@ from click.testing import CliRunner
 from markov_skill.cli import main
 
 COMMAND = [sys.executable, "-m", "markov_skill"]
+IN_FOREGROUND = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+"""Tests that are run in the background ignore Ctrl-C, and the command would inherit that."""
 FILES = {
     "base.toml": 'format = 1\nextends = "classic"\nparty = "named.csv"\nset = { skills = "arcana" }\n',
     "named.csv": "name,arcana\nAna,9\n",
@@ -88,7 +90,7 @@ def test_a_terminal_gets_a_progress_bar_and_ctrl_c_is_clean():
     ours, theirs = os.openpty()
     termios.tcsetwinsize(theirs, (24, 80))
     words = ["table", "stalker0", "--rows", "level", "--columns", "party_bonus=-100..100"]
-    with subprocess.Popen([*COMMAND, *words], stdout=subprocess.PIPE, stderr=theirs, start_new_session=True) as process:
+    with subprocess.Popen([*COMMAND, *words], stdout=subprocess.PIPE, stderr=theirs, **IN_FOREGROUND) as process:
         screen = b""
         while b" of 6,030" not in screen and select.select([ours], [], [], 120)[0]:
             screen += os.read(ours, 4096)
@@ -117,7 +119,7 @@ def test_ctrl_c_stops_the_processes_of_a_large_table_quietly(worker_seconds):
         "--exact",
     ]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([*COMMAND, *words], **pipes, start_new_session=True) as process:
+    with subprocess.Popen([*COMMAND, *words], **pipes, **IN_FOREGROUND) as process:
         workers = []
         while process.poll() is None and not any(worker.cpu_times().user > worker_seconds for worker in workers):
             time.sleep(0.02)
