@@ -11,7 +11,7 @@ from markov_skill.output.document import Cell, Document, Grid, Heading, Paragrap
 from markov_skill.output.numbers import decimal, percent_in_full
 from markov_skill.output.obstacles import ranked_skills_text, skills_text, ways_text
 from markov_skill.rules import Party
-from markov_skill.rules.consequence import ConsequenceTable, describe
+from markov_skill.rules.consequence import ROLLER, ConsequenceTable, describe
 from markov_skill.rules.obstacle import Obstacle
 from markov_skill.rules.text import title_case
 
@@ -19,7 +19,6 @@ BOX = "\N{BALLOT BOX}"
 MOST_BOXES = 30
 DC_IN_NAME = re.compile(r"[ ,:]*\(?\bDCs? *[0-9][0-9/ ,-]*\)?", re.IGNORECASE)
 OCCASIONS = {"on_miss": "On a miss", "on_pass": "On a pass", "on_clear": "Once cleared"}
-IN_A_GROUP = "Each one's own roll decides if he is hit. What befalls the whole party goes by the group's result."
 
 
 class Boxes(NamedTuple):
@@ -73,11 +72,17 @@ def masters_card(number: int, at: Approaches, party: Party, odds: ObstacleOdds |
         card += [Paragraph(_progress(at)), _chances(at, party)]
     card += consequence_blocks(shared)
     if at.group and shared.keys() & {"on_miss", "on_pass"}:
-        card.append(Paragraph(IN_A_GROUP, "note"))
+        card.append(Paragraph(_in_a_group(at.obstacle), "note"))
     if odds:
         reached, lost = percent_in_full(odds.reached, 0), percent_in_full(odds.lost, 0)
         card.append(Paragraph(f"Reached {reached}, lost here {lost}, about {decimal(odds.checks, 1)} checks.", "note"))
     return card
+
+
+def _in_a_group(obstacle: Obstacle) -> str:
+    if any(row.hits and row.who == ROLLER for row in (*obstacle.on_miss, *obstacle.on_pass)):
+        return "Each one's own roll decides if he is hit. What befalls the whole party goes by the group's result."
+    return "That goes by the group's result, not by each one's own roll."
 
 
 def players_card(number: int, at: Approaches, party: Party) -> Document:

@@ -99,9 +99,11 @@ def menu_line(menu: TurnMenu) -> str:
 def counsel_lines(counsel: Counsel, system: System) -> list[str]:
     lines = []
     for who, choices in groupby(counsel.plan.choices, lambda choice: choice.who):
-        taken = [_taken(choice, system) for choice in choices]
-        if who is not None and any(taken):
-            lines.append(f"Best for {system.name_of(who)}: {', '.join(filter(None, taken))}.")
+        taken = [text for choice in choices if (text := _taken(choice, system))]
+        if len(taken) == 1 and taken[0].startswith("with "):
+            taken = [f"use {taken[0].removeprefix('with ')}"]
+        if who is not None and taken:
+            lines.append(f"Best for {system.name_of(who)}: {', '.join(taken)}.")
     lines += plan_lines(NextRoll([], counsel.plan.offers), system)
     if not counsel.ways:
         return lines

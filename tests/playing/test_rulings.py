@@ -277,6 +277,7 @@ def test_each_way_keeps_its_place_on_the_board_and_a_spell_can_clear_one():
 
 def test_a_spell_that_clears_leaves_the_chance_of_the_next_obstacle():
     challenge = scene(WAYS + HALL + '[[spend]]\nname = "Fly"\ngives = "clear"\nat = "Over the wall"\n')
+    assert "Best for Ann: use Fly." in scene(HALL + '[[spend]]\nname = "Fly"\ngives = "clear"\n').play().advice
     game = challenge.play("Ann fly")
     assert "Keep is cleared." in game.log[0]
     assert game.win == scene(HALL).advise(turn="Bo").win

@@ -126,3 +126,10 @@ def test_four_obstacles_fit_one_page(size):
         page.set_content(ms.challenge(SCENE, party_size=size).handout(play="typical").to_html())
         for paper in ("A4", "Letter"):
             assert len(PdfReader(BytesIO(page.pdf(format=paper))).pages) == 1
+
+
+@pytest.mark.parametrize(("who", "note"), [("roller", "own roll decides"), ("everyone", "not by each one's own roll")])
+def test_a_group_check_says_whose_result_its_consequence_follows(who, note):
+    file = 'format = 1\nextends = "5e"\n[[obstacle]]\nname = "Scree"\ngroup = true\nskills = { stealth = 12 }\n'
+    file += f'on_miss = {{ who = "{who}", damage = "1d6" }}\n'
+    assert note in " ".join(ms.challenge(file).handout().to_text().split())
