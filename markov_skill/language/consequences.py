@@ -145,7 +145,7 @@ class Consequences:
         if any(record.move_on for record in records):
             counters[MOVING_ON] = Counter(MOVING_ON, None)
         unrolled = [*self.at("on_clear", WAY_CLEARED), *(row for _, row in self.thresholds)]
-        if any(row.record.hits and row.record.who == ROLLER for row in unrolled):
+        if any(row.record.hits_roller for row in unrolled):
             counters[ACTING] = Counter(ACTING, None)
         for _, row in self.thresholds:
             counters[_met(row)] = Counter(_met(row), None)
@@ -204,7 +204,7 @@ class Consequences:
     def rolled_in_group(self, scene: Scene, who: int, passed: bool) -> None:
         occasion = "on_pass" if passed else "on_miss"
         table = self._table(scene, occasion)
-        if any(row.record.hits and row.record.who == ROLLER for row in table):
+        if any(row.record.hits_roller for row in table):
             row = draw_row(scene, table, occasion)
             if row and row.record.who == ROLLER:
                 row.hit(scene, who)
@@ -247,7 +247,7 @@ class Consequences:
 
     def _actor(self, scene: Scene, row: Row) -> int | None:
         """The character whose turn it is, if the row needs to know."""
-        position = int(scene.get(ACTING)) if row.record.hits and row.record.who == ROLLER else 0
+        position = int(scene.get(ACTING)) if row.record.hits_roller else 0
         return position - 1 if position else None
 
     def hooks(self) -> dict[str, Callable[..., object]]:
@@ -270,7 +270,7 @@ def _met(row: Row) -> str:
 def _is_only_for_roller(row: Row) -> bool:
     record = row.record
     for_party = record.costs or record.raise_dcs or record.progress or record.move_on or record.counts_as is not None
-    return record.hits and record.who == ROLLER and not for_party
+    return record.hits_roller and not for_party
 
 
 def _rule(event: str, test: str, effect: str, place: Place) -> Entry:

@@ -153,7 +153,7 @@ class SuccessRule(SpendRule):
         scene, course, way = moment.scene, course_of(moment.scene), self.ways(moment)[0]
         if self.spend.clears or way in course.open_ways(scene)[: course.ways_wanted(scene)]:
             return True
-        return course.progress_of(scene, way) + 1 >= course.at_hand(scene).parts[way].needs
+        return course.lacking(scene, way) <= 1
 
     def give(self, moment: Moment, owner: Owner) -> bool:
         scene = moment.scene
@@ -171,7 +171,7 @@ class SuccessRule(SpendRule):
         if not self.spend.clears:
             return 1
         course = course_of(scene)
-        return course.part_at_hand(scene).needs - int(scene.progress)
+        return course.lacking(scene, course.way_at_hand(scene))
 
 
 class AdvantageRule(SpendRule):

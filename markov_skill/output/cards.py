@@ -11,7 +11,7 @@ from markov_skill.output.document import Cell, Document, Grid, Heading, Paragrap
 from markov_skill.output.numbers import decimal, percent_in_full
 from markov_skill.output.obstacles import ranked_skills_text, skills_text, ways_text
 from markov_skill.rules import Party
-from markov_skill.rules.consequence import ROLLER, ConsequenceTable, describe
+from markov_skill.rules.consequence import ConsequenceTable, describe
 from markov_skill.rules.obstacle import Obstacle
 from markov_skill.rules.text import title_case
 
@@ -80,7 +80,7 @@ def masters_card(number: int, at: Approaches, party: Party, odds: ObstacleOdds |
 
 
 def _in_a_group(obstacle: Obstacle) -> str:
-    if any(row.hits and row.who == ROLLER for row in (*obstacle.on_miss, *obstacle.on_pass)):
+    if any(row.hits_roller for row in (*obstacle.on_miss, *obstacle.on_pass)):
         return "Each one's own roll decides if he is hit. What befalls the whole party goes by the group's result."
     return "That goes by the group's result, not by each one's own roll."
 

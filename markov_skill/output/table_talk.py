@@ -99,11 +99,10 @@ def menu_line(menu: TurnMenu) -> str:
 def counsel_lines(counsel: Counsel, system: System) -> list[str]:
     lines = []
     for who, choices in groupby(counsel.plan.choices, lambda choice: choice.who):
-        taken = [text for choice in choices if (text := _taken(choice, system))]
-        if len(taken) == 1 and taken[0].startswith("with "):
-            taken = [f"use {taken[0].removeprefix('with ')}"]
-        if who is not None and taken:
-            lines.append(f"Best for {system.name_of(who)}: {', '.join(taken)}.")
+        told = [choice for choice in choices if choice.answer != PLAIN_ACTION]
+        if who is not None and told:
+            taken = ", ".join(_taken(choice, system, is_alone=len(told) == 1) for choice in told)
+            lines.append(f"Best for {system.name_of(who)}: {taken}.")
     lines += plan_lines(NextRoll([], counsel.plan.offers), system)
     if not counsel.ways:
         return lines
@@ -112,10 +111,12 @@ def counsel_lines(counsel: Counsel, system: System) -> list[str]:
     return [f"Keep to {best}: it wins {percent_in_full(win)}, against {rest}.", *lines]
 
 
-def _taken(choice: Choice, system: System) -> str:
-    if choice.answer in ("yes", "no"):
-        return f"{'with' if choice.answer == 'yes' else 'without'} {offer_name(system, choice.question)}"
-    return "" if choice.answer == PLAIN_ACTION else capitalised(choice.answer)
+def _taken(choice: Choice, system: System, is_alone: bool) -> str:
+    if choice.answer == "yes":
+        return f"{'use' if is_alone else 'with'} {offer_name(system, choice.question)}"
+    if choice.answer == "no":
+        return f"without {offer_name(system, choice.question)}"
+    return capitalised(choice.answer)
 
 
 def plan_lines(plan: NextRoll, system: System) -> list[str]:

@@ -41,6 +41,10 @@ class Consequence:
         """Whether it does anything to single characters."""
         return bool(self.damage or self.exhaustion or self.lose_turn)
 
+    @property
+    def hits_roller(self) -> bool:
+        return self.hits and self.who == ROLLER
+
 
 ConsequenceTable = tuple[Consequence, ...]
 """One row happens, each as likely as the next. Empty if nothing does."""

@@ -131,9 +131,9 @@ class Progress(System):
         """The fewest successes that would win."""
         if self.winning_successes:
             return scene.left("successes")
-        return self._lacking(scene, None) + sum(obstacle.needs for obstacle in self.obstacles[int(scene.obstacle) :])
+        return self.lacking(scene, None) + sum(obstacle.needs for obstacle in self.obstacles[int(scene.obstacle) :])
 
-    def _lacking(self, scene: Scene, way: int | None) -> int:
+    def lacking(self, scene: Scene, way: int | None) -> int:
         """The fewest successes that would clear that way, or with None the obstacle at hand."""
         parts, ways = self.at_hand(scene).parts, self.open_ways(scene) if way is None else [way]
         missing = sorted(parts[way].needs - int(self.progress_of(scene, way)) for way in ways)
@@ -166,7 +166,7 @@ class Progress(System):
         Toward a goal it earns the successes that it lacked, which could not be earned any more.
         """
         if self.winning_successes:
-            scene.successes += min(self._lacking(scene, way), scene.left("successes"))
+            scene.successes += min(self.lacking(scene, way), scene.left("successes"))
         if way is None and self.at_hand(scene).ways:
             earned = int(scene.progress)
             with as_one_event(scene):
